@@ -1,0 +1,46 @@
+# One non-recursive build; each folder brings its rules in a .am file.
+#
+# All that the program needs at run time is built into home/ and installed, in the same shape,
+# into $(pkglibdir). The program finds its parts beside itself.
+
+homedir = $(pkglibdir)
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component \
+	-isystem home/include $(PFM_CFLAGS)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_CFLAGS = -std=gnu11 $(WARNINGS)
+
+home_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = README.md compare docs examples tools .ci .clang-format .clang-tidy
+
+# A folder adds its own targets to these.
+ALL_LOCAL =
+CLEAN_LOCAL =
+INSTALL_LOCAL =
+UNINSTALL_LOCAL =
+BENCHMARKS =
+
+include papi_component.am
+include vpmu/vpmu.am
+include harness/harness.am
+include tests/tests.am
+include bench/bench.am
+
+all-local: $(ALL_LOCAL)
+clean-local: $(CLEAN_LOCAL)
+install-data-local: $(INSTALL_LOCAL)
+uninstall-local: $(UNINSTALL_LOCAL)
+
+# One after the other, even under -j: they measure.
+.PHONY: bench
+bench: all
+	@for benchmark in $(BENCHMARKS); do $(MAKE) -s --no-print-directory $$benchmark || exit; done
+
+distclean-local:
+	rm -rf papi .compare.built .compare.lock

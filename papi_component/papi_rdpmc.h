@@ -1,0 +1,338 @@
+/* papi-rdpmc's inline reader: counts a stretch of code without touching memory.
+ *
+ *     papi_rdpmc_bind(set, &reader);              once, on a running event set
+ *     do {
+ *         if (papi_rdpmc_arm(&reader, &window) != PAPI_OK) ...
+ *         warm your data;
+ *         papi_rdpmc_begin(&window);
+ *         the code to count;
+ *         papi_rdpmc_end(&window);
+ *     } while (papi_rdpmc_check(&reader, &window, &count) == PAPI_RDPMC_DISTURBED);
+ *
+ * Keep the window a local variable and compile with optimisation, so that it lives in registers.
+ * A reader belongs to the thread that bound it, which must stay on one kind of core (on one CPU
+ * for bare counters). It is valid until its set is changed or cleaned up. */
+#ifndef PAPI_RDPMC_H
+#define PAPI_RDPMC_H
+
+#include <papi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PAPI_RDPMC_API __attribute__((visibility("default")))
+#define PAPI_RDPMC_INLINE static inline __attribute__((always_inline, unused))
+#define PAPI_RDPMC_EVENTS_MAX 4
+
+/* From the check functions: Linux touched a counter since arm. Measure again. */
+#define PAPI_RDPMC_DISTURBED 1
+
+typedef enum papi_rdpmc_fence {
+    PAPI_RDPMC_FENCE_NONE,
+    PAPI_RDPMC_FENCE_LFENCE, /* earlier instructions finish, and later ones wait */
+    PAPI_RDPMC_FENCE_MFENCE, /* and earlier stores and flushes drain */
+    PAPI_RDPMC_FENCE_CPUID   /* full serialisation; in a guest it exits to the hypervisor */
+} papi_rdpmc_fence_t;
+
+/* The head of the kernel's struct perf_event_mmap_page. It is repeated here because
+ * <linux/perf_event.h> and libpfm4's copy of it cannot be included together. */
+typedef struct papi_rdpmc_page {
+    uint32_t version, compat_version;
+    volatile uint32_t lock, index;
+    volatile int64_t offset;
+    volatile uint64_t time_enabled, time_running, capabilities;
+    volatile uint16_t pmc_width;
+} papi_rdpmc_page_t;
+
+typedef struct papi_rdpmc_reader {
+    uint32_t events;
+    uintptr_t thread;
+    const papi_rdpmc_page_t *page[PAPI_RDPMC_EVENTS_MAX];
+    uint32_t lock[PAPI_RDPMC_EVENTS_MAX];      /* as of the last arm */
+    uint64_t time_lost[PAPI_RDPMC_EVENTS_MAX]; /* as of bind */
+} papi_rdpmc_reader_t;
+
+/* A window over the set's first event, held in two general registers. */
+typedef struct papi_rdpmc_window {
+    uint32_t ecx;
+    uint64_t start, stop;
+} papi_rdpmc_window_t;
+
+/* A window over up to four events, held in XMM registers to leave the general ones to you. */
+typedef uint64_t papi_rdpmc_xmm_t __attribute__((vector_size(16)));
+typedef struct papi_rdpmc_lane {
+    papi_rdpmc_xmm_t ecx, start, stop;
+} papi_rdpmc_lane_t;
+typedef struct papi_rdpmc_group {
+    papi_rdpmc_lane_t first, second, third, fourth;
+} papi_rdpmc_group_t;
+
+/* Binds a reader to a running set of the rdpmc component. Events keep the set's order. */
+PAPI_RDPMC_API int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader);
+
+/* Chooses the fence around the rdpmc instructions of PAPI_read, for a set that has events. */
+PAPI_RDPMC_API int papi_rdpmc_set_fence(int event_set, papi_rdpmc_fence_t fence);
+
+/* The cause and remedy of this thread's last error from the component. */
+PAPI_RDPMC_API const char *papi_rdpmc_last_error(void);
+
+/* ---- Building blocks ------------------------------------------------------------------------ */
+
+/* The x86-64 ABI keeps the thread's own address at fs:0. */
+PAPI_RDPMC_INLINE uintptr_t papi_rdpmc_thread(void)
+{
+    uintptr_t thread;
+
+    __asm__("mov %%fs:0, %0" : "=r"(thread));
+    return thread;
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_fence(papi_rdpmc_fence_t fence)
+{
+    if (fence == PAPI_RDPMC_FENCE_LFENCE)
+        __asm__ __volatile__("lfence" : : : "memory");
+    else if (fence == PAPI_RDPMC_FENCE_MFENCE) /* mfence alone does not hold back rdpmc */
+        __asm__ __volatile__("mfence; lfence" : : : "memory");
+    else if (fence == PAPI_RDPMC_FENCE_CPUID)
+        __asm__ __volatile__("xor %%eax, %%eax; cpuid"
+                             :
+                             :
+                             : "rax", "rbx", "rcx", "rdx", "cc", "memory");
+}
+
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_raw(uint32_t ecx)
+{
+    uint64_t value;
+
+    __asm__ __volatile__("rdpmc; shl $32, %%rdx; or %%rdx, %0"
+                         : "=a"(value)
+                         : "c"(ecx)
+                         : "rdx", "cc", "memory");
+    return value;
+}
+
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_mask(uint32_t width)
+{
+    return UINT64_MAX >> ((64 - width) & 63);
+}
+
+/* Counters start negative, and the page's offset allows for that. */
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_total(int64_t offset, uint64_t raw, uint32_t width)
+{
+    const uint32_t unused = (64 - width) & 63;
+
+    return (uint64_t)offset + (uint64_t)((int64_t)(raw << unused) >> unused);
+}
+
+typedef struct papi_rdpmc_sample {
+    uint32_t lock, ecx;
+    uint64_t raw, total;
+    uint64_t time_lost; /* how long the event was enabled without a counter */
+} papi_rdpmc_sample_t;
+
+/* The kernel's full protocol. False if the event is not on a counter. The page changes only in
+ * interrupts and system calls of this same thread, so program order is all the order it needs. */
+PAPI_RDPMC_INLINE bool papi_rdpmc_sample(const papi_rdpmc_page_t *page, papi_rdpmc_sample_t *sample)
+{
+    do {
+        sample->lock = page->lock;
+
+        const uint32_t index = page->index;
+        if (index == 0)
+            return false;
+        sample->ecx = index - 1;
+        sample->raw = papi_rdpmc_raw(sample->ecx);
+        sample->total = papi_rdpmc_total(page->offset, sample->raw, page->pmc_width);
+        sample->time_lost = page->time_enabled - page->time_running;
+    } while (page->lock != sample->lock);
+    return true;
+}
+
+PAPI_RDPMC_INLINE int papi_rdpmc_arm_event(papi_rdpmc_reader_t *reader, uint32_t event,
+                                           uint32_t *ecx)
+{
+    *ecx = 0;
+    if (event >= reader->events || reader->thread != papi_rdpmc_thread())
+        return PAPI_EINVAL;
+    reader->lock[event] = reader->page[event]->lock;
+
+    const uint32_t index = reader->page[event]->index;
+    if (index == 0)
+        return PAPI_ECLOST;
+    *ecx = index - 1;
+    return PAPI_OK;
+}
+
+/* Each page changes on its own, so each event's lock is checked. */
+PAPI_RDPMC_INLINE int papi_rdpmc_check_event(const papi_rdpmc_reader_t *reader, uint32_t event,
+                                             uint64_t difference, long long *count)
+{
+    const papi_rdpmc_page_t *page = reader->page[event];
+
+    *count = (long long)(difference & papi_rdpmc_mask(page->pmc_width));
+    return page->lock == reader->lock[event] ? PAPI_OK : PAPI_RDPMC_DISTURBED;
+}
+
+/* ---- One event ------------------------------------------------------------------------------ */
+
+/* PAPI_ECLOST if the event has no counter: the set was stopped, lost it, or crossed a fork.
+ * Do not call begin after an error. */
+PAPI_RDPMC_INLINE int papi_rdpmc_arm(papi_rdpmc_reader_t *reader, papi_rdpmc_window_t *window)
+{
+    window->start = window->stop = 0;
+    return papi_rdpmc_arm_event(reader, 0, &window->ecx);
+}
+
+/* With lfence an empty window counts rdpmc, shl, lea and two lfence, and at most one move that
+ * restores ECX. It makes no load and no store. */
+PAPI_RDPMC_INLINE void papi_rdpmc_begin_fenced(papi_rdpmc_window_t *window,
+                                               papi_rdpmc_fence_t fence)
+{
+    /* Hides where ECX came from, so that end cannot fetch it from memory again. */
+    __asm__ __volatile__("" : "+r"(window->ecx));
+    papi_rdpmc_fence(fence);
+    __asm__ __volatile__("rdpmc; shl $32, %%rdx; lea (%%rax, %%rdx), %0"
+                         : "=r"(window->start)
+                         : "c"(window->ecx)
+                         : "rax", "rdx", "cc", "memory");
+    papi_rdpmc_fence(fence);
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_end_fenced(papi_rdpmc_window_t *window, papi_rdpmc_fence_t fence)
+{
+    papi_rdpmc_fence(fence);
+    window->stop = papi_rdpmc_raw(window->ecx);
+    papi_rdpmc_fence(fence);
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_begin(papi_rdpmc_window_t *window)
+{
+    papi_rdpmc_begin_fenced(window, PAPI_RDPMC_FENCE_LFENCE);
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_end(papi_rdpmc_window_t *window)
+{
+    papi_rdpmc_end_fenced(window, PAPI_RDPMC_FENCE_LFENCE);
+}
+
+/* PAPI_OK with the count, or PAPI_RDPMC_DISTURBED. */
+PAPI_RDPMC_INLINE int papi_rdpmc_check(const papi_rdpmc_reader_t *reader,
+                                       const papi_rdpmc_window_t *window, long long *count)
+{
+    return papi_rdpmc_check_event(reader, 0, window->stop - window->start, count);
+}
+
+/* ---- Up to four events. Pass the same constant `events` to each step. ----------------------- */
+
+#define PAPI_RDPMC_EACH_LANE(events, step)                                                         \
+    do {                                                                                           \
+        step(first, 0);                                                                            \
+        if ((events) > 1)                                                                          \
+            step(second, 1);                                                                       \
+        if ((events) > 2)                                                                          \
+            step(third, 2);                                                                        \
+        if ((events) > 3)                                                                          \
+            step(fourth, 3);                                                                       \
+    } while (0)
+
+PAPI_RDPMC_INLINE int papi_rdpmc_arm_lane(papi_rdpmc_reader_t *reader, uint32_t event,
+                                          papi_rdpmc_lane_t *lane)
+{
+    uint32_t ecx;
+    const int status = papi_rdpmc_arm_event(reader, event, &ecx);
+    const papi_rdpmc_xmm_t packed = {ecx, 0};
+
+    lane->ecx = lane->start = lane->stop = packed;
+    __asm__ __volatile__("" : "+x"(lane->ecx));
+    return status;
+}
+
+/* Five instructions an event, the same at begin and end, so every event has the same bias. */
+PAPI_RDPMC_INLINE papi_rdpmc_xmm_t papi_rdpmc_read_lane(const papi_rdpmc_lane_t *lane)
+{
+    papi_rdpmc_xmm_t value;
+
+    __asm__ __volatile__("movd %1, %%ecx; rdpmc; shl $32, %%rdx; or %%rdx, %%rax; movq %%rax, %0"
+                         : "=x"(value)
+                         : "x"(lane->ecx)
+                         : "rax", "rcx", "rdx", "cc", "memory");
+    return value;
+}
+
+PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdpmc_group_t *group,
+                                           uint32_t events)
+{
+    int status = events >= 1 && events <= PAPI_RDPMC_EVENTS_MAX ? PAPI_OK : PAPI_EINVAL,
+        lane_status;
+
+#define PAPI_RDPMC_STEP(lane, i)                                                                   \
+    lane_status = papi_rdpmc_arm_lane(reader, i, &group->lane),                                    \
+    status = status ? status : lane_status
+    PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
+#undef PAPI_RDPMC_STEP
+    return status;
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_group_begin(papi_rdpmc_group_t *group, uint32_t events,
+                                              papi_rdpmc_fence_t fence)
+{
+    papi_rdpmc_fence(fence);
+#define PAPI_RDPMC_STEP(lane, i) group->lane.start = papi_rdpmc_read_lane(&group->lane)
+    PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
+#undef PAPI_RDPMC_STEP
+    papi_rdpmc_fence(fence);
+}
+
+PAPI_RDPMC_INLINE void papi_rdpmc_group_end(papi_rdpmc_group_t *group, uint32_t events,
+                                            papi_rdpmc_fence_t fence)
+{
+    papi_rdpmc_fence(fence);
+#define PAPI_RDPMC_STEP(lane, i) group->lane.stop = papi_rdpmc_read_lane(&group->lane)
+    PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
+#undef PAPI_RDPMC_STEP
+    papi_rdpmc_fence(fence);
+}
+
+PAPI_RDPMC_INLINE int papi_rdpmc_group_check(const papi_rdpmc_reader_t *reader,
+                                             const papi_rdpmc_group_t *group, uint32_t events,
+                                             long long *counts)
+{
+    int status = PAPI_OK;
+
+#define PAPI_RDPMC_STEP(lane, i)                                                                   \
+    status |=                                                                                      \
+        papi_rdpmc_check_event(reader, i, group->lane.stop[0] - group->lane.start[0], &counts[i])
+    PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
+#undef PAPI_RDPMC_STEP
+    return status;
+}
+
+/* ---- Long windows --------------------------------------------------------------------------- */
+
+/* The running total of each event, from an arbitrary start: subtract two reads. It survives
+ * preemption and overflow, at the price of reading the kernel's pages. */
+PAPI_RDPMC_INLINE int papi_rdpmc_read(const papi_rdpmc_reader_t *reader, long long *totals)
+{
+    if (reader->thread != papi_rdpmc_thread())
+        return PAPI_EINVAL;
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    for (uint32_t i = 0; i < reader->events; i++) {
+        papi_rdpmc_sample_t sample;
+
+        if (!papi_rdpmc_sample(reader->page[i], &sample) ||
+            sample.time_lost != reader->time_lost[i])
+            return PAPI_ECLOST;
+        totals[i] = (long long)sample.total;
+    }
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    return PAPI_OK;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,128 @@
+/* Event names from libpfm4, which also takes Intel's dotted spelling. */
+#include "rdpmc_pfm.h"
+
+#include <errno.h>
+#include <perfmon/pfmlib_perf_event.h>
+#include <stdio.h>
+#include <string.h>
+
+static int encode(const char *name, int default_levels, struct perf_event_attr *attr, int *index)
+{
+    pfm_perf_encode_arg_t argument = {.attr = attr, .size = sizeof argument};
+
+    memset(attr, 0, sizeof *attr);
+
+    const int status =
+        pfm_get_os_event_encoding(name, default_levels, PFM_OS_PERF_EVENT, &argument);
+    *index = argument.idx;
+    return status;
+}
+
+static bool is_core_pmu(int32_t pmu, pfm_pmu_info_t *info)
+{
+    *info = (pfm_pmu_info_t){.size = sizeof *info};
+    return pfm_get_pmu_info((pfm_pmu_t)pmu, info) == PFM_SUCCESS && info->is_present &&
+           info->type == PFM_PMU_TYPE_CORE;
+}
+
+static int classify(struct rdpmc_event *event, const struct perf_event_attr *attr, int index,
+                    const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    pfm_event_info_t info = {.size = sizeof info};
+    pfm_pmu_info_t pmu;
+
+    if (attr->type == PERF_TYPE_HARDWARE)
+        event->kind = RDPMC_EVENT_GENERIC;
+    else if (attr->type == PERF_TYPE_HW_CACHE)
+        event->kind = RDPMC_EVENT_CACHE;
+    else if (attr->type == PERF_TYPE_SOFTWARE)
+        event->kind = RDPMC_EVENT_SOFTWARE;
+    else if (pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
+             !is_core_pmu((int32_t)info.pmu, &pmu))
+        return rdpmc_fail(error, -EOPNOTSUPP, "rdpmc reads only the core's own counters");
+    else if (!strncmp(pmu.name, "adl_", 4) &&
+             (!core->pfm_name || strcmp(pmu.name, core->pfm_name) != 0))
+        return rdpmc_fail(error, -EOPNOTSUPP, "it belongs to %s, not to this kind of core",
+                          pmu.name);
+    return 0;
+}
+
+int rdpmc_pfm_parse(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
+                    struct rdpmc_error *error)
+{
+    char qualified[2 * RDPMC_NAME_MAX];
+    struct perf_event_attr attr, other;
+    int index;
+
+    if (strchr(name, ',')) /* libpfm4 would drop all that follows */
+        return rdpmc_fail(error, -EINVAL, "a name holds one event, and no comma");
+
+    /* A hybrid CPU has two tables with the same names in them: this core's goes first. */
+    snprintf(qualified, sizeof qualified, "%s::%s", core->pfm_name ? core->pfm_name : "", name);
+    if (core->pfm_name && encode(qualified, PFM_PLM3, &attr, &index) == PFM_SUCCESS)
+        name = qualified;
+
+    const int status = encode(name, PFM_PLM3, &attr, &index);
+    if (status == PFM_ERR_NOTFOUND || status == PFM_ERR_NOINIT || status == PFM_ERR_ATTR ||
+        status == PFM_ERR_UMASK)
+        return -ENOENT;
+    if (status != PFM_SUCCESS)
+        return rdpmc_fail(error, -EINVAL, "libpfm4 says: %s", pfm_strerror(status));
+    event->config = attr.config;
+    event->config1 = attr.config1;
+
+    /* The name gave a domain if the result does not follow the default. */
+    if (encode(name, PFM_PLM0, &other, &index) == PFM_SUCCESS &&
+        other.exclude_user == attr.exclude_user && other.exclude_kernel == attr.exclude_kernel) {
+        event->domain = (enum rdpmc_domain)((attr.exclude_user ? 0 : RDPMC_DOMAIN_USER) |
+                                            (attr.exclude_kernel ? 0 : RDPMC_DOMAIN_KERNEL));
+        if (event->domain == RDPMC_DOMAIN_UNSET)
+            return rdpmc_fail(error, -EINVAL, "it excludes both user and kernel mode");
+    }
+    return classify(event, &attr, index, core, error);
+}
+
+/* Moves to the next event, and on to the next core PMU after the last. */
+static bool next_event(struct rdpmc_pfm_walk *walk)
+{
+    pfm_pmu_info_t info;
+
+    walk->attribute = 0;
+    walk->event = walk->pmu ? pfm_get_event_next(walk->event) : -1;
+    while (walk->event < 0 && ++walk->pmu < PFM_PMU_MAX) {
+        if (is_core_pmu(walk->pmu, &info))
+            walk->event = info.first_event;
+    }
+    return walk->event >= 0;
+}
+
+bool rdpmc_pfm_next(struct rdpmc_pfm_walk *walk)
+{
+    for (bool more = walk->pmu || next_event(walk); more; more = next_event(walk)) {
+        pfm_event_info_t event = {.size = sizeof event};
+        pfm_event_attr_info_t mask = {.size = sizeof mask};
+        const int32_t attribute = walk->attribute++;
+
+        if (pfm_get_event_info(walk->event, PFM_OS_NONE, &event) != PFM_SUCCESS)
+            continue;
+        /* Unit masks come before the other attributes. */
+        if (pfm_get_event_attr_info(walk->event, attribute, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+            mask.type == PFM_ATTR_UMASK) {
+            snprintf(walk->name, sizeof walk->name, "%s:%s", event.name, mask.name);
+            walk->description = mask.desc;
+            return true;
+        }
+        if (attribute == 0) {
+            snprintf(walk->name, sizeof walk->name, "%s", event.name);
+            walk->description = event.desc;
+            return true;
+        }
+    }
+    return false;
+}
+
+void rdpmc_pfm_offer(struct rdpmc_suggestion *suggestion)
+{
+    for (struct rdpmc_pfm_walk walk = {0}; rdpmc_pfm_next(&walk);)
+        rdpmc_suggestion_offer(suggestion, walk.name);
+}

@@ -1,0 +1,93 @@
+/* An event set: counts since start or reset, read with as few instructions and lines as can be. */
+#ifndef RDPMC_SET_H
+#define RDPMC_SET_H
+
+#include "rdpmc_group.h"
+
+#define RDPMC_LINE_BYTES 64
+
+/* What the last full read learnt from an event's page. It holds while the lock is unchanged. */
+struct rdpmc_lane {
+    long long value; /* the result, where PAPI fetches it */
+    const papi_rdpmc_page_t *page;
+    uint32_t lock, ecx;
+    uint64_t raw;   /* the counter's value then */
+    uint64_t count; /* and the count that it stood for */
+};
+
+#define RDPMC_LANE_STRIDE (sizeof(struct rdpmc_lane) / sizeof(long long))
+
+enum rdpmc_state {
+    RDPMC_STOPPED,
+    RDPMC_RUNNING,
+    RDPMC_LOST /* counts were missed; reads fail until a reset */
+};
+
+struct rdpmc_set {
+    /* A one-event read touches this line of the set and no other. */
+    _Alignas(RDPMC_LINE_BYTES) uintptr_t fast_thread; /* the owner, while the fast path applies */
+    uint64_t mask;
+    struct rdpmc_lane *end;
+    struct rdpmc_lane lanes[RDPMC_GROUP_MAX];
+
+    uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
+    uint64_t time_lost[RDPMC_GROUP_MAX]; /* and its time without a counter */
+    enum rdpmc_state state;
+    papi_rdpmc_fence_t fence;
+    enum rdpmc_domain domain;
+    bool allow_syscall;
+    uintptr_t thread; /* that opened the group; 0 in a forked child */
+    pid_t thread_id;  /* a thread's address is reused after it exits; its id is not */
+    uint32_t count;
+    const char *names[RDPMC_GROUP_MAX];
+    struct rdpmc_group group;
+    struct rdpmc_set *next;
+};
+
+/* Opens the named events for the calling thread, in place of the set's present ones. */
+int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t count,
+                     struct rdpmc_error *error);
+int rdpmc_set_choose_domain(struct rdpmc_set *set, enum rdpmc_domain domain,
+                            struct rdpmc_error *error);
+void rdpmc_set_choose_fence(struct rdpmc_set *set, papi_rdpmc_fence_t fence);
+
+int rdpmc_set_start(struct rdpmc_set *set, struct rdpmc_error *error);
+void rdpmc_set_stop(struct rdpmc_set *set);
+
+/* Zeroes the counts. If they were lost, it gets the counters back first. */
+int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error);
+
+/* Fills each lane's value. -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
+int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error);
+
+/* Closes the sets that threads left open. */
+void rdpmc_set_close_all(void);
+
+/* False if Linux has touched a counter since the last full read. */
+PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
+{
+    struct rdpmc_lane *lane = set->lanes;
+
+    papi_rdpmc_fence(fence);
+    do {
+        /* Before, because a stale index can fault. After, because it can go stale in between. */
+        if (__builtin_expect(lane->page->lock != lane->lock, 0))
+            return false;
+
+        const uint64_t raw = papi_rdpmc_raw(lane->ecx);
+        if (__builtin_expect(lane->page->lock != lane->lock, 0))
+            return false;
+        lane->value = (long long)(lane->count + ((raw - lane->raw) & set->mask));
+    } while (++lane != set->end);
+    papi_rdpmc_fence(fence);
+    return true;
+}
+
+/* The usual case of rdpmc_set_read; call that if this is false. */
+PAPI_RDPMC_INLINE bool rdpmc_set_read_fast(struct rdpmc_set *set)
+{
+    return __builtin_expect(set->fast_thread == papi_rdpmc_thread(), 1) &&
+           rdpmc_set_read_lanes(set, PAPI_RDPMC_FENCE_LFENCE);
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* What programs outside the virtual PMU may know of it. */
+#ifndef VPMU_H
+#define VPMU_H
+
+/* CPUID leaf VPMU_CPUID_LEAF gives these twelve bytes in EBX, ECX and EDX. It serves to label
+ * counts as simulated; nothing is measured differently for it. */
+#define VPMU_CPUID_LEAF 0x40000000
+#define VPMU_SIGNATURE "papi-rdpmc-v"
+
+/* The core that it presents, by libpfm4's name. */
+#define VPMU_CORE "bdw"
+
+#define VPMU_L1D_BYTES (32 << 10)
+#define VPMU_L1D_WAYS 8
+#define VPMU_L2_BYTES (256 << 10)
+#define VPMU_L2_WAYS 8
+#define VPMU_LLC_BYTES (6 << 20)
+#define VPMU_LLC_WAYS 12
+
+#define VPMU_FAULT_NAMES                                                                           \
+    "preempt", "overflow", "deschedule", "watchdog", "no-rdpmc", "denied", "no-pmu"
+
+/* Cycle events advance by one an instruction, only so that tools start. They are not results. */
+#define VPMU_PLACEHOLDER_CONFIGS 0x003c, 0x013c, 0x0300
+
+/* prctl(VPMU_PRCTL_BLAME, 1) and (VPMU_PRCTL_BLAME, 0) enclose a window that --blame traces. */
+#define VPMU_PRCTL_BLAME 0x56504d55
+
+#endif
