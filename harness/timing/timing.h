@@ -1,0 +1,41 @@
+/* What a call costs in time and in L1 lines, by the clock alone. docs/timing.md has the method.
+ * The caller pins the thread to one CPU. */
+#ifndef TIMING_H
+#define TIMING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "machine/cache.h"
+
+struct timing_call {
+    const char *name;
+    void (*call)(void);
+    uint64_t calls_max; /* how often one measurement may call it; 0 for no limit */
+};
+
+/* With its 95% interval. Noise can put a count of lines a little below 0. */
+struct timing_estimate {
+    double value, low, high;
+};
+
+struct timing_result {
+    struct timing_estimate ns, lines;
+    bool has_ns, has_lines;
+    bool saturated;              /* nearly the whole L1 was lost, so there is no count of lines */
+    uint32_t samples, discarded; /* of the lines */
+    char reason[160];            /* why a figure is refused */
+};
+
+/* none, getppid, evict-10, evict-37 and evict-100. The calibration does not use them. */
+#define TIMING_CONTROLS 5
+extern const struct timing_call timing_controls[TIMING_CONTROLS];
+
+/* Calibrates, and measures the calls, in about `seconds`; on a noisy host in up to twice that.
+ * A refused figure is no error. Returns 0, -ENOMEM, -EINVAL for bad arguments, or -ENOTSUP if the
+ * L1's size is unknown or not whole pages from 16 to 128 KiB. */
+int timing_measure(const struct timing_call *calls, size_t count, const struct cache *l1d,
+                   double seconds, struct timing_result *results);
+
+#endif
