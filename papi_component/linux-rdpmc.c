@@ -1,4 +1,4 @@
-/* The rdpmc component's face towards PAPI: the vector of calls, and errors in PAPI's terms. */
+/* The rdpmc component's face towards PAPI: its vector of calls, and papi_rdpmc.h's. */
 #include "papi.h"
 #include "papi_internal.h"
 #include "papi_vector.h"
@@ -6,7 +6,9 @@
 #include "papi_libpfm4_events.h" /* needs papi_vector.h first */
 
 #include "rdpmc_names.h"
+#include "rdpmc_native.h"
 #include "rdpmc_set.h"
+#include "rdpmc_status.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,56 +20,25 @@
 papi_vector_t _rdpmc_vector;
 
 static struct {
-    const struct rdpmc_core *core;
     papi_rdpmc_fence_t fence;
-    bool allow_syscall;
+    bool allow_syscall, uses_libpfm4;
 } component;
 
-static __thread struct rdpmc_error last_error;
+struct control {
+    struct rdpmc_set set;
+    EventSetInfo_t *info;
+    int papi_codes[RDPMC_GROUP_MAX]; /* of each lane's event */
+};
 
-const char *papi_rdpmc_last_error(void)
+/* PAPI allocates the control state without alignment, so it is one line larger than needed. */
+static struct control *control_of(hwd_control_state_t *state)
 {
-    return last_error.text;
+    return (struct control *)((char *)state + (-(uintptr_t)state & (RDPMC_LINE_BYTES - 1)));
 }
 
-static int papi_code(int status)
-{
-    static const struct {
-        int status, code;
-    } codes[] = {
-        {0, PAPI_OK},           {-ENOENT, PAPI_ENOEVNT}, {-EINVAL, PAPI_EINVAL},
-        {-EACCES, PAPI_EPERM},  {-ENOMEM, PAPI_ENOMEM},  {-EOPNOTSUPP, PAPI_ENOSUPP},
-        {-EBUSY, PAPI_ECNFLCT}, {-ENOSPC, PAPI_ECNFLCT}, {-ESTALE, PAPI_ECLOST},
-        {-E2BIG, PAPI_ECOUNT},
-    };
-
-    for (size_t i = 0; i < sizeof codes / sizeof codes[0]; i++) {
-        if (codes[i].status == status)
-            return codes[i].code;
-    }
-    return PAPI_ESYS;
-}
-
-/* PAPIERROR prints only if the user asked, by PAPI_set_debug or PAPI_VERBOSE. */
-static int report(int status)
-{
-    if (status == 0)
-        return PAPI_OK;
-    PAPIERROR("rdpmc: %s", last_error.text);
-    return papi_code(status);
-}
-
-/* PAPI allocates the control state without alignment, so it is one line larger than a set. */
 static struct rdpmc_set *set_of(hwd_control_state_t *state)
 {
-    return (struct rdpmc_set *)((char *)state + (-(uintptr_t)state & (RDPMC_LINE_BYTES - 1)));
-}
-
-static EventSetInfo_t **running_set(void)
-{
-    ThreadInfo_t *thread = _papi_hwi_lookup_thread(0);
-
-    return thread ? &thread->running_eventset[_rdpmc_vector.cmp_info.CmpIdx] : NULL;
+    return &control_of(state)->set;
 }
 
 /* ---- The component -------------------------------------------------------------------------- */
@@ -79,14 +50,14 @@ static int read_environment(void)
 
     component.allow_syscall = fallback && *fallback;
     if (component.allow_syscall && strcasecmp(fallback, "read") != 0)
-        return rdpmc_fail(&last_error, -EINVAL,
+        return rdpmc_fail(&rdpmc_last_error, -EINVAL,
                           "PAPI_RDPMC_FALLBACK is '%s'; its one value is read", fallback);
     for (size_t i = 0; i < sizeof fences / sizeof fences[0]; i++) {
         component.fence = (papi_rdpmc_fence_t)i;
         if (!strcasecmp(fence && *fence ? fence : "lfence", fences[i]))
             return 0;
     }
-    return rdpmc_fail(&last_error, -EINVAL,
+    return rdpmc_fail(&rdpmc_last_error, -EINVAL,
                       "PAPI_RDPMC_FENCE is '%s'; use none, lfence, mfence or cpuid", fence);
 }
 
@@ -99,32 +70,21 @@ static int set_up(PAPI_component_info_t *info)
         return status;
     rdpmc_cpu_detect(&cpu);
 
-    const enum rdpmc_access access = rdpmc_access_probe(&cpu, &last_error);
+    const enum rdpmc_access access = rdpmc_access_probe(&cpu, &rdpmc_last_error);
     if (access == RDPMC_ACCESS_DENIED)
         return -EACCES;
     if (access == RDPMC_ACCESS_NO_PMU ||
         (access == RDPMC_ACCESS_NO_RDPMC && !component.allow_syscall))
         return -EOPNOTSUPP;
 
-    /* The aliases that this core has take the first codes; they are the events that PAPI lists. */
-    component.core = cpu.core;
-    info->num_native_events = 0;
-    for (size_t i = 0; i < RDPMC_ALIAS_COUNT; i++) {
-        struct rdpmc_event event;
-        struct rdpmc_error ignored;
-
-        if (rdpmc_event_parse(&event, rdpmc_aliases[i].name, cpu.core, &ignored) == 0 &&
-            rdpmc_names_intern(rdpmc_aliases[i].name) >= 0)
-            info->num_native_events++;
-    }
+    info->num_native_events = rdpmc_native_list(cpu.core);
     info->num_cntrs = (int)(cpu.general_counters + cpu.fixed_counters);
     if (info->num_cntrs == 0 || info->num_cntrs > RDPMC_GROUP_MAX)
         info->num_cntrs = RDPMC_GROUP_MAX;
     info->fast_counter_read = access == RDPMC_ACCESS_READY;
-    if (_papi_libpfm4_init(&_rdpmc_vector) == PAPI_OK)
-        return 0;
-    rdpmc_names_clear();
-    return rdpmc_fail(&last_error, -EIO, "libpfm4 does not start: %s", info->disabled_reason);
+    /* If it fails, aliases and raw codes still work. */
+    component.uses_libpfm4 = _papi_libpfm4_init(&_rdpmc_vector) == PAPI_OK;
+    return 0;
 }
 
 static int init_component(int index)
@@ -132,17 +92,17 @@ static int init_component(int index)
     PAPI_component_info_t *info = &_rdpmc_vector.cmp_info;
 
     info->CmpIdx = index;
-    info->disabled = papi_code(set_up(info));
+    info->disabled = rdpmc_papi_code(set_up(info));
     snprintf(info->disabled_reason, sizeof info->disabled_reason, "%s",
-             info->disabled ? last_error.text : "");
+             info->disabled ? rdpmc_last_error.text : "");
     return info->disabled;
 }
 
 static int shutdown_component(void)
 {
-    rdpmc_set_close_all();
+    rdpmc_set_release_all();
     rdpmc_names_clear();
-    return _papi_libpfm4_shutdown(&_rdpmc_vector);
+    return component.uses_libpfm4 ? _papi_libpfm4_shutdown(&_rdpmc_vector) : PAPI_OK;
 }
 
 static int no_thread_state(hwd_context_t *context)
@@ -162,41 +122,104 @@ static int init_control_state(hwd_control_state_t *state)
     return PAPI_OK;
 }
 
+/* PAPI calls this before it adds an event. No other call leads from a state to its event set. */
+static int allocate_registers(EventSetInfo_t *info)
+{
+    struct control *control = control_of(info->ctl_state);
+
+    control->info = info;
+    info->domain.domain = (control->set.domain & RDPMC_DOMAIN_USER ? PAPI_DOM_USER : 0) |
+                          (control->set.domain & RDPMC_DOMAIN_KERNEL ? PAPI_DOM_KERNEL : 0);
+    return PAPI_OK;
+}
+
+/* PAPI_remove_event fills the gap with the last native event, but leaves that event's PAPI code
+ * behind, and does not tell the set's events of their new positions. This mends both. */
+static void renumber(struct control *control, NativeInfo_t *native, int count)
+{
+    int moved_to[RDPMC_GROUP_MAX];
+
+    /* Back into the old order. A new event's position is -1, which sorts last. */
+    for (int i = 1; i < count; i++) {
+        for (int j = i; j && (uint32_t)native[j].ni_position < (uint32_t)native[j - 1].ni_position;
+             j--) {
+            const NativeInfo_t earlier = native[j];
+
+            native[j] = native[j - 1];
+            native[j - 1] = earlier;
+        }
+    }
+    memset(moved_to, -1, sizeof moved_to);
+    for (int i = 0; i < count; i++) {
+        const int position = i * (int)RDPMC_LANE_STRIDE;
+
+        if (native[i].ni_position >= 0) {
+            const size_t lane = (size_t)native[i].ni_position / RDPMC_LANE_STRIDE;
+
+            native[i].ni_papi_code = control->papi_codes[lane];
+            moved_to[lane] = position;
+        }
+        native[i].ni_position = position;
+        control->papi_codes[i] = native[i].ni_papi_code;
+    }
+    for (int i = 0; i < control->info->NumberOfEvents; i++) {
+        int *positions = control->info->EventInfoArray[i].pos;
+
+        for (int j = 0; j < PAPI_EVENTS_IN_DERIVED_EVENT && positions[j] >= 0; j++)
+            positions[j] = moved_to[(size_t)positions[j] / RDPMC_LANE_STRIDE];
+    }
+}
+
 static int update_control_state(hwd_control_state_t *state, NativeInfo_t *native, int count,
                                 hwd_context_t *context)
 {
-    const char *names[RDPMC_GROUP_MAX];
+    const char *names[RDPMC_GROUP_MAX] = {NULL};
 
     (void)context;
+    if (!native) { /* PAPI is about to free the state */
+        rdpmc_set_release(set_of(state));
+        return PAPI_OK;
+    }
+    renumber(control_of(state), native, count);
     for (int i = 0; i < count; i++) {
         names[i] = rdpmc_names_get((uint32_t)native[i].ni_event);
         if (!names[i])
             return PAPI_ENOEVNT;
-        native[i].ni_position = i * (int)RDPMC_LANE_STRIDE;
     }
-    return report(rdpmc_set_assign(set_of(state), names, (uint32_t)count, &last_error));
+    return rdpmc_report(rdpmc_set_assign(set_of(state), names, (uint32_t)count, &rdpmc_last_error));
 }
 
-static int set_domain(hwd_control_state_t *state, int domain)
+static int choose_domain(hwd_control_state_t *state, int domain)
 {
     const uint32_t modes = (domain & PAPI_DOM_USER ? RDPMC_DOMAIN_USER : 0) |
                            (domain & PAPI_DOM_KERNEL ? RDPMC_DOMAIN_KERNEL : 0);
 
-    return report(rdpmc_set_choose_domain(set_of(state), (enum rdpmc_domain)modes, &last_error));
+    return rdpmc_report(
+        rdpmc_set_choose_domain(set_of(state), (enum rdpmc_domain)modes, &rdpmc_last_error));
+}
+
+/* PAPI_set_domain changes the default of component 0 alone, so a new set follows that one unless
+ * PAPI_set_cmp_domain has changed ours. */
+static int set_default_domain(hwd_control_state_t *state, int domain)
+{
+    const int shared = _papi_hwd[0]->cmp_info.default_domain;
+
+    return choose_domain(state,
+                         domain == PAPI_DOM_USER && shared & PAPI_DOM_KERNEL ? shared : domain);
 }
 
 static int refuse(const char *feature)
 {
-    return report(rdpmc_fail(&last_error, -EOPNOTSUPP,
-                             "%s is not possible with rdpmc; use the perf_event component",
-                             feature));
+    return rdpmc_report(rdpmc_fail(&rdpmc_last_error, -EOPNOTSUPP,
+                                   "%s is not possible with rdpmc; use the perf_event component",
+                                   feature));
 }
 
-static int control(hwd_context_t *context, int code, _papi_int_option_t *option)
+static int set_option(hwd_context_t *context, int code, _papi_int_option_t *option)
 {
     (void)context;
     if (code == PAPI_DOMAIN)
-        return set_domain(option->domain.ESI->ctl_state, option->domain.domain);
+        return choose_domain(option->domain.ESI->ctl_state, option->domain.domain);
     if (code == PAPI_GRANUL && option->granularity.granularity == PAPI_GRN_THR)
         return PAPI_OK;
     return refuse(code == PAPI_MULTIPLEX ? "multiplexing" : "this option");
@@ -212,13 +235,11 @@ static int set_overflow(EventSetInfo_t *set, int event, int threshold)
 
 static int start_set(hwd_context_t *context, hwd_control_state_t *state)
 {
-    EventSetInfo_t **running = running_set();
-
     (void)context;
     /* PAPI_OVERFLOW_FORCE_SW does not ask the component; its signal would interrupt reads. */
-    if (running && *running && (*running)->state & PAPI_OVERFLOWING)
+    if (control_of(state)->info->state & PAPI_OVERFLOWING)
         return refuse("overflow sampling");
-    return report(rdpmc_set_start(set_of(state), &last_error));
+    return rdpmc_report(rdpmc_set_start(set_of(state), &rdpmc_last_error));
 }
 
 static int stop_set(hwd_context_t *context, hwd_control_state_t *state)
@@ -230,9 +251,9 @@ static int stop_set(hwd_context_t *context, hwd_control_state_t *state)
 
 static __attribute__((noinline)) int read_slowly(struct rdpmc_set *set)
 {
-    const int status = rdpmc_set_read(set, &last_error);
+    const int status = rdpmc_set_read(set, &rdpmc_last_error);
 
-    return status ? report(status) : PAPI_OK;
+    return status ? rdpmc_report(status) : PAPI_OK;
 }
 
 static int read_set(hwd_context_t *context, hwd_control_state_t *state, long long **values,
@@ -246,31 +267,48 @@ static int read_set(hwd_context_t *context, hwd_control_state_t *state, long lon
     return rdpmc_set_read_fast(set) ? PAPI_OK : read_slowly(set);
 }
 
+/* PAPI_stop gives up when its read fails, so a set that cannot get its counters back could never
+ * be stopped or cleaned up. It stops here. */
+static __attribute__((noinline)) int fail_reset(struct control *control, int status)
+{
+    EventSetInfo_t *info = control->info;
+
+    if (control->set.state != RDPMC_STOPPED)
+        return rdpmc_report(status);
+    info->state = (info->state & ~PAPI_RUNNING) | PAPI_STOPPED;
+    info->master->running_eventset[info->CmpIdx] = NULL;
+    memset(info->sw_stop, 0, (size_t)info->NumberOfEvents * sizeof *info->sw_stop);
+    return rdpmc_report(
+        rdpmc_fail(&rdpmc_last_error, status, "the set has stopped: %s", rdpmc_last_error.text));
+}
+
 static int reset_set(hwd_context_t *context, hwd_control_state_t *state)
 {
-    const int status = rdpmc_set_reset(set_of(state), &last_error);
+    const int status = rdpmc_set_reset(set_of(state), &rdpmc_last_error);
 
     (void)context;
-    if (status && set_of(state)->state == RDPMC_STOPPED) {
-        /* PAPI_stop gives up when its read fails, so a set that cannot get its counters back
-         * could never be stopped or cleaned up. It stops here. */
-        EventSetInfo_t **running = running_set();
-
-        if (running && *running && (*running)->ctl_state == state) {
-            (*running)->state ^= PAPI_RUNNING | PAPI_STOPPED;
-            *running = NULL;
-        }
-    }
-    return report(status);
+    return status ? fail_reset(control_of(state), status) : PAPI_OK;
 }
+
+static int write_set(hwd_context_t *context, hwd_control_state_t *state, long long *values)
+{
+    (void)context;
+    (void)state;
+    (void)values;
+    return rdpmc_report(rdpmc_fail(&rdpmc_last_error, -EOPNOTSUPP,
+                                   "counters cannot be written; PAPI_reset zeroes them"));
+}
+
+/* ---- papi_rdpmc.h --------------------------------------------------------------------------- */
 
 static int find_set(int event_set, EventSetInfo_t **info)
 {
     *info = PAPI_is_initialized() ? _papi_hwi_lookup_EventSet(event_set) : NULL;
     if (!*info)
-        return rdpmc_fail(&last_error, PAPI_ENOEVST, "event set %d does not exist", event_set);
+        return rdpmc_fail(&rdpmc_last_error, PAPI_ENOEVST, "event set %d does not exist",
+                          event_set);
     if (_rdpmc_vector.cmp_info.disabled || (*info)->CmpIdx != _rdpmc_vector.cmp_info.CmpIdx)
-        return rdpmc_fail(&last_error, PAPI_ECMP, "the set holds no rdpmc::: events");
+        return rdpmc_fail(&rdpmc_last_error, PAPI_ECMP, "the set holds no rdpmc::: events");
     return PAPI_OK;
 }
 
@@ -282,7 +320,7 @@ int papi_rdpmc_set_fence(int event_set, papi_rdpmc_fence_t fence)
     if (code != PAPI_OK)
         return code;
     if ((uint32_t)fence > PAPI_RDPMC_FENCE_CPUID)
-        return rdpmc_fail(&last_error, PAPI_EINVAL, "%d is not a fence", (int)fence);
+        return rdpmc_fail(&rdpmc_last_error, PAPI_EINVAL, "%d is not a fence", (int)fence);
     rdpmc_set_choose_fence(set_of(info->ctl_state), fence);
     return PAPI_OK;
 }
@@ -291,31 +329,30 @@ int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader)
 {
     papi_rdpmc_reader_t native;
     EventSetInfo_t *info;
-    struct rdpmc_cpu cpu;
-    int code = find_set(event_set, &info);
+    const int code = find_set(event_set, &info);
 
     if (!reader)
-        return rdpmc_fail(&last_error, PAPI_EINVAL, "the reader is NULL");
+        return rdpmc_fail(&rdpmc_last_error, PAPI_EINVAL, "the reader is NULL");
     *reader = (papi_rdpmc_reader_t){.events = 0};
     if (code != PAPI_OK)
         return code;
     if (!(info->state & PAPI_RUNNING))
-        return rdpmc_fail(&last_error, PAPI_ENOTRUN, "call PAPI_start before papi_rdpmc_bind");
+        return rdpmc_fail(&rdpmc_last_error, PAPI_ENOTRUN,
+                          "call PAPI_start before papi_rdpmc_bind");
     if (info->NumberOfEvents > PAPI_RDPMC_EVENTS_MAX)
-        return rdpmc_fail(&last_error, PAPI_ECOUNT, "the inline reader takes at most %d events",
-                          PAPI_RDPMC_EVENTS_MAX);
-    rdpmc_cpu_detect(&cpu);
+        return rdpmc_fail(&rdpmc_last_error, PAPI_ECOUNT,
+                          "the inline reader takes at most %d events", PAPI_RDPMC_EVENTS_MAX);
+    for (int i = 0; i < info->NumberOfEvents; i++) {
+        if (info->EventInfoArray[i].derived != NOT_DERIVED)
+            return rdpmc_fail(&rdpmc_last_error, PAPI_ENOSUPP,
+                              "the inline reader takes no derived events; add their parts");
+    }
 
-    struct rdpmc_set *set = set_of(info->ctl_state);
-    int status = rdpmc_cpu_check_one_kind(&cpu, &last_error);
-    if (!status)
-        status = rdpmc_set_read(set, &last_error);
-    if (!status)
-        status = rdpmc_group_bind(&set->group, &native, &last_error);
+    const int status = rdpmc_set_bind(set_of(info->ctl_state), &native, &rdpmc_last_error);
     if (status)
-        return report(status);
+        return rdpmc_report(status);
 
-    /* After PAPI_remove_event the user's order is no longer the order of the counters. */
+    /* User-defined events can share a lane. */
     *reader = native;
     reader->events = (uint32_t)info->NumberOfEvents;
     for (uint32_t i = 0; i < reader->events; i++) {
@@ -324,70 +361,6 @@ int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader)
         reader->page[i] = native.page[lane];
         reader->time_lost[i] = native.time_lost[lane];
     }
-    return PAPI_OK;
-}
-
-/* ---- Event names ---------------------------------------------------------------------------- */
-
-static int enumerate(unsigned int *code, int modifier)
-{
-    const uint32_t next = modifier == PAPI_ENUM_FIRST ? 0 : *code + 1;
-
-    if ((modifier != PAPI_ENUM_FIRST && modifier != PAPI_ENUM_EVENTS) ||
-        next >= (uint32_t)_rdpmc_vector.cmp_info.num_native_events)
-        return PAPI_ENOEVNT;
-    *code = next;
-    /* Without the name, PAPI would give the event a new code each time that it is listed. */
-    _papi_hwi_set_papi_event_string(rdpmc_names_get(next));
-    return PAPI_OK;
-}
-
-static int name_to_code(const char *name, unsigned int *code)
-{
-    struct rdpmc_event event;
-    struct rdpmc_cpu cpu;
-
-    rdpmc_cpu_detect(&cpu);
-
-    const int status = rdpmc_event_parse(&event, name, cpu.core, &last_error);
-    if (status)
-        return report(status);
-
-    const int32_t interned = rdpmc_names_intern(name);
-    if (interned < 0)
-        return PAPI_ENOMEM;
-    *code = (unsigned int)interned;
-    return PAPI_OK;
-}
-
-static int code_to_name(unsigned int code, char *text, int size)
-{
-    const char *name = rdpmc_names_get(code);
-
-    if (!name)
-        return PAPI_ENOEVNT;
-    return snprintf(text, (size_t)size, "%s", name) < size ? PAPI_OK : PAPI_EBUF;
-}
-
-static int code_to_description(unsigned int code, char *text, int size)
-{
-    const char *name = rdpmc_names_get(code);
-
-    if (!name)
-        return PAPI_ENOEVNT;
-
-    const enum rdpmc_alias alias = rdpmc_alias_named(name);
-    if (alias == RDPMC_ALIAS_COUNT) {
-        snprintf(text, (size_t)size, "%s, read by rdpmc", name);
-        return PAPI_OK;
-    }
-
-    const struct rdpmc_encoding *encoding = &component.core->aliases[alias];
-    if (encoding->stand_in)
-        snprintf(text, (size_t)size, "%s. Approximate: on %s this counts %s",
-                 rdpmc_aliases[alias].meaning, component.core->name, encoding->stand_in);
-    else
-        snprintf(text, (size_t)size, "%s", rdpmc_aliases[alias].meaning);
     return PAPI_OK;
 }
 
@@ -412,7 +385,7 @@ papi_vector_t _rdpmc_vector = {
     .size =
         {
             .context = 1,
-            .control_state = sizeof(struct rdpmc_set) + RDPMC_LINE_BYTES,
+            .control_state = sizeof(struct control) + RDPMC_LINE_BYTES,
             .reg_value = 1,
             .reg_alloc = 1,
         },
@@ -422,15 +395,17 @@ papi_vector_t _rdpmc_vector = {
     .shutdown_thread = no_thread_state,
     .init_control_state = init_control_state,
     .update_control_state = update_control_state,
-    .set_domain = set_domain,
-    .ctl = control,
+    .allocate_registers = allocate_registers,
+    .set_domain = set_default_domain,
+    .ctl = set_option,
     .set_overflow = set_overflow,
     .start = start_set,
     .stop = stop_set,
     .read = read_set,
     .reset = reset_set,
-    .ntv_enum_events = enumerate,
-    .ntv_name_to_code = name_to_code,
-    .ntv_code_to_name = code_to_name,
-    .ntv_code_to_descr = code_to_description,
+    .write = write_set,
+    .ntv_enum_events = rdpmc_native_enumerate,
+    .ntv_name_to_code = rdpmc_native_name_to_code,
+    .ntv_code_to_name = rdpmc_native_code_to_name,
+    .ntv_code_to_descr = rdpmc_native_code_to_description,
 };

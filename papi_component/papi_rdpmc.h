@@ -11,7 +11,8 @@
  *
  * Keep the window a local variable and compile with optimisation, so that it lives in registers.
  * A reader belongs to the thread that bound it, which must stay on one kind of core (on one CPU
- * for bare counters). It is valid until its set is changed or cleaned up. */
+ * for bare counters). Bind it again after its set has changed or lost its counters, and do not use
+ * it after PAPI_cleanup_eventset. */
 #ifndef PAPI_RDPMC_H
 #define PAPI_RDPMC_H
 
@@ -166,14 +167,18 @@ PAPI_RDPMC_INLINE int papi_rdpmc_arm_event(papi_rdpmc_reader_t *reader, uint32_t
     return PAPI_OK;
 }
 
-/* Each page changes on its own, so each event's lock is checked. */
+/* Each page changes on its own, so each event's lock is checked. A bare counter has no lock: if
+ * its owner zeroes it, it seems to have run backwards. */
 PAPI_RDPMC_INLINE int papi_rdpmc_check_event(const papi_rdpmc_reader_t *reader, uint32_t event,
                                              uint64_t difference, long long *count)
 {
     const papi_rdpmc_page_t *page = reader->page[event];
+    const uint64_t mask = papi_rdpmc_mask(page->pmc_width);
 
-    *count = (long long)(difference & papi_rdpmc_mask(page->pmc_width));
-    return page->lock == reader->lock[event] ? PAPI_OK : PAPI_RDPMC_DISTURBED;
+    *count = (long long)(difference & mask);
+    return page->lock == reader->lock[event] && (difference & mask) <= mask / 2
+               ? PAPI_OK
+               : PAPI_RDPMC_DISTURBED;
 }
 
 /* ---- One event ------------------------------------------------------------------------------ */

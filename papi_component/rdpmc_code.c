@@ -79,7 +79,7 @@ static uint64_t field_bits(const struct field *field, const struct rdpmc_core *c
     if (field->target == TARGET_EVENT)
         return EVTSEL_EVENT | (amd ? EVTSEL_AMD_EVENT_HIGH : 0);
     if (field->target == TARGET_UMASK)
-        return EVTSEL_UMASK | (amd ? 0 : EVTSEL_INTEL_UMASK_HIGH);
+        return EVTSEL_UMASK | (rdpmc_core_has_wide_umask(core) ? EVTSEL_INTEL_UMASK_HIGH : 0);
     return field->mask;
 }
 
@@ -103,7 +103,7 @@ static int set_field(struct rdpmc_event *event, const struct field *field, uint6
         return 0;
 
     uint64_t *word = field->target == TARGET_CONFIG1 ? &event->config1 : &event->config;
-    if (*word & mask && (*word & mask) != bits && mask != UINT64_MAX)
+    if (*word & mask && (*word & mask) != bits)
         return rdpmc_fail(error, -EINVAL, "%s is given two values", field->name);
     *word |= bits;
     return 0;
@@ -195,6 +195,16 @@ int rdpmc_code_parse_raw(struct rdpmc_event *event, const char *name, const stru
     return 0;
 }
 
+static bool is_pmu_of(const char *pmu, const struct rdpmc_core *core)
+{
+    if (!strcasecmp(pmu, "cpu"))
+        return true;
+    if (core->vendor != RDPMC_VENDOR_INTEL)
+        return false;
+    return core->efficiency ? !strcasecmp(pmu, "cpu_atom") || !strcasecmp(pmu, "cpu_lowpower")
+                            : !strcasecmp(pmu, "cpu_core");
+}
+
 int rdpmc_code_parse_pmu(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
                          struct rdpmc_error *error)
 {
@@ -206,9 +216,7 @@ int rdpmc_code_parse_pmu(struct rdpmc_event *event, const char *name, const stru
 
     const char *pmu = strsep(&rest, "/");
     char *list = strsep(&rest, "/");
-    if (strcasecmp(pmu, "cpu") != 0 &&
-        (core->vendor != RDPMC_VENDOR_INTEL ||
-         strcasecmp(pmu, core->efficiency ? "cpu_atom" : "cpu_core") != 0))
+    if (!is_pmu_of(pmu, core))
         return rdpmc_fail(error, -EOPNOTSUPP, "'%s' is not this core's PMU; write cpu/.../", pmu);
     if (!rest)
         return rdpmc_fail(error, -EINVAL, "the closing slash is missing");

@@ -181,8 +181,9 @@ static const struct rdpmc_core zen_cores[] = {
 static const struct zen_range {
     uint8_t family, first_model, last_model, generation;
 } zen_ranges[] = {
-    {0x17, 0x00, 0x2f, 1}, {0x17, 0x30, 0xff, 2}, {0x19, 0x00, 0x0f, 3}, {0x19, 0x10, 0x1f, 4},
-    {0x19, 0x20, 0x5f, 3}, {0x19, 0x60, 0xff, 4}, {0x1a, 0x00, 0x4f, 5}, {0x1a, 0x60, 0x7f, 5},
+    {0x17, 0x00, 0x2f, 1}, {0x17, 0x30, 0x4f, 2}, {0x17, 0x50, 0x5f, 1}, {0x17, 0x60, 0xff, 2},
+    {0x19, 0x00, 0x0f, 3}, {0x19, 0x10, 0x1f, 4}, {0x19, 0x20, 0x5f, 3}, {0x19, 0x60, 0xff, 4},
+    {0x1a, 0x00, 0x4f, 5}, {0x1a, 0x60, 0x7f, 5},
 };
 
 static const struct rdpmc_core unknown_cores[] = {
@@ -222,6 +223,13 @@ const struct rdpmc_core *rdpmc_core_of_model(enum rdpmc_vendor vendor, uint32_t 
             return &zen_cores[range->generation - 1];
     }
     return &unknown_cores[vendor];
+}
+
+bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core)
+{
+    /* An unknown Intel core may be a newer one. */
+    return core->aliases == lion_cove || core->aliases == intel ||
+           !strcasecmp(core->name, "skymont");
 }
 
 const struct rdpmc_core *rdpmc_core_at(size_t position)

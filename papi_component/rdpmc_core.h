@@ -52,6 +52,9 @@ struct rdpmc_core {
 const struct rdpmc_core *rdpmc_core_of_model(enum rdpmc_vendor vendor, uint32_t family,
                                              uint32_t model, bool efficiency_core);
 
+/* Whether a unit mask has a second byte, as it has since Intel's Lion Cove and Skymont. */
+bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core);
+
 /* By our name or libpfm4's; NULL if unknown. */
 const struct rdpmc_core *rdpmc_core_named(const char *name);
 

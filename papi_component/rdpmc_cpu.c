@@ -135,3 +135,17 @@ int rdpmc_cpu_check_one_kind(const struct rdpmc_cpu *cpu, struct rdpmc_error *er
                       "'taskset -c $(cat " RDPMC_PMU_DIRECTORY "/%s/cpus)'",
                       cpu->pmu.name);
 }
+
+int32_t rdpmc_cpu_pinned(struct rdpmc_error *error)
+{
+    cpu_set_t affinity;
+    int32_t cpu = 0;
+
+    if (sched_getaffinity(0, sizeof affinity, &affinity) || CPU_COUNT(&affinity) != 1)
+        return rdpmc_fail(error, -EINVAL,
+                          "a bare counter belongs to one CPU; pin the thread, as with "
+                          "'taskset -c 0'");
+    while (!CPU_ISSET(cpu, &affinity))
+        cpu++;
+    return cpu;
+}

@@ -29,6 +29,9 @@ void rdpmc_cpu_detect(struct rdpmc_cpu *cpu);
  * a stale counter index could fault. */
 int rdpmc_cpu_check_one_kind(const struct rdpmc_cpu *cpu, struct rdpmc_error *error);
 
+/* The one CPU that the thread may run on; -EINVAL if there are several. */
+int32_t rdpmc_cpu_pinned(struct rdpmc_error *error);
+
 /* The PMU under `directory` that serves the CPUs of `affinity`. */
 void rdpmc_pmu_select(struct rdpmc_pmu *pmu, const char *directory, const cpu_set_t *affinity);
 

@@ -70,15 +70,18 @@ static int check_raw(struct rdpmc_event *event, const struct rdpmc_core *core,
 {
     uint64_t valid = EVTSEL_EVENT | EVTSEL_UMASK | EVTSEL_EDGE | EVTSEL_INV | EVTSEL_CMASK;
 
-    valid |= core->vendor == RDPMC_VENDOR_AMD
-                 ? EVTSEL_AMD_EVENT_HIGH
-                 : EVTSEL_ANY | EVTSEL_INTEL_TSX | EVTSEL_INTEL_UMASK_HIGH;
+    valid |=
+        core->vendor == RDPMC_VENDOR_AMD ? EVTSEL_AMD_EVENT_HIGH : EVTSEL_ANY | EVTSEL_INTEL_TSX;
+    valid |= rdpmc_core_has_wide_umask(core) ? EVTSEL_INTEL_UMASK_HIGH : 0;
     event->config &= ~EVTSEL_CONTROL;
     if (event->config & ~valid) {
         /* Linux would drop these bits in silence, and count another event. */
         return rdpmc_fail(error, -EINVAL, "bits %#llx select nothing on %s",
                           (unsigned long long)(event->config & ~valid), core->name);
     }
+    if (event->config1 && core->vendor == RDPMC_VENDOR_AMD)
+        return rdpmc_fail(error, -EINVAL, "%s has no extra event register; leave that field out",
+                          core->name);
 
     const uint64_t umask = (event->config & EVTSEL_UMASK) >> 8;
     if (core->vendor == RDPMC_VENDOR_INTEL && !(event->config & EVTSEL_EVENT) &&

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PAGE_BYTES 4096
 #define HYBRID_TYPE_SHIFT 32
 #define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
 
@@ -80,11 +79,14 @@ static int explain_open(int cause, const struct rdpmc_event *event, bool has_lea
     if (cause == EACCES || cause == EPERM)
         return explain_denial(event->domain & RDPMC_DOMAIN_KERNEL, error);
     if (has_leader && (cause == EINVAL || cause == ENOSPC))
-        return rdpmc_fail(error, -ENOSPC, "the events do not fit the counters together");
+        return rdpmc_fail(error, -ENOSPC,
+                          "the events do not fit the counters together; split them between sets");
     if (cause == ENOENT || cause == EOPNOTSUPP || cause == EINVAL || cause == ENODEV)
         return rdpmc_fail(error, -ENOENT, "this PMU does not count it%s (perf_event_open: %s)",
                           event->domain == RDPMC_DOMAIN_KERNEL ? " in kernel mode" : "",
                           strerror(cause));
+    if (cause == EMFILE)
+        return rdpmc_fail(error, -cause, "each event needs a file descriptor; raise 'ulimit -n'");
     return rdpmc_fail(error, -cause, "perf_event_open: %s", strerror(cause));
 }
 
@@ -99,7 +101,7 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
         return explain_open(errno, event, leader >= 0, error);
 
     struct perf_event_mmap_page *page =
-        mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, counter->fd, 0);
+        mmap(NULL, RDPMC_PAGE_BYTES, PROT_READ, MAP_SHARED, counter->fd, 0);
     if (page == MAP_FAILED) {
         const int cause = errno;
 
@@ -115,8 +117,9 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
 
 static void close_counter(struct rdpmc_counter *counter)
 {
+    counter->bare_page.index = 0; /* without the mapping, rdpmc would fault */
     if (counter->mapping)
-        munmap(counter->mapping, PAGE_BYTES);
+        munmap(counter->mapping, RDPMC_PAGE_BYTES);
     if (counter->fd >= 0)
         close(counter->fd);
 }
@@ -147,20 +150,19 @@ static int open_bare(struct rdpmc_group *group, const struct rdpmc_cpu *cpu, uin
     struct rdpmc_counter *counter = &group->counters[group->count];
     const bool fixed = ecx & RDPMC_ECX_FIXED;
     const uint32_t existing = fixed ? cpu->fixed_counters : cpu->general_counters;
-    cpu_set_t affinity;
 
     if ((ecx & ~RDPMC_ECX_FIXED) >= existing)
         return rdpmc_fail(error, -ENOENT, "this CPU has only %u %s counters", existing,
                           fixed ? "fixed" : "general");
-    if (sched_getaffinity(0, sizeof affinity, &affinity) || CPU_COUNT(&affinity) != 1)
-        return rdpmc_fail(error, -EINVAL,
-                          "a bare counter belongs to one CPU; pin the thread, as with "
-                          "'taskset -c 0'");
+
+    const int32_t pinned = rdpmc_cpu_pinned(error);
+    if (pinned < 0)
+        return pinned;
 
     const int status = open_counter(counter, &any_event, &cpu->pmu, -1, error);
     if (status)
         return status;
-    group->bare_cpu = sched_getcpu();
+    group->bare_cpu = pinned;
     counter->bare_page =
         (papi_rdpmc_page_t){.index = ecx + 1, .pmc_width = (uint16_t)cpu->counter_width};
     counter->page = &counter->bare_page;
@@ -263,7 +265,7 @@ void rdpmc_group_disown(struct rdpmc_group *group)
         counter->bare_page.index = 0;
         counter->bare_page.lock += 2;
         /* An inline reader may still point here. A page of zeros tells it "not on a counter". */
-        if (mmap(counter->mapping, PAGE_BYTES, PROT_READ,
+        if (mmap(counter->mapping, RDPMC_PAGE_BYTES, PROT_READ,
                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != counter->mapping)
             counter->mapping = NULL;
     }

@@ -10,6 +10,7 @@
 #include "rdpmc_event.h"
 
 #define RDPMC_GROUP_MAX 16
+#define RDPMC_PAGE_BYTES 4096
 
 struct rdpmc_counter {
     int fd;

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#define FIXED0_PSEUDO_CODE 0x0100
+#define FIXED1_PSEUDO_CODE 0x0200
+
 static int encode(const char *name, int default_levels, struct perf_event_attr *attr, int *index)
 {
     pfm_perf_encode_arg_t argument = {.attr = attr, .size = sizeof argument};
@@ -16,6 +19,19 @@ static int encode(const char *name, int default_levels, struct perf_event_attr *
         pfm_get_os_event_encoding(name, default_levels, PFM_OS_PERF_EVENT, &argument);
     *index = argument.idx;
     return status;
+}
+
+/* Intel's lists give INST_RETIRED.ANY and CPU_CLK_UNHALTED.THREAD made-up codes that stand for
+ * fixed counters. Where Linux does not know such a code, it programs it and counts nothing. */
+static uint64_t real_code(uint64_t config, const struct rdpmc_core *core)
+{
+    const uint64_t code = config & (EVTSEL_EVENT | EVTSEL_UMASK);
+
+    if (core->vendor != RDPMC_VENDOR_INTEL ||
+        (code != FIXED0_PSEUDO_CODE && code != FIXED1_PSEUDO_CODE))
+        return config;
+    return (config - code) |
+           core->aliases[code == FIXED0_PSEUDO_CODE ? RDPMC_INSTRUCTIONS : RDPMC_CYCLES].config;
 }
 
 static bool is_core_pmu(int32_t pmu, pfm_pmu_info_t *info)
@@ -68,7 +84,10 @@ int rdpmc_pfm_parse(struct rdpmc_event *event, const char *name, const struct rd
         return -ENOENT;
     if (status != PFM_SUCCESS)
         return rdpmc_fail(error, -EINVAL, "libpfm4 says: %s", pfm_strerror(status));
-    event->config = attr.config;
+    if (attr.exclude_host)
+        return rdpmc_fail(error, -EOPNOTSUPP,
+                          "it counts only in guests, and rdpmc reads the caller");
+    event->config = attr.type == PERF_TYPE_HW_CACHE ? attr.config : real_code(attr.config, core);
     event->config1 = attr.config1;
 
     /* The name gave a domain if the result does not follow the default. */

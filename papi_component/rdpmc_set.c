@@ -4,12 +4,20 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 _Static_assert(offsetof(struct rdpmc_set, lanes[1]) == RDPMC_LINE_BYTES, "one event, one line");
 
-/* The open sets, kept so that a forked child and PAPI_shutdown can find them. */
+#define LOST_COUNTER                                                                               \
+    "counts were missed: Linux took a counter away, or the thread moved to another kind of core"
+#define LOST_BARE "the thread left its bare counter's CPU, or someone wrote to the counter"
+#define LOST_AT_FORK "the counters stayed with the parent at fork"
+#define LOST_WITH_THREAD "the thread that started the set has exited"
+
+/* The sets from their first open to their release, kept so that a forked child and PAPI_shutdown
+ * can find them. */
 static struct rdpmc_set *open_sets;
 static pthread_mutex_t open_sets_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handlers_once = PTHREAD_ONCE_INIT;
@@ -40,6 +48,7 @@ static void disown_sets(void)
     for (struct rdpmc_set *set = open_sets; set; set = set->next) {
         rdpmc_group_disown(&set->group);
         set->thread = 0;
+        set->loss = LOST_AT_FORK;
         set_state(set, set->state == RDPMC_STOPPED ? RDPMC_STOPPED : RDPMC_LOST);
     }
     unlock_sets();
@@ -50,25 +59,70 @@ static void install_fork_handlers(void)
     pthread_atfork(lock_sets, unlock_sets, disown_sets);
 }
 
+/* The link that points to the set, or else the list's end. Needs the lock. */
+static struct rdpmc_set **link_to(const struct rdpmc_set *set)
+{
+    struct rdpmc_set **link = &open_sets;
+
+    while (*link && *link != set)
+        link = &(*link)->next;
+    return link;
+}
+
+static void leave_blanks(struct rdpmc_set *set)
+{
+    for (uint32_t i = 0; i < set->group.count; i++) {
+        struct rdpmc_counter *counter = &set->group.counters[i];
+
+        if (!counter->mapping)
+            continue;
+
+        struct rdpmc_blank *blank = mmap(counter->mapping, RDPMC_PAGE_BYTES, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+        if (blank == MAP_FAILED)
+            continue;
+        counter->mapping = NULL;
+        blank->next = set->blanks;
+        set->blanks = blank;
+    }
+}
+
 static void close_set(struct rdpmc_set *set)
 {
     lock_sets();
-    for (struct rdpmc_set **link = &open_sets; *link; link = &(*link)->next) {
-        if (*link == set) {
-            *link = set->next;
-            break;
-        }
-    }
+    if (set->bound)
+        leave_blanks(set);
+    set->bound = false;
     rdpmc_group_close(&set->group);
-    unlock_sets();
     set->thread = 0;
     set_state(set, RDPMC_STOPPED);
+    unlock_sets();
 }
 
-void rdpmc_set_close_all(void)
+void rdpmc_set_release(struct rdpmc_set *set)
+{
+    set->bound = false;
+    set->count = 0;
+    close_set(set);
+    while (set->blanks) {
+        struct rdpmc_blank *blank = set->blanks;
+
+        set->blanks = blank->next;
+        munmap(blank, RDPMC_PAGE_BYTES);
+    }
+    lock_sets();
+
+    struct rdpmc_set **link = link_to(set);
+    if (*link)
+        *link = set->next;
+    set->next = NULL;
+    unlock_sets();
+}
+
+void rdpmc_set_release_all(void)
 {
     while (open_sets)
-        close_set(open_sets);
+        rdpmc_set_release(open_sets);
 }
 
 /* Names are parsed anew at each open, because their meaning depends on the kind of core. */
@@ -93,8 +147,8 @@ static int open_set(struct rdpmc_set *set, struct rdpmc_error *error)
     lock_sets();
     status = rdpmc_group_open(&set->group, &cpu, events, set->count, set->allow_syscall, error);
     if (!status) {
-        set->next = open_sets;
-        open_sets = set;
+        *link_to(set) = set;
+        set->pmu = cpu.pmu;
         set->thread = papi_rdpmc_thread();
         set->thread_id = (pid_t)syscall(SYS_gettid);
     }
@@ -102,13 +156,26 @@ static int open_set(struct rdpmc_set *set, struct rdpmc_error *error)
     return status;
 }
 
+static bool thread_runs_a_set(void)
+{
+    bool found = false;
+
+    lock_sets();
+    for (const struct rdpmc_set *set = open_sets; set && !found; set = set->next)
+        found = set->thread == papi_rdpmc_thread() && set->state == RDPMC_RUNNING;
+    unlock_sets();
+    return found;
+}
+
 int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t count,
                      struct rdpmc_error *error)
 {
     const bool grows = count > set->count;
 
-    for (uint32_t i = 0; i < count; i++)
-        set->names[i] = names[i];
+    /* PAPI repeats a set's events whenever the thread has used another set in between. */
+    if (count == set->count && !memcmp(names, set->names, count * sizeof *names))
+        return 0;
+    memcpy(set->names, names, count * sizeof *names);
     set->count = count;
     if (!grows) { /* start opens it again, so taking events away cannot fail */
         close_set(set);
@@ -116,10 +183,12 @@ int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t c
     }
 
     int status = open_set(set, error);
-    /* Linux accepts a group that can never run beside the NMI watchdog. Only enabling tells. */
-    if (!status)
+    /* Linux accepts a group that can never run beside the NMI watchdog. Only enabling tells, and
+     * only while no set of our own holds counters. */
+    if (!status && !thread_runs_a_set()) {
         status = rdpmc_group_enable(&set->group, error);
-    rdpmc_group_disable(&set->group);
+        rdpmc_group_disable(&set->group);
+    }
     return status ? rdpmc_fail(error, status, "cannot add %s: %s", names[count - 1], error->text)
                   : 0;
 }
@@ -160,11 +229,16 @@ static bool sample_lane(struct rdpmc_set *set, uint32_t i, uint64_t *time_lost)
     } else {
         if (!papi_rdpmc_sample(counter->page, &sample))
             return false;
-        /* No kernel carries a bare counter's wraps into an offset. */
-        if (set->group.bare_cpu >= 0)
-            lane->count += (sample.raw - lane->raw) & set->mask;
-        else
+        /* No kernel carries a bare counter's wraps into an offset, or tells of a write to it. */
+        if (set->group.bare_cpu >= 0) {
+            const uint64_t step = (sample.raw - lane->raw) & set->mask;
+
+            if (set->state == RDPMC_RUNNING && step > set->mask / 2)
+                return false;
+            lane->count += step;
+        } else {
             lane->count = sample.total - set->base[i];
+        }
         lane->lock = sample.lock;
         lane->ecx = sample.ecx;
         lane->raw = sample.raw;
@@ -187,49 +261,60 @@ static bool is_on_bare_cpu(const struct rdpmc_set *set)
     return set->group.bare_cpu < 0 || sched_getcpu() == set->group.bare_cpu;
 }
 
-static int lose(struct rdpmc_set *set, struct rdpmc_error *error)
+static int lose(struct rdpmc_set *set, const char *cause, struct rdpmc_error *error)
 {
+    set->loss = cause;
     set_state(set, RDPMC_LOST);
-    return rdpmc_fail(error, -ESTALE, "%s; PAPI_reset starts counting again",
-                      set->thread ? "counts were missed: Linux took a counter away, or the thread "
-                                    "moved to a core that does not have it"
-                                  : "the counters stayed with the parent at fork");
+    return rdpmc_fail(error, -ESTALE, "%s; PAPI_reset starts counting again", cause);
 }
 
-static int try_start(struct rdpmc_set *set, struct rdpmc_error *error)
+/* The group was opened for one thread, and for one kind of core or one CPU. */
+static bool group_suits_caller(const struct rdpmc_set *set)
 {
-    if (set->thread != papi_rdpmc_thread() || set->thread_id != syscall(SYS_gettid) ||
-        !is_on_bare_cpu(set)) {
-        const int status = open_set(set, error);
+    struct rdpmc_error ignored;
+    struct rdpmc_cpu cpu;
 
-        if (status)
-            return status;
-    }
+    if (set->thread != papi_rdpmc_thread() || set->thread_id != syscall(SYS_gettid))
+        return false;
+    if (set->group.bare_cpu >= 0)
+        return rdpmc_cpu_pinned(&ignored) == set->group.bare_cpu;
+    if (!set->pmu.hybrid)
+        return true;
+    rdpmc_cpu_detect(&cpu);
+    return !cpu.pmu.spans_two_kinds && cpu.pmu.type == set->pmu.type;
+}
 
-    const int status = rdpmc_group_enable(&set->group, error);
-    if (status)
-        return status;
-    set->end = set->lanes + set->count;
-    for (uint32_t i = 0; i < set->count; i++) {
-        set->lanes[i].page = set->group.counters[i].page;
-        set->mask = papi_rdpmc_mask(set->lanes[i].page->pmc_width);
-    }
-    set_state(set, RDPMC_RUNNING);
+static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
+{
     for (uint32_t i = 0; i < set->count; i++) {
         if (!sample_lane(set, i, &set->time_lost[i]))
-            return rdpmc_fail(error, -EBUSY, "Linux gave the events no counters on this core");
+            return rdpmc_fail(error, -EBUSY, "Linux gave the events no counters; try again");
     }
-    zero_counts(set);
     return 0;
 }
 
 int rdpmc_set_start(struct rdpmc_set *set, struct rdpmc_error *error)
 {
-    const int status = try_start(set, error);
+    int status = group_suits_caller(set) ? 0 : open_set(set, error);
 
-    if (status) /* so that the next start opens it for whichever core the thread is on then */
-        close_set(set);
-    return status;
+    if (status)
+        return status;
+    set_state(set, RDPMC_STOPPED);
+    set->end = set->lanes + set->count;
+    for (uint32_t i = 0; i < set->count; i++) {
+        set->lanes[i].page = set->group.counters[i].page;
+        set->mask = papi_rdpmc_mask(set->lanes[i].page->pmc_width);
+    }
+    status = rdpmc_group_enable(&set->group, error);
+    if (!status)
+        status = take_first_samples(set, error);
+    if (status) {
+        rdpmc_set_stop(set);
+        return status;
+    }
+    zero_counts(set);
+    set_state(set, RDPMC_RUNNING);
+    return 0;
 }
 
 void rdpmc_set_stop(struct rdpmc_set *set)
@@ -238,22 +323,32 @@ void rdpmc_set_stop(struct rdpmc_set *set)
     set_state(set, RDPMC_STOPPED);
 }
 
+/* rdpmc reads the caller's core, where another thread's events are not. */
+static int refuse_other_thread(struct rdpmc_set *set, struct rdpmc_error *error)
+{
+    if (syscall(SYS_tgkill, getpid(), set->thread_id, 0) && errno == ESRCH)
+        return lose(set, LOST_WITH_THREAD, error);
+    return rdpmc_fail(error, -EINVAL, "only the thread that started a set can read it");
+}
+
 int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error)
 {
+    if (set->thread && set->thread != papi_rdpmc_thread())
+        return refuse_other_thread(set, error);
     if (set->state != RDPMC_RUNNING)
-        return lose(set, error);
-    /* rdpmc reads the caller's core, where another thread's events are not. */
-    if (set->thread != papi_rdpmc_thread())
-        return rdpmc_fail(error, -EINVAL, "only the thread that started a set can read it");
+        return lose(set, set->loss ? set->loss : LOST_COUNTER, error);
+    /* Before, because another kind of core may lack the counter. After, for a move in between. */
+    if (!is_on_bare_cpu(set))
+        return lose(set, LOST_BARE, error);
     papi_rdpmc_fence(set->fence);
     for (uint32_t i = 0; i < set->count; i++) {
         uint64_t time_lost;
 
         if (!sample_lane(set, i, &time_lost) || time_lost != set->time_lost[i])
-            return lose(set, error);
+            return lose(set, set->group.bare_cpu < 0 ? LOST_COUNTER : LOST_BARE, error);
     }
     papi_rdpmc_fence(set->fence);
-    return is_on_bare_cpu(set) ? 0 : lose(set, error);
+    return is_on_bare_cpu(set) ? 0 : lose(set, LOST_BARE, error);
 }
 
 int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error)
@@ -265,4 +360,20 @@ int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error)
     if (!status)
         zero_counts(set);
     return status;
+}
+
+int rdpmc_set_bind(struct rdpmc_set *set, papi_rdpmc_reader_t *reader, struct rdpmc_error *error)
+{
+    struct rdpmc_cpu cpu;
+
+    rdpmc_cpu_detect(&cpu);
+    if (rdpmc_cpu_check_one_kind(&cpu, error) ||
+        (set->group.bare_cpu >= 0 && rdpmc_cpu_pinned(error) < 0))
+        return -EINVAL;
+
+    const int status = rdpmc_set_read(set, error);
+    if (status)
+        return status;
+    set->bound = true;
+    return rdpmc_group_bind(&set->group, reader, error);
 }

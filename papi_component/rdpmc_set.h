@@ -23,6 +23,12 @@ enum rdpmc_state {
     RDPMC_LOST /* counts were missed; reads fail until a reset */
 };
 
+/* Takes the address of a closed event's page, and tells inline readers "not on a counter". */
+struct rdpmc_blank {
+    papi_rdpmc_page_t page;
+    struct rdpmc_blank *next;
+};
+
 struct rdpmc_set {
     /* A one-event read touches this line of the set and no other. */
     _Alignas(RDPMC_LINE_BYTES) uintptr_t fast_thread; /* the owner, while the fast path applies */
@@ -33,11 +39,15 @@ struct rdpmc_set {
     uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
     uint64_t time_lost[RDPMC_GROUP_MAX]; /* and its time without a counter */
     enum rdpmc_state state;
+    const char *loss; /* why it is RDPMC_LOST */
     papi_rdpmc_fence_t fence;
     enum rdpmc_domain domain;
     bool allow_syscall;
     uintptr_t thread; /* that opened the group; 0 in a forked child */
     pid_t thread_id;  /* a thread's address is reused after it exits; its id is not */
+    struct rdpmc_pmu pmu;
+    bool bound; /* an inline reader may point at the group's pages */
+    struct rdpmc_blank *blanks;
     uint32_t count;
     const char *names[RDPMC_GROUP_MAX];
     struct rdpmc_group group;
@@ -60,8 +70,14 @@ int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error);
 /* Fills each lane's value. -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
 int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error);
 
-/* Closes the sets that threads left open. */
-void rdpmc_set_close_all(void);
+/* Points an inline reader at a running set, in the order of its lanes. */
+int rdpmc_set_bind(struct rdpmc_set *set, papi_rdpmc_reader_t *reader, struct rdpmc_error *error);
+
+/* Gives back all that the set holds. Its inline readers end here. */
+void rdpmc_set_release(struct rdpmc_set *set);
+
+/* Releases the sets that threads left behind. */
+void rdpmc_set_release_all(void);
 
 /* False if Linux has touched a counter since the last full read. */
 PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fence_t fence)

@@ -30,14 +30,17 @@ void rdpmc_suggestion_offer(struct rdpmc_suggestion *suggestion, const char *can
         row[j] = j;
     for (size_t i = 0; i < typed_length; i++) {
         const int typed = fold(suggestion->typed[i]);
-        size_t diagonal = row[0]++;
+        size_t diagonal = row[0]++, least = row[0];
 
         for (size_t j = 1; j <= length; j++) {
             const size_t replaced = diagonal + (typed != fold(candidate[j - 1]));
 
             diagonal = row[j];
             row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+            least = MIN(least, row[j]);
         }
+        if (least >= suggestion->distance) /* no later row has a smaller entry */
+            return;
     }
     if (row[length] < suggestion->distance) {
         suggestion->distance = row[length];
