@@ -1,0 +1,206 @@
+/* Loads a saved result, and refuses what is not one. */
+#include "saved.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "document.h"
+#include "output.h"
+#include "text.h"
+
+/* A run of 10,000 events by every method and kernel stays below this. */
+#define LARGEST_FILE ((size_t)1 << 30)
+#define REMEDY "; save results with --output FILE.json"
+
+/* Followed by a NUL. */
+struct contents {
+    char *bytes;
+    size_t length;
+};
+
+static int read_all(struct contents *contents, FILE *stream)
+{
+    for (size_t capacity = (size_t)1 << 19; capacity <= LARGEST_FILE; capacity *= 2) {
+        char *larger = realloc(contents->bytes, capacity + 1);
+
+        if (!larger)
+            return -ENOMEM;
+        contents->bytes = larger;
+        contents->length +=
+            fread(larger + contents->length, 1, capacity - contents->length, stream);
+        larger[contents->length] = '\0';
+        if (ferror(stream))
+            return errno > 0 ? -errno : -EIO;
+        if (contents->length < capacity)
+            return 0;
+    }
+    return -EFBIG;
+}
+
+/* PowerShell's > saves a remote run's output as UTF-16. */
+static int convert_utf16(struct contents *contents)
+{
+    size_t unread = contents->length, room = 2 * contents->length;
+    char *in = contents->bytes, *converted = calloc(room + 1, 1), *out = converted;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    int status = converted && converter != (iconv_t)-1 ? 0 : -ENOMEM;
+
+    /* EINVAL is half a character at the end: the parser will call the file cut off. */
+    if (status == 0 && iconv(converter, &in, &unread, &out, &room) == (size_t)-1 && errno != EINVAL)
+        status = -EILSEQ;
+    if (converter != (iconv_t)-1)
+        iconv_close(converter);
+    free(contents->bytes);
+    *contents = (struct contents){converted, (size_t)(out - converted)};
+    return status;
+}
+
+static bool starts_with(const struct contents *contents, const char *prefix)
+{
+    return contents->bytes && strncmp(contents->bytes, prefix, strlen(prefix)) == 0;
+}
+
+static int read_file(struct contents *contents, const char *path, struct rdpmc_error *error)
+{
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    int status = stream ? read_all(contents, stream) : -errno;
+
+    if (stream && stream != stdin)
+        fclose(stream);
+    if (status == 0 && (starts_with(contents, "\xff\xfe") || starts_with(contents, "\xfe\xff")))
+        status = convert_utf16(contents);
+    if (status != 0)
+        return rdpmc_fail(error, status == -ENOMEM ? status : -EINVAL, "cannot read it: %s%s",
+                          strerror(-status),
+                          status == -EISDIR ? "; name the files inside, as in FOLDER/*.json" : "");
+    return 0;
+}
+
+static int parse(json_t **document, const struct contents *contents, struct rdpmc_error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const size_t skipped = starts_with(contents, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    const char *text = contents->bytes ? contents->bytes + skipped : "";
+    const size_t length = contents->length - skipped, blank = strspn(text, " \t\r\n");
+    json_error_t problem;
+
+    if (blank == length)
+        return rdpmc_fail(error, -EINVAL, "the file is empty" REMEDY);
+    if (text[blank] != '{')
+        return rdpmc_fail(error, -EINVAL, "not a result, which is a JSON object" REMEDY);
+    *document = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
+    if (*document)
+        return 0;
+
+    if (json_error_code(&problem) == json_error_out_of_memory)
+        return rdpmc_fail(error, -ENOMEM, "out of memory");
+    if (json_error_code(&problem) == json_error_end_of_input_expected)
+        return rdpmc_fail(error, -EINVAL,
+                          "more follows the result, at line %d; give each run a file of its own, "
+                          "as with --output %%h-%%r.json",
+                          problem.line);
+    /* A cut inside a number, a word or a character is reported as bad syntax at the very end. */
+    if (json_error_code(&problem) == json_error_premature_end_of_input ||
+        ((size_t)problem.position + 3 >= length && !strchr(text + problem.position - 1, '}')))
+        return rdpmc_fail(error, -EINVAL,
+                          "the file is cut off at line %d; copy it again, or repeat the run",
+                          problem.line);
+    return rdpmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s" REMEDY,
+                      problem.line, problem.column, problem.text);
+}
+
+static int check_row(const json_t *row, const struct view *view, struct rdpmc_error *error)
+{
+    const json_t *status = json_object_get(row, "status");
+
+    if (!json_is_object(row))
+        return rdpmc_fail(error, -EINVAL, "is not an object");
+    for (const char *const *key = view->name_fields; key && *key; key++)
+        if (!json_string_value(json_object_get(row, *key)))
+            return rdpmc_fail(error, -EINVAL, "has no \"%s\"", *key);
+    for (const char *const *key = view->number_fields; key && *key; key++) {
+        const json_t *value = json_object_get(row, *key);
+
+        if (value && !json_is_number(value) && !json_is_null(value))
+            return rdpmc_fail(error, -EINVAL, "has a \"%s\" that is neither a number nor null",
+                              *key);
+    }
+    if (view->name_fields && status && !field_equals(row, "status", "ok") &&
+        !field_equals(row, "status", "unavailable"))
+        return rdpmc_fail(error, -EINVAL, "has a \"status\" that is neither ok nor unavailable");
+    return 0;
+}
+
+static int check_results(const json_t *document, const struct view *view, struct rdpmc_error *error)
+{
+    const json_t *rows = json_object_get(document, "results");
+    const json_t *source = json_object_get(document, "source");
+    const json_t *simulated = json_object_get(document, "simulated");
+
+    if (!json_is_array(rows))
+        return rdpmc_fail(error, -EINVAL, "not a result: it has no list of \"results\"" REMEDY);
+    /* Without these, simulated figures could pass for real ones. */
+    if (!source_is_known(field_text(document, "source")) &&
+        (view->name_fields || (source && !json_is_null(source))))
+        return rdpmc_fail(error, -EINVAL,
+                          "its \"source\" is not hardware, virtual or clock" REMEDY);
+    if (simulated && !json_is_boolean(simulated))
+        return rdpmc_fail(error, -EINVAL, "its \"simulated\" is neither true nor false" REMEDY);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (check_row(json_array_get(rows, i), view, error) != 0)
+            return rdpmc_fail(error, -EINVAL, "row %zu of \"results\" %s" REMEDY, i + 1,
+                              error->text);
+    return 0;
+}
+
+static int check(const json_t *document, struct rdpmc_error *error)
+{
+    const double format = field_number(document, "format");
+    const json_t *timing = json_object_get(document, "timing");
+    const struct view *view = view_find(document);
+
+    if (format > RESULT_FORMAT)
+        return rdpmc_fail(error, -EINVAL,
+                          "it has format %g, and this version reads only format %d; use a newer "
+                          "papi-rdpmc",
+                          format, RESULT_FORMAT);
+    if (format != RESULT_FORMAT)
+        return rdpmc_fail(error, -EINVAL, "not a result: it has no \"format\": %d" REMEDY,
+                          RESULT_FORMAT);
+    if (!view)
+        return rdpmc_fail(error, -EINVAL,
+                          "it is from the command '%.60s', which this version lacks; use a newer "
+                          "papi-rdpmc",
+                          document_command(document));
+    if (json_is_object(timing) && check_results(timing, &timing_view, error) != 0)
+        return rdpmc_fail(error, -EINVAL, "in \"timing\", %s", error->text);
+    return check_results(document, view, error);
+}
+
+int saved_load(json_t **document, const char *path, struct rdpmc_error *error)
+{
+    struct contents contents = {NULL, 0};
+    int status = read_file(&contents, path, error);
+
+    *document = NULL;
+    if (status == 0)
+        status = parse(document, &contents, error);
+    free(contents.bytes);
+    if (status == 0)
+        status = check(*document, error);
+    if (status == 0)
+        return 0;
+
+    /* The message may quote the file. */
+    struct arena arena = {0};
+    rdpmc_error_format(error, "%.250s: %s",
+                       strcmp(path, "-") ? text_clean(&arena, path) : "standard input",
+                       text_clean(&arena, error->text));
+    arena_free(&arena);
+    json_decref(*document);
+    *document = NULL;
+    return status;
+}
