@@ -1,0 +1,57 @@
+/* What the launcher tells the tool. It stands at the start of the machine's shared memory. */
+#ifndef VPMU_SETTINGS_H
+#define VPMU_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SETTINGS_MAGIC 0x31554d50562d4d50
+#define SETTINGS_PATH_BYTES 4096
+#define MACHINE_FD_OPTION "--machine-fd="
+#define MACHINE_FILE_NAME "pmc-vpmu"
+
+#define LINE_BYTES 64
+#define WAYS_MAX 64
+#define CPUS_MAX 4096
+
+/* Family 6, model 71: the Broadwell on which LIKWID asks for no memory-controller devices. */
+#define CPU_MODEL 71
+#define CPU_STEPPING 1
+#define CPU_BRAND "Virtual PMU (simulated Intel Broadwell)"
+
+enum level {
+    LEVEL_L1D,
+    LEVEL_L2,
+    LEVEL_LLC,
+    LEVEL_COUNT
+};
+
+/* In the order of VPMU_FAULT_NAMES. */
+enum fault {
+    FAULT_PREEMPT = 1 << 0,
+    FAULT_OVERFLOW = 1 << 1,
+    FAULT_DESCHEDULE = 1 << 2,
+    FAULT_WATCHDOG = 1 << 3,
+    FAULT_NO_RDPMC = 1 << 4,
+    FAULT_DENIED = 1 << 5,
+    FAULT_NO_PMU = 1 << 6
+};
+
+struct geometry {
+    uint32_t sets, ways;
+};
+
+/* The instruction cache is only described, not simulated. */
+#define L1I_GEOMETRY ((struct geometry){64, 8})
+
+struct settings {
+    uint64_t magic, seed;
+    struct geometry caches[LEVEL_COUNT];
+    bool plru;
+    uint32_t faults, cpus;
+    int32_t paranoid;
+    /* Absolute paths; the last two may be empty. */
+    char overlay[SETTINGS_PATH_BYTES], blame[SETTINGS_PATH_BYTES], summary[SETTINGS_PATH_BYTES];
+};
+
+#endif

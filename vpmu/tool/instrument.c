@@ -1,0 +1,313 @@
+/* Instructions and branches are added inline, a stretch at a time; each memory access calls the
+ * cache. Faults and --blame need a call for every instruction instead. */
+#include "instrument.h"
+
+#include "pub_tool_options.h"
+
+#include "blame.h"
+#include "cpuid.h"
+#include "emit.h"
+#include "process.h"
+
+#define SHOWN_BYTES 8
+#define CLIENT_REQUEST_INSTRUCTIONS 5
+
+struct translation {
+    IRSB *out;
+    uint64_t unadded_instructions;
+
+    /* The instruction in hand */
+    uint64_t address;
+    struct opcode opcode;
+    bool is_decoded, has_loaded;
+    IRExpr *vector_address; /* a vector load that may have more pieces to come */
+    uint64_t vector_bytes;
+};
+
+void instrument_init(void)
+{
+    /* Otherwise a load whose result is overwritten disappears before the tool sees it. */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtEachInsn;
+    VG_(clo_px_file_backed) = VexRegUpdAllregsAtEachInsn;
+    /* Chasing runs instructions beyond a branch speculatively. */
+    VG_(clo_vex_control).guest_chase = False;
+    VG_(clo_vex_control).iropt_unroll_thresh = 0;
+}
+
+static void add_instructions(struct translation *t)
+{
+    if (t->unadded_instructions)
+        emit_add(t->out, TALLY_INSTRUCTIONS, emit_constant(t->unadded_instructions));
+    t->unadded_instructions = 0;
+}
+
+static void add_one_if(struct translation *t, enum tally tally, IRExpr *guard)
+{
+    emit_add(t->out, tally,
+             guard ? emit_value(t->out, Ity_I64, IRExpr_Unop(Iop_1Uto64, guard))
+                   : emit_constant(1));
+}
+
+static void retire(struct translation *t, IRExpr *guard)
+{
+    if (process_needs_steps())
+        emit_call(t->out, CALL_OF(process_step, mkIRExprVec_1(emit_constant(t->address))), guard);
+    else if (guard)
+        add_one_if(t, TALLY_INSTRUCTIONS, guard);
+    else
+        t->unadded_instructions++;
+}
+
+/* Counts what depends on where the instruction goes next, should `guard` hold. */
+static void count_outcome(struct translation *t, uint64_t target, IRExpr *guard)
+{
+    if (t->opcode.kind == OPCODE_CONDITIONAL && target == t->opcode.next)
+        add_one_if(t, TALLY_NOT_TAKEN, guard);
+    else if (t->opcode.kind == OPCODE_REPEATED && target == t->opcode.next)
+        retire(t, guard);
+    else if (t->opcode.kind == OPCODE_REPEATED)
+        add_one_if(t, TALLY_REPEATS, guard);
+}
+
+static void count_access(struct translation *t, bool is_store, IRExpr *address, uint64_t bytes,
+                         IRExpr *guard)
+{
+    IRExpr **arguments = mkIRExprVec_2(address, emit_constant(bytes));
+
+    if (t->opcode.kind == OPCODE_REGISTER_BIT)
+        return;
+    t->has_loaded |= !is_store;
+    emit_call(t->out, is_store ? CALL_OF(cache_store, arguments) : CALL_OF(cache_load, arguments),
+              guard);
+    if (machine.settings.blame[0])
+        emit_call(t->out,
+                  CALL_OF(blame_access,
+                          mkIRExprVec_3(emit_constant(t->address), address, emit_constant(bytes))),
+                  guard);
+}
+
+static void count_load(struct translation *t, IRExpr *address, uint64_t bytes)
+{
+    if (t->opcode.kind != OPCODE_VECTOR) {
+        count_access(t, false, address, bytes, NULL);
+        return;
+    }
+    if (!t->vector_bytes)
+        t->vector_address = address;
+    t->vector_bytes += bytes;
+}
+
+static void end_instruction(struct translation *t, uint64_t target)
+{
+    if (t->vector_bytes)
+        count_access(t, false, t->vector_address, t->vector_bytes, NULL);
+    t->vector_bytes = 0;
+    count_outcome(t, target, NULL);
+}
+
+static void begin_instruction(struct translation *t, uint64_t address, uint32_t length)
+{
+    static const enum tally branch_tallies[] = {[OPCODE_JUMP] = TALLY_JUMPS,
+                                                [OPCODE_CALL] = TALLY_CALLS,
+                                                [OPCODE_RETURN] = TALLY_RETURNS,
+                                                [OPCODE_CONDITIONAL] = TALLY_CONDITIONALS};
+
+    t->address = address;
+    t->opcode = opcode_at(address, length);
+    t->is_decoded = length && t->opcode.kind != OPCODE_RDPMC;
+    t->has_loaded = false;
+
+    const enum opcode_kind kind = t->opcode.kind;
+    if (t->is_decoded && kind != OPCODE_REPEATED && kind != OPCODE_UD2)
+        retire(t, NULL);
+    if (kind >= OPCODE_JUMP && kind <= OPCODE_CONDITIONAL)
+        add_one_if(t, branch_tallies[kind], NULL);
+    /* Valgrind drops a prefetch, and rounds the address of a clflush to 256 bytes. */
+    if (kind == OPCODE_CLFLUSH)
+        emit_call(t->out,
+                  CALL_OF(cache_flush, mkIRExprVec_1(emit_address(t->out, &t->opcode.operand))),
+                  NULL);
+    if (kind == OPCODE_PREFETCH)
+        emit_call(t->out,
+                  CALL_OF(cache_prefetch, mkIRExprVec_2(emit_address(t->out, &t->opcode.operand),
+                                                        emit_constant(t->opcode.prefetch))),
+                  NULL);
+}
+
+static uint64_t bytes_of(const struct translation *t, const IRExpr *data)
+{
+    return sizeofIRType(typeOfIRExpr(t->out->tyenv, data));
+}
+
+/* A locked instruction appears as a load and then a compare-and-swap of the same place. */
+static void count_swap(struct translation *t, const IRCAS *swap)
+{
+    const uint64_t bytes = bytes_of(t, swap->dataLo) * (swap->dataHi ? 2 : 1);
+
+    if (!t->has_loaded)
+        count_access(t, false, swap->addr, bytes, NULL);
+    count_access(t, true, swap->addr, bytes, NULL);
+}
+
+static void count_accesses(struct translation *t, const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_WrTmp: {
+        const IRExpr *data = statement->Ist.WrTmp.data;
+
+        if (data->tag == Iex_Load)
+            count_load(t, data->Iex.Load.addr, sizeofIRType(data->Iex.Load.ty));
+        break;
+    }
+    case Ist_Store:
+        count_access(t, true, statement->Ist.Store.addr, bytes_of(t, statement->Ist.Store.data),
+                     NULL);
+        break;
+    case Ist_LoadG: {
+        const IRLoadG *load = statement->Ist.LoadG.details;
+        IRType widened, loaded;
+
+        typeOfIRLoadGOp(load->cvt, &widened, &loaded);
+        count_access(t, false, load->addr, sizeofIRType(loaded), load->guard);
+        break;
+    }
+    case Ist_StoreG: {
+        const IRStoreG *store = statement->Ist.StoreG.details;
+
+        count_access(t, true, store->addr, bytes_of(t, store->data), store->guard);
+        break;
+    }
+    case Ist_CAS:
+        count_swap(t, statement->Ist.CAS.details);
+        break;
+    case Ist_Dirty: {
+        const IRDirty *call = statement->Ist.Dirty.details;
+
+        if (call->mFx == Ifx_Read || call->mFx == Ifx_Modify)
+            count_access(t, false, call->mAddr, call->mSize, call->guard);
+        if (call->mFx == Ifx_Write || call->mFx == Ifx_Modify)
+            count_access(t, true, call->mAddr, call->mSize, call->guard);
+        break;
+    }
+    default:
+        break;
+    }
+}
+
+static void amend_cpuid(struct translation *t, IRStmt *valgrinds_answer)
+{
+    IRExpr *leaf = emit_register(t->out, GUEST_OFFSET(RAX));
+    IRExpr *subleaf = emit_register(t->out, GUEST_OFFSET(RCX));
+    IRDirty *call = CALL_OF(cpuid_amend, mkIRExprVec_3(IRExpr_GSPTR(), leaf, subleaf));
+
+    /* RAX, RCX, RDX and RBX lie side by side. */
+    call->nFxState = 1;
+    VG_(memset)(call->fxState, 0, sizeof call->fxState);
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = GUEST_OFFSET(RAX);
+    call->fxState[0].size = 4 * sizeof(uint64_t);
+    addStmtToIRSB(t->out, valgrinds_answer);
+    emit_call(t->out, call, NULL);
+}
+
+static void put_half(struct translation *t, size_t offset, IROp half, IRExpr *value)
+{
+    IRExpr *narrow = emit_value(t->out, Ity_I32, IRExpr_Unop(half, value));
+
+    addStmtToIRSB(t->out, IRStmt_Put((Int)offset, emit_value(t->out, Ity_I64,
+                                                             IRExpr_Unop(Iop_32Uto64, narrow))));
+}
+
+/* Valgrind ends the block at rdpmc, which it cannot decode. The value excludes the rdpmc itself. */
+static void finish_with_rdpmc(struct translation *t)
+{
+    IRDirty *call = CALL_OF(process_rdpmc, mkIRExprVec_1(emit_register(t->out, GUEST_OFFSET(RCX))));
+
+    add_instructions(t);
+    call->tmp = newIRTemp(t->out->tyenv, Ity_I64);
+    emit_call(t->out, call, NULL);
+
+    IRExpr *value = IRExpr_RdTmp(call->tmp);
+    IRExpr *faults =
+        emit_value(t->out, Ity_I1, IRExpr_Binop(Iop_CmpEQ64, value, emit_constant(RDPMC_FAULT)));
+    addStmtToIRSB(t->out,
+                  IRStmt_Exit(faults, Ijk_SigSEGV, IRConst_U64(t->address), GUEST_OFFSET(RIP)));
+    put_half(t, GUEST_OFFSET(RAX), Iop_64to32, value);
+    put_half(t, GUEST_OFFSET(RDX), Iop_64HIto32, value);
+    retire(t, NULL);
+    t->out->next = emit_constant(t->opcode.next);
+    t->out->jumpkind = Ijk_Boring;
+}
+
+static void report_undecodable(uint64_t address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const char *file = segment ? VG_(am_get_filename)(segment) : NULL;
+    char shown[3 * SHOWN_BYTES + 1] = "";
+    uint8_t byte;
+
+    for (size_t i = 0; i < SHOWN_BYTES && guest_read(&byte, address + i, 1); i++)
+        VG_(sprintf)(&shown[3 * i], " %02x", byte);
+    VG_(printf)
+    ("pmc-vpmu: Valgrind cannot decode the instruction at %#lx in %s (bytes%s), so it "
+     "raises SIGILL; build for -march=haswell or older, without AVX-512 or clflushopt\n",
+     address, file ? file : "generated code", shown);
+}
+
+/* On a CPU these are five instructions that do nothing. A library that learnt of Valgrind from
+ * them would take another path than on hardware, as hwloc does. */
+static void ignore_client_request(struct translation *t)
+{
+    for (int i = 1; i < CLIENT_REQUEST_INSTRUCTIONS; i++)
+        retire(t, NULL);
+    t->out->jumpkind = Ijk_Boring;
+}
+
+static void finish_block(struct translation *t)
+{
+    const IRExpr *next = t->out->next;
+
+    end_instruction(t, next->tag == Iex_Const ? next->Iex.Const.con->Ico.U64 : 0);
+    if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind == OPCODE_RDPMC)
+        finish_with_rdpmc(t);
+    else if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind != OPCODE_UD2)
+        emit_call(t->out, CALL_OF(report_undecodable, mkIRExprVec_1(emit_constant(t->address))),
+                  NULL);
+    /* Valgrind takes clflush for a sign of changed code, and would search its translations. */
+    else if (t->opcode.kind == OPCODE_CLFLUSH)
+        t->out->jumpkind = Ijk_Boring;
+    else if (t->out->jumpkind == Ijk_ClientReq)
+        ignore_client_request(t);
+    add_instructions(t);
+}
+
+IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                       const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                       IRType host_word)
+{
+    struct translation t = {.out = deepCopyIRSBExceptStmts(in)};
+
+    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        IRStmt *statement = in->stmts[i];
+
+        if (statement->tag == Ist_IMark) {
+            end_instruction(&t, statement->Ist.IMark.addr);
+            addStmtToIRSB(t.out, statement);
+            begin_instruction(&t, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+        } else if (statement->tag == Ist_Exit) {
+            count_outcome(&t, statement->Ist.Exit.dst->Ico.U64, statement->Ist.Exit.guard);
+            add_instructions(&t);
+            addStmtToIRSB(t.out, statement);
+        } else if (statement->tag == Ist_Dirty && t.opcode.kind == OPCODE_CPUID) {
+            amend_cpuid(&t, statement);
+        } else if (statement->tag != Ist_NoOp) {
+            addStmtToIRSB(t.out, statement);
+            /* What precedes the first instruction is Valgrind's own. */
+            if (t.address)
+                count_accesses(&t, statement);
+        }
+    }
+    finish_block(&t);
+    return t.out;
+}

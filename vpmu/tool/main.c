@@ -1,0 +1,128 @@
+/* The virtual PMU as a Valgrind tool: start-up, and the parts of Valgrind that it turns off. */
+#include "core.h"
+
+#include "pub_tool_clientstate.h"
+#include "pub_tool_tooliface.h"
+
+#include "bank.h"
+#include "cache.h"
+#include "instrument.h"
+#include "mapping.h"
+#include "perf_open.h"
+#include "process.h"
+#include "syscall.h"
+
+#define PRELOAD_NAME "/vgpreload_core-amd64-linux.so"
+#define TRANSLATION_BYTES 400
+
+static int inherited_fd = -1;
+
+static bool is_machine_option(const char *argument)
+{
+    return !VG_(strncmp)(argument, MACHINE_FD_OPTION, sizeof MACHINE_FD_OPTION - 1);
+}
+
+static Bool take_option(const HChar *argument)
+{
+    if (!is_machine_option(argument))
+        return False;
+    inherited_fd = (int)VG_(strtoll10)(argument + sizeof MACHINE_FD_OPTION - 1, NULL);
+    return True;
+}
+
+static void print_usage(void)
+{
+    VG_(printf)("    " MACHINE_FD_OPTION "N    the shared memory that pmc-vpmu prepared\n");
+}
+
+/* Valgrind gives its own arguments to each program that the guest executes. */
+static void pass_machine_on(void)
+{
+    static char option[sizeof MACHINE_FD_OPTION + 16];
+
+    VG_(sprintf)(option, MACHINE_FD_OPTION "%d", machine_fd);
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        char **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
+
+        if (is_machine_option(*argument))
+            *argument = option;
+    }
+}
+
+/* Valgrind's library serves only tools that replace functions, and loading it would be counted. */
+static void drop_preloaded_library(void)
+{
+    char *list = VG_(getenv)("LD_PRELOAD");
+    const char *rest = list ? VG_(strstr)(list, PRELOAD_NAME) : NULL;
+
+    if (!rest)
+        return;
+    rest += sizeof PRELOAD_NAME - 1;
+    rest += *rest == ':';
+    VG_(memmove)(list, rest, VG_(strlen)(rest) + 1);
+}
+
+static void start(void)
+{
+    if (machine_attach(inherited_fd))
+        bank_init_all();
+    pass_machine_on();
+    drop_preloaded_library();
+    cache_init(&machine.settings);
+    instrument_init();
+    mapping_init();
+    process_init();
+
+    /* exec may have closed descriptors. */
+    process_enter();
+    perf_release_closed();
+    process_leave();
+}
+
+static void finish(Int status)
+{
+    (void)status;
+    process_exit();
+}
+
+static void introduce(void)
+{
+    VG_(details_name)("vpmu");
+    VG_(details_version)(NULL);
+    VG_(details_description)("a virtual performance monitoring unit");
+    VG_(details_copyright_author)("Part of papi-rdpmc.");
+    VG_(details_bug_reports_to)("the papi-rdpmc project");
+    VG_(details_avg_translation_sizeB)(TRANSLATION_BYTES);
+    VG_(basic_tool_funcs)(start, instrument_block, finish);
+    VG_(needs_command_line_options)(take_option, print_usage, print_usage);
+    syscall_init();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(introduce)
+
+/* The linker sends the core's calls of the following three functions here. */
+ULong __real_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd);
+ULong __wrap_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd);
+UInt __wrap_vgPlain_umsg(const HChar *format, ...);
+UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
+
+/* Reading symbols is most of a short program's time, and only --blame needs them. */
+ULong __wrap_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd)
+{
+    return machine.settings.blame[0] ? __real_vgPlain_di_notify_mmap(start, allow_valgrinds_own, fd)
+                                     : 0;
+}
+
+/* Remarks on the guest's signals, ioctls and system calls would mix with its own output.
+ * Valgrind's failures take another way, and still show. */
+UInt __wrap_vgPlain_umsg(const HChar *format, ...)
+{
+    (void)format;
+    return 0;
+}
+
+UInt __wrap_vgPlain_dmsg(const HChar *format, ...)
+{
+    (void)format;
+    return 0;
+}

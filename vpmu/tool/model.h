@@ -1,0 +1,38 @@
+/* The events that the virtual PMU models, by their Broadwell encodings. */
+#ifndef VPMU_MODEL_H
+#define VPMU_MODEL_H
+
+#include "core.h"
+#include "tally.h"
+
+/* Counters are numbered: the general ones, then the fixed ones. */
+#define GENERAL_COUNTERS 4
+#define FIXED_COUNTERS 3
+#define COUNTERS (GENERAL_COUNTERS + FIXED_COUNTERS)
+#define GENERAL_MASK ((1U << GENERAL_COUNTERS) - 1)
+#define COUNTER_BITS 48
+#define COUNTER_MASK ((UINT64_C(1) << COUNTER_BITS) - 1)
+#define ECX_FIXED (1U << 30)
+
+#define EVTSEL_USR (1U << 16)
+#define EVTSEL_OS (1U << 17)
+#define EVTSEL_PIN (1U << 19)
+#define EVTSEL_INT (1U << 20)
+#define EVTSEL_EN (1U << 22)
+
+struct model {
+    uint16_t config;
+    uint8_t counters;     /* a mask of those that can count it */
+    uint32_t plus, minus; /* masks of tallies */
+};
+
+/* Each gives NULL for an event that is not modelled. */
+const struct model *model_of_evtsel(uint64_t evtsel);
+const struct model *model_of_fixed_counter(uint32_t number);
+const struct model *model_of_hardware_event(uint32_t config);
+const struct model *model_of_cache_event(uint32_t config);
+
+uint64_t model_count(const struct model *model, const struct tallies *tallies);
+bool model_is_instructions(const struct model *model);
+
+#endif

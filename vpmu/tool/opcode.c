@@ -1,0 +1,159 @@
+/* Decodes only as far as is needed to tell the kinds apart. */
+#include "opcode.h"
+
+#define INSTRUCTION_BYTES_MAX 15
+#define PREFIX_OPERAND_SIZE 0x66
+#define PREFIX_ADDRESS_SIZE 0x67
+#define PREFIX_REPNE 0xf2
+#define PREFIX_REP 0xf3
+#define ESCAPE 0x0f
+#define REX_B 1
+#define REX_X 2
+
+#define MOD(modrm) ((modrm) >> 6)
+#define REG(modrm) ((modrm) >> 3 & 7)
+#define RM(modrm) ((modrm) % 8)
+#define MOD_REGISTER 3
+#define RM_SIB 4
+#define RM_NO_BASE 5
+#define SIB_NO_INDEX 4
+
+static bool is_rex(uint8_t byte)
+{
+    return (byte & 0xf0) == 0x40;
+}
+
+static bool is_prefix(uint8_t byte)
+{
+    return is_rex(byte) || (byte & 0xe7) == 0x26 ||
+           (byte >= PREFIX_FS && byte <= PREFIX_ADDRESS_SIZE) || byte == 0xf0 ||
+           byte == PREFIX_REPNE || byte == PREFIX_REP;
+}
+
+static void decode_operand(struct opcode *opcode, const uint8_t *code, uint8_t rex)
+{
+    struct operand *operand = &opcode->operand;
+    const uint8_t modrm = *code++;
+    uint8_t base = RM(modrm);
+    int32_t displacement = 0;
+
+    operand->index = NO_REGISTER;
+    if (RM(modrm) == RM_SIB) {
+        const uint8_t sib = *code++;
+        const int32_t index = REG(sib) | (rex & REX_X ? 8 : 0);
+
+        operand->index = index == SIB_NO_INDEX ? NO_REGISTER : index;
+        operand->scale_shift = MOD(sib);
+        base = RM(sib);
+    }
+
+    const bool has_base = MOD(modrm) != 0 || base != RM_NO_BASE;
+    operand->base = has_base ? base | (rex & REX_B ? 8 : 0) : NO_REGISTER;
+    if (MOD(modrm) == 1)
+        displacement = *code - (*code & 0x80) * 2;
+    else if (MOD(modrm) == 2 || !has_base)
+        VG_(memcpy)(&displacement, code, sizeof displacement);
+    operand->displacement = displacement;
+    if (!has_base && RM(modrm) != RM_SIB)
+        operand->displacement += (int64_t)opcode->next;
+}
+
+static enum opcode_kind kind_of_escaped(struct opcode *opcode, const uint8_t *code, uint8_t rex)
+{
+    const uint8_t modrm = code[1];
+
+    switch (code[0]) {
+    case 0x0b:
+        return OPCODE_UD2;
+    case 0x0d:
+    case 0x18:
+        if (MOD(modrm) == MOD_REGISTER || REG(modrm) > 3)
+            return OPCODE_PLAIN;
+        if (REG(modrm) > 1)
+            opcode->prefetch = PREFETCH_TO_L2;
+        else if (code[0] == 0x0d && REG(modrm) == 1)
+            opcode->prefetch = PREFETCH_TO_WRITE;
+        decode_operand(opcode, code + 1, rex);
+        return OPCODE_PREFETCH;
+    case 0x33:
+        return OPCODE_RDPMC;
+    case 0x80 ... 0x8f:
+        return OPCODE_CONDITIONAL;
+    case 0xa2:
+        return OPCODE_CPUID;
+    case 0xa3:
+    case 0xab:
+    case 0xb3:
+    case 0xbb:
+        return MOD(modrm) == MOD_REGISTER ? OPCODE_REGISTER_BIT : OPCODE_PLAIN;
+    case 0xae:
+        if (MOD(modrm) == MOD_REGISTER || REG(modrm) != 7)
+            return OPCODE_PLAIN;
+        decode_operand(opcode, code + 1, rex);
+        return OPCODE_CLFLUSH;
+    default:
+        return OPCODE_PLAIN;
+    }
+}
+
+static enum opcode_kind kind_of_plain(const uint8_t *code, bool repeated)
+{
+    switch (code[0]) {
+    case 0x70 ... 0x7f:
+    case 0xe0 ... 0xe3:
+        return OPCODE_CONDITIONAL;
+    case 0xa4 ... 0xa7:
+    case 0xaa ... 0xaf:
+        return repeated ? OPCODE_REPEATED : OPCODE_PLAIN;
+    case 0xc2:
+    case 0xc3:
+        return OPCODE_RETURN;
+    case 0xc4:
+    case 0xc5:
+        return OPCODE_VECTOR;
+    case 0xe8:
+        return OPCODE_CALL;
+    case 0xe9:
+    case 0xeb:
+        return OPCODE_JUMP;
+    case 0xff:
+        if (REG(code[1]) == 2)
+            return OPCODE_CALL;
+        return REG(code[1]) == 4 ? OPCODE_JUMP : OPCODE_PLAIN;
+    default:
+        return OPCODE_PLAIN;
+    }
+}
+
+struct opcode opcode_at(uint64_t address, uint32_t length)
+{
+    /* A copy with room to spare, so that looking ahead never leaves the guest's mapping. */
+    uint8_t bytes[2 * INSTRUCTION_BYTES_MAX] = {0};
+    struct opcode opcode = {.next = address + length};
+    const uint8_t *code = bytes;
+    bool repeated = false;
+    uint8_t rex = 0;
+
+    if (length)
+        VG_(memcpy)
+        (bytes, (const void *)address,
+         length < INSTRUCTION_BYTES_MAX ? length : INSTRUCTION_BYTES_MAX);
+    for (size_t i = 0; !length && i < INSTRUCTION_BYTES_MAX; i++) {
+        if (VG_(am_is_valid_for_client)(address + i, 1, VKI_PROT_EXEC))
+            bytes[i] = ((const uint8_t *)address)[i];
+    }
+    for (; is_prefix(*code); code++) {
+        rex = is_rex(*code) ? *code : 0;
+        repeated |= *code == PREFIX_REP || *code == PREFIX_REPNE;
+        opcode.operand.has_32_bits |= *code == PREFIX_ADDRESS_SIZE;
+        if (*code == PREFIX_FS || *code == PREFIX_GS)
+            opcode.operand.segment_prefix = *code;
+    }
+    opcode.kind =
+        *code == ESCAPE ? kind_of_escaped(&opcode, code + 1, rex) : kind_of_plain(code, repeated);
+    if (opcode.kind == OPCODE_RDPMC)
+        opcode.next = address + (code + 2 - bytes);
+    else if (!length && opcode.kind != OPCODE_UD2)
+        opcode.kind = OPCODE_PLAIN;
+    return opcode;
+}

@@ -1,0 +1,47 @@
+/* The primitive things that are counted. Every event is a sum of some of them. */
+#ifndef VPMU_TALLY_H
+#define VPMU_TALLY_H
+
+#include <stdint.h>
+
+/* Each FROM triple names where the data was found, in the order of the levels. */
+enum tally {
+    TALLY_INSTRUCTIONS,
+    TALLY_REPEATS, /* further rounds of a rep instruction */
+    TALLY_JUMPS,
+    TALLY_CALLS,
+    TALLY_RETURNS,
+    TALLY_CONDITIONALS,
+    TALLY_NOT_TAKEN,
+    TALLY_LOADS,
+    TALLY_STORES,
+    TALLY_SPLIT_LOADS,
+    TALLY_SPLIT_STORES,
+    TALLY_STORE_MISSES,
+    /* Loads that missed the L1D, by the farthest of their lines. */
+    TALLY_LOAD_FROM_L2,
+    TALLY_LOAD_FROM_LLC,
+    TALLY_LOAD_FROM_MEMORY,
+    /* Lines brought into the L1D to be read. */
+    TALLY_READ_FROM_L2,
+    TALLY_READ_FROM_LLC,
+    TALLY_READ_FROM_MEMORY,
+    /* Lines brought into the L1D to be written: Intel's "read for ownership". */
+    TALLY_RFO_FROM_L2,
+    TALLY_RFO_FROM_LLC,
+    TALLY_RFO_FROM_MEMORY,
+    /* Lines that a prefetch instruction asked into the L2 only. */
+    TALLY_HINT_FROM_L2,
+    TALLY_HINT_FROM_LLC,
+    TALLY_HINT_FROM_MEMORY,
+    TALLY_COUNT
+};
+
+struct tallies {
+    uint64_t of[TALLY_COUNT];
+};
+
+/* Of all threads of this process. Translated code adds to them directly. */
+extern struct tallies totals;
+
+#endif
