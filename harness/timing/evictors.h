@@ -6,11 +6,8 @@
 
 #define EVICTORS 14
 
-/* An evictor takes, as its first parameter, the address of this many written pages. */
-#define EVICTOR_PAGES 32
-
 struct evictor {
-    uint64_t lines;
+    uint32_t lines;
     void (*call)(void);
 };
 

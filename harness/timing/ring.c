@@ -11,26 +11,29 @@
 #define FLOOR_PROBES 2
 
 void ring_chase_around(const struct ring_link *first, uint64_t lines, void (*call)(void),
-                       const char *argument, struct ring_times *times);
+                       struct ring_times *times);
 
-/* Between the first chase and the last, only the ring and the call's return address are touched.
+/* Between the first chase and the last, only the ring and one line of stack are touched.
  *
  * The chase after the call runs backwards. Under LRU it then meets the surviving lines first, and
  * each miss replaces one of the call's lines. Going forwards, each miss would evict the line that
  * is needed next, and one lost line would cost a whole set.
  *
- * A timed chase lies within one line of code, so that instruction fetch is over before its first
- * rdtsc. Its loop counter runs far ahead of the loads, which hides the mispredicted exit. */
+ * A chase is unrolled by a lap of 64 loads, which hides a mispredicted branch or a late line of
+ * code behind the loads in flight.
+ *
+ * The call goes through a retpoline. An indirect call to shuffled targets is mispredicted, and the
+ * wrong function then evicts lines too. A shadow stack forbids the retpoline. */
 __asm__(".pushsection .text\n"
         ".macro ring_chase link\n"
         "    .p2align 6\n"
         "    mov %r12d, %ecx\n"
         "    lfence; rdtsc; lfence\n"
         "    mov %eax, %esi\n"
-        "1:  .rept 4\n"
+        "1:  .rept 64\n"
         "    mov \\link(%rbx), %rbx\n"
         "    .endr\n"
-        "    sub $4, %ecx\n"
+        "    sub $64, %ecx\n"
         "    jnz 1b\n"
         "    lfence; rdtsc\n"
         "    sub %esi, %eax\n"
@@ -43,16 +46,17 @@ __asm__(".pushsection .text\n"
         "    mov %rdi, %rbx\n"
         "    mov %rsi, %r12\n"
         "    mov %rdx, %r9\n"
-        "    mov %rcx, %rdi\n"
-        "    mov %r8, %r14\n"
+        "    mov %rcx, %r14\n"
         "    mov 8(%rbx), %rbp\n" /* the last line, where the way back starts */
+        "    xor %r8d, %r8d\n"
+        "    rdsspq %r8\n" /* does nothing unless there is a shadow stack */
         "    mfence\n"
         "    ring_chase 0\n"
         "    ring_chase 0\n"
         "    ring_chase 0\n"
         "    mov %eax, %r13d\n"
         "    lfence\n"
-        "    call *%r9\n"
+        "    call .Lring_call\n"
         "    mfence\n" /* the call's stores take their lines only as they drain */
         "    mov %rbp, %rbx\n"
         "    ring_chase 8\n"
@@ -64,6 +68,16 @@ __asm__(".pushsection .text\n"
         "    mov %eax, 8(%r14)\n"
         "    pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx\n"
         "    ret\n"
+        ".Lring_call:\n"
+        "    test %r8, %r8\n"
+        "    jnz 3f\n"
+        "    call 2f\n"
+        "1:  lfence\n"
+        "    jmp 1b\n"
+        "2:  mov %r9, (%rsp)\n"
+        "    ret\n"
+        "3:  lfence\n"
+        "    jmp *%r9\n"
         ".size ring_chase_around, . - ring_chase_around\n"
         ".purgem ring_chase\n"
         ".popsection");
@@ -98,21 +112,23 @@ void ring_close(struct ring *ring)
     ring->arena = NULL;
 }
 
-/* Page by page, so that the lines of a set are equally far apart in the chase, and a TLB entry
- * lost to the call costs one miss. */
+/* Each lap visits every set once, so the lines of a set are evenly spread over the chase. Each step
+ * goes to a random page: prefetchers learn a ring that stays within a page, and then hide a share
+ * of the misses that depends on which lines were lost. */
 void ring_shuffle(struct ring *ring, struct dice *dice)
 {
     const uint32_t pages = ring->lines / PAGE_LINES;
     char *start = ring->arena + dice_roll(dice, ARENA_PAGES - pages) * PAGE_BYTES;
-    uint32_t page_order[RING_PAGES_MAX], line_order[PAGE_LINES];
+    uint32_t page_order[PAGE_LINES][RING_PAGES_MAX], set_order[PAGE_LINES];
     struct ring_link head = {0}, *last = &head;
 
-    dice_shuffle(dice, page_order, pages);
-    for (uint32_t page = 0; page < pages; page++) {
-        dice_shuffle(dice, line_order, PAGE_LINES);
-        for (uint32_t line = 0; line < PAGE_LINES; line++) {
-            struct ring_link *link =
-                link_at(start + page_order[page] * PAGE_BYTES, line_order[line]);
+    for (uint32_t set = 0; set < PAGE_LINES; set++)
+        dice_shuffle(dice, page_order[set], pages);
+    for (uint32_t lap = 0; lap < pages; lap++) {
+        dice_shuffle(dice, set_order, PAGE_LINES);
+        for (uint32_t step = 0; step < PAGE_LINES; step++) {
+            const uint32_t set = set_order[step];
+            struct ring_link *link = link_at(start + page_order[set][lap] * PAGE_BYTES, set);
 
             join(last, link);
             last = link;
@@ -122,11 +138,11 @@ void ring_shuffle(struct ring *ring, struct dice *dice)
     join(last, (struct ring_link *)head.next);
 }
 
-struct ring_times ring_probe(const struct ring *ring, void (*call)(void), const char *argument)
+struct ring_times ring_probe(const struct ring *ring, void (*call)(void))
 {
-    struct ring_times times;
+    struct ring_times times = {0};
 
-    ring_chase_around(ring->first, ring->lines, call, argument, &times);
+    ring_chase_around(ring->first, ring->lines, call, &times);
     return times;
 }
 
@@ -139,9 +155,9 @@ uint32_t ring_floor(const struct ring *ring)
     uint32_t floor = UINT32_MAX;
 
     for (uint32_t i = 0; i < FLOOR_PROBES; i++) {
-        struct ring_times times;
+        struct ring_times times = {0};
 
-        ring_chase_around(ring->small, ring->lines, do_nothing, NULL, &times);
+        ring_chase_around(ring->small, ring->lines, do_nothing, &times);
         floor = times.before < floor ? times.before : floor;
         floor = times.after < floor ? times.after : floor;
     }

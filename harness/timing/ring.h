@@ -35,8 +35,7 @@ void ring_close(struct ring *ring);
 /* Moves the ring to other pages and links it in a new order. Needed before the first probe. */
 void ring_shuffle(struct ring *ring, struct dice *dice);
 
-/* The call gets `argument` as its first parameter, which it is free not to have. */
-struct ring_times ring_probe(const struct ring *ring, void (*call)(void), const char *argument);
+struct ring_times ring_probe(const struct ring *ring, void (*call)(void));
 
 /* The ticks for a chase as long as the ring in which every load hits. */
 uint32_t ring_floor(const struct ring *ring);

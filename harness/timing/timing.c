@@ -27,31 +27,31 @@
 /* Calls are timed in batches of about this long, which dwarfs the clock's cost and its step. */
 #define BATCH_TICKS 10000
 #define BATCH_CALLS_MAX 4096
-/* A limited call spends at most one call in this many on batches. */
+#define BATCHES (8 * SERIES_GROUPS)
+/* A limited call spends at most one call in this many on batches, */
 #define BATCH_SHARE 4
+/* and keeps each so short that it can afford this many, since noise spoils some. */
+#define BATCHES_AFFORDED (4 * BATCHES)
 
 /* Above this share of the L1 the chase has too few lines left to lose. */
 #define CALIBRATED_SHARE 0.875
 
-/* An evictor starts at any line of the first half. */
-#define FODDER_PAGES (2 * EVICTOR_PAGES)
-
 /* An evictor or a caller's call. */
 struct subject {
     void (*call)(void);
-    uint64_t probes_left, batch_calls_left;
-    struct series delays; /* ticks that the call adds to the chase */
-    struct series costs;  /* ticks a call */
-    uint32_t discarded, batch_calls;
+    uint64_t probes, probes_max, batch_calls_left;
+    struct series delays;             /* ticks that the call adds to the chase */
+    struct series costs, quiet_costs; /* ticks a call: by the schedule, and while it was quiet */
+    uint32_t discarded, batch_calls, batch_calls_max;
 };
 
 struct session {
     struct ring ring;
-    char *fodder;
     struct dice dice;
     struct subject *subjects; /* the evictors, and then the calls */
     uint32_t *order;
     uint32_t knots, count;
+    uint32_t floor;   /* as of this layout */
     uint32_t layouts; /* that gave a sample */
 };
 
@@ -68,10 +68,10 @@ static void session_close(struct session *session)
     for (uint32_t i = 0; session->subjects && i < session->count; i++) {
         series_free(&session->subjects[i].delays);
         series_free(&session->subjects[i].costs);
+        series_free(&session->subjects[i].quiet_costs);
     }
     free(session->subjects);
     free(session->order);
-    pages_unmap(session->fodder, FODDER_PAGES);
     ring_close(&session->ring);
 }
 
@@ -81,25 +81,26 @@ static int session_open(struct session *session, const struct timing_call *calls
 {
     *session = (struct session){.dice = {tsc_read()}};
     while (session->knots < EVICTORS &&
-           (double)evictors[session->knots].lines <= CALIBRATED_SHARE * pages * PAGE_LINES)
+           evictors[session->knots].lines <= CALIBRATED_SHARE * pages * PAGE_LINES)
         session->knots++;
     session->count = session->knots + count;
     session->subjects = calloc(session->count, sizeof *session->subjects);
     session->order = calloc(session->count, sizeof *session->order);
-    session->fodder = pages_map_written(FODDER_PAGES);
-    if (!session->subjects || !session->order || !session->fodder)
+    if (!session->subjects || !session->order)
         return -ENOMEM;
     for (uint32_t i = 0; i < session->knots; i++)
         session->subjects[i] =
-            (struct subject){.call = evictors[i].call, .probes_left = UINT64_MAX};
+            (struct subject){.call = evictors[i].call, .probes_max = UINT64_MAX};
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t allowed = calls[i].calls_max ? calls[i].calls_max : UINT64_MAX;
 
         session->subjects[session->knots + i] = (struct subject){
             .call = calls[i].call,
-            .probes_left = allowed - allowed / BATCH_SHARE,
+            .probes_max = allowed - allowed / BATCH_SHARE,
             .batch_calls_left = allowed / BATCH_SHARE,
             .batch_calls = 1,
+            .batch_calls_max = (uint32_t)fmax(
+                1, fmin(BATCH_CALLS_MAX, (double)allowed / BATCH_SHARE / BATCHES_AFFORDED - 1)),
         };
     }
     return ring_open(&session->ring, pages);
@@ -107,41 +108,44 @@ static int session_open(struct session *session, const struct timing_call *calls
 
 /* ---- Lines ----------------------------------------------------------------------------------- */
 
+static bool is_quiet_now(const struct session *session)
+{
+    return verdict_is_quiet(ring_probe(&session->ring, evictors[0].call), session->floor);
+}
+
 /* Noise comes in spells. Waiting them out on the empty evictor saves the limited calls. */
-static bool wait_for_quiet(const struct session *session, uint32_t floor)
+static bool wait_for_quiet(const struct session *session)
 {
     for (uint32_t i = 0; i < PATIENCE; i++)
-        if (verdict_is_quiet(ring_probe(&session->ring, evictors[0].call, NULL), floor))
+        if (is_quiet_now(session))
             return true;
     return false;
 }
 
 /* Returns how many samples it kept, or -ENOMEM. */
-static int probe_layout(struct session *session)
+static int probe_layout(struct session *session, double progress)
 {
     bool is_quiet = false;
     int kept = 0;
 
     ring_shuffle(&session->ring, &session->dice);
-
-    const uint32_t floor = ring_floor(&session->ring);
+    session->floor = ring_floor(&session->ring);
     for (uint32_t round = 0; round < ROUNDS_PER_LAYOUT; round++) {
         dice_shuffle(&session->dice, session->order, session->count);
         for (uint32_t i = 0; i < session->count; i++) {
             struct subject *subject = &session->subjects[session->order[i]];
-            const size_t line = dice_roll(&session->dice, EVICTOR_PAGES * PAGE_LINES);
 
-            if (subject->probes_left == 0)
+            /* A limited call is paced, so that it meets the same drift as the evictors. */
+            if ((double)subject->probes >= (double)subject->probes_max * fmin(progress, 1))
                 continue;
-            if (!is_quiet && !wait_for_quiet(session, floor)) {
+            if (!is_quiet && !wait_for_quiet(session)) {
                 subject->discarded++;
                 return kept;
             }
-            subject->probes_left--;
+            subject->probes++;
 
-            const struct ring_times times =
-                ring_probe(&session->ring, subject->call, session->fodder + line * LINE_BYTES);
-            is_quiet = verdict_is_quiet(times, floor);
+            const struct ring_times times = ring_probe(&session->ring, subject->call);
+            is_quiet = verdict_is_quiet(times, session->floor);
             if (!is_quiet) {
                 subject->discarded++;
                 continue;
@@ -166,71 +170,79 @@ static uint64_t time_calls(void (*call)(void), uint32_t calls)
     return tsc_read() - start;
 }
 
-/* A batch is one call to warm up and then the timed ones. Each sets the length of the next. */
-static int time_batch(struct subject *subject, uint32_t batches_left, uint32_t group)
+/* A batch is one call to warm up and then the timed ones. Each sets the length of the next. False
+ * if the call's allowance is spent. */
+static bool time_batch(struct subject *subject, double *ticks)
 {
-    const uint64_t affordable = subject->batch_calls_left / batches_left;
+    const uint32_t calls = subject->batch_calls;
 
-    if (affordable < 2)
-        return 0;
-
-    const uint32_t calls =
-        subject->batch_calls < affordable ? subject->batch_calls : (uint32_t)affordable - 1;
+    if (subject->batch_calls_left <= calls)
+        return false;
     subject->batch_calls_left -= calls + 1;
     time_calls(subject->call, 1);
 
     const double clock_ticks = (double)time_calls(subject->call, 0);
-    const double ticks = ((double)time_calls(subject->call, calls) - clock_ticks) / calls;
-    subject->batch_calls = (uint32_t)fmin(BATCH_CALLS_MAX, 1 + BATCH_TICKS / fmax(ticks, 1));
-    return series_add(&subject->costs, ticks, group);
+    *ticks = ((double)time_calls(subject->call, calls) - clock_ticks) / calls;
+    subject->batch_calls =
+        (uint32_t)fmin(subject->batch_calls_max, 1 + BATCH_TICKS / fmax(*ticks, 1));
+    return true;
+}
+
+/* Batches that ran close together share a group, so that the interval shows the host's drift. */
+static int add_cost(struct series *costs, double ticks)
+{
+    return series_add(costs, ticks, costs->count / (BATCHES / SERIES_GROUPS / 2));
+}
+
+/* Brings each series of costs one batch nearer to `due` batches. A busy SMT sibling slows a call
+ * by half, so the batches between two quiet probes are kept apart. */
+static int time_batches(struct session *session, uint32_t due, bool may_be_quiet)
+{
+    for (uint32_t i = session->knots; i < session->count; i++) {
+        struct subject *subject = &session->subjects[i];
+        const bool wants_any = subject->costs.count < due;
+        const bool wants_quiet =
+            may_be_quiet && subject->quiet_costs.count < due && is_quiet_now(session);
+        double ticks;
+
+        if (!(wants_any || wants_quiet) || !time_batch(subject, &ticks))
+            continue;
+        if (wants_quiet && is_quiet_now(session) && add_cost(&subject->quiet_costs, ticks) < 0)
+            return -ENOMEM;
+        if (wants_any && add_cost(&subject->costs, ticks) < 0)
+            return -ENOMEM;
+    }
+    return 0;
 }
 
 /* ---- The schedule ---------------------------------------------------------------------------- */
 
-#define BATCHES (16 * SERIES_GROUPS)
-
-static bool wants_samples(const struct session *session, uint32_t wanted)
+static bool wants_overtime(const struct session *session)
 {
-    bool has_probes = false, is_short = false;
-
     for (uint32_t i = session->knots; i < session->count; i++) {
         const struct subject *subject = &session->subjects[i];
 
-        has_probes |= subject->probes_left > 0;
-        is_short |= subject->probes_left > 0 && subject->delays.count < wanted;
+        if (subject->probes < subject->probes_max && subject->delays.count < SAMPLES_WANTED)
+            return true;
     }
-    return has_probes && is_short;
+    return false;
 }
 
-/* The batches are spread evenly over the time, and grouped by when they ran, so that the interval
- * shows the host's drift. Probes fill the time between. */
+/* The batches are spread evenly over the time, and probes fill the rest. */
 static int collect(struct session *session, double seconds)
 {
     const double start = seconds_now();
-    uint32_t batches = 0;
+    double progress = 0;
 
-    for (;;) {
-        const double progress = (seconds_now() - start) / seconds;
+    while (progress < 1 || (progress < OVERTIME && wants_overtime(session))) {
+        const int kept = probe_layout(session, progress);
 
-        if (progress >= OVERTIME)
-            return 0;
-        if (batches < BATCHES && progress * BATCHES >= batches) {
-            for (uint32_t i = session->knots; i < session->count; i++)
-                if (time_batch(&session->subjects[i], BATCHES - batches,
-                               batches * SERIES_GROUPS / BATCHES) < 0)
-                    return -ENOMEM;
-            batches++;
-        }
-        if (wants_samples(session, progress < 1 ? UINT32_MAX : SAMPLES_WANTED)) {
-            const int kept = probe_layout(session);
-
-            if (kept < 0)
-                return kept;
-            session->layouts += kept > 0;
-        } else if (batches == BATCHES) {
-            return 0;
-        }
+        if (kept < 0 || time_batches(session, 1 + (uint32_t)(progress * BATCHES), kept > 0) < 0)
+            return -ENOMEM;
+        session->layouts += kept > 0;
+        progress = (seconds_now() - start) / seconds;
     }
+    return 0;
 }
 
 static bool calibrate(struct session *session, struct calibration *calibration)
@@ -241,7 +253,7 @@ static bool calibrate(struct session *session, struct calibration *calibration)
 
         if (!verdict_has_enough(delays))
             return false;
-        calibration->knot[i].lines = (double)evictors[i].lines;
+        calibration->knot[i].lines = evictors[i].lines;
         calibration->knot[i].delay = series_trimmed_mean(delays);
     }
     return true;
@@ -264,10 +276,16 @@ static void conclude(struct subject *subject, const struct calibration *calibrat
         verdict_refuse(result, "only %u samples of the lines fit the time and calls allowed",
                        result->samples);
     }
-    if (verdict_has_enough(&subject->costs)) {
-        const struct jackknife ticks = series_trimmed_mean(&subject->costs);
+
+    const bool is_quiet = verdict_has_enough(&subject->quiet_costs);
+    struct series *costs = is_quiet ? &subject->quiet_costs : &subject->costs;
+    if (verdict_has_enough(costs)) {
+        const struct jackknife ticks = series_trimmed_mean(costs);
 
         verdict_ns(&ticks, ns_per_tick, result);
+        result->ns_contended = result->has_ns && !is_quiet;
+        if (result->ns_contended)
+            verdict_refuse(result, "the time is that of a busy core");
     } else {
         verdict_refuse(result, "only %u samples of the time", subject->costs.count);
     }

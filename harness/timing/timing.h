@@ -23,7 +23,8 @@ struct timing_estimate {
 struct timing_result {
     struct timing_estimate ns, lines;
     bool has_ns, has_lines;
-    bool saturated;              /* nearly the whole L1 was lost, so there is no count of lines */
+    bool saturated;    /* nearly the whole L1 was lost, so there is no count of lines */
+    bool ns_contended; /* the core was seldom quiet, so `ns` includes waiting for its sibling */
     uint32_t samples, discarded; /* of the lines */
     char reason[160];            /* why a figure is refused */
 };

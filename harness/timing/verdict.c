@@ -9,7 +9,7 @@
 #define QUIET_RATIO 1.18
 
 /* A figure is refused when its interval reaches further than both of these. */
-#define LINES_MARGIN_MAX 3.0
+#define LINES_MARGIN_MAX 2.0
 #define LINES_SHARE_MAX 0.15
 #define NS_MARGIN_MAX 1.0
 #define NS_SHARE_MAX 0.25
@@ -62,19 +62,50 @@ static bool rises(const struct calibration *calibration)
     return calibration->knots >= 2;
 }
 
-/* Straight between the knots. The end pieces go on, so that noise has room on both sides. */
-static double lines_for(const struct calibration *calibration, const struct jackknife *delay,
-                        uint32_t group)
+/* The end pieces go on beyond their knots, so that noise has room on both sides. */
+static uint32_t upper_knot(const struct calibration *calibration, double ticks, uint32_t group)
 {
-    const double ticks = pick(delay, group);
     uint32_t upper = 1;
 
     while (upper + 1 < calibration->knots && pick(&calibration->knot[upper].delay, group) < ticks)
         upper++;
+    return upper;
+}
 
-    const struct calibration_knot *high = &calibration->knot[upper], *low = high - 1;
+static double interpolate(const struct calibration_knot *low, const struct calibration_knot *high,
+                          double ticks, uint32_t group)
+{
     const double from = pick(&low->delay, group), to = pick(&high->delay, group);
+
     return low->lines + (high->lines - low->lines) * (ticks - from) / (to - from);
+}
+
+static double lines_for(const struct calibration *calibration, const struct jackknife *delay,
+                        uint32_t group)
+{
+    const double ticks = pick(delay, group);
+    const struct calibration_knot *high = &calibration->knot[upper_knot(calibration, ticks, group)];
+
+    return interpolate(high - 1, high, ticks, group);
+}
+
+/* By how many lines a knot's neighbours, joined by a straight line, miss it. 0 for the ends. */
+static double knot_misfit(const struct calibration *calibration, uint32_t index)
+{
+    if (index == 0 || index + 1 == calibration->knots)
+        return 0;
+
+    const struct calibration_knot *knot = &calibration->knot[index];
+    return fabs(interpolate(knot - 1, knot + 1, knot->delay.all, ALL_GROUPS) - knot->lines);
+}
+
+/* More samples do not mend a curve that bends between its knots, or an evictor that reads high.
+ * The misfit shows both, over pieces twice as long as those in use: hence the half. */
+static double calibration_margin(const struct calibration *calibration, double ticks)
+{
+    const uint32_t upper = upper_knot(calibration, ticks, ALL_GROUPS);
+
+    return fmax(knot_misfit(calibration, upper - 1), knot_misfit(calibration, upper)) / 2;
 }
 
 static struct timing_estimate around(double value, double margin)
@@ -97,7 +128,7 @@ void verdict_lines(const struct calibration *calibration, const struct jackknife
         lines.without[group] = lines_for(calibration, delay, group);
 
     const double top = calibration->knot[calibration->knots - 1].lines;
-    const double margin = jackknife_margin(&lines);
+    const double margin = jackknife_margin(&lines) + calibration_margin(calibration, delay->all);
     const bool is_precise = margin <= fmax(LINES_MARGIN_MAX, LINES_SHARE_MAX * lines.all);
     if (lines.all > top && (is_precise || lines.all - margin > top)) {
         result->saturated = true;
