@@ -89,8 +89,7 @@ static int session_open(struct session *session, const struct timing_call *calls
     if (!session->subjects || !session->order)
         return -ENOMEM;
     for (uint32_t i = 0; i < session->knots; i++)
-        session->subjects[i] =
-            (struct subject){.call = evictors[i].call, .probes_max = UINT64_MAX};
+        session->subjects[i] = (struct subject){.call = evictors[i].call, .probes_max = UINT64_MAX};
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t allowed = calls[i].calls_max ? calls[i].calls_max : UINT64_MAX;
 

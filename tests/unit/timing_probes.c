@@ -1,0 +1,191 @@
+/* What the probes of harness/timing touch and how often they call. No case depends on a time. */
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+#include "runner.h"
+#include "timing/evictors.h"
+#include "timing/latency.h"
+#include "timing/pages.h"
+#include "timing/ring.h"
+#include "timing/timing.h"
+
+#define ENDBR64_BYTES 4
+#define OPCODE_RET 0xc3
+
+static const struct caches caches = {.l1d = {32768, 8}};
+static uint64_t calls_made;
+
+static void count_call(void)
+{
+    calls_made++;
+}
+
+static uint32_t set_of(const void *address)
+{
+    return (uintptr_t)address / LINE_BYTES % PAGE_LINES;
+}
+
+/* Decodes the function's `mov offset(%rip), %eax`. They must be to `lines` different lines, with no
+ * more in a set than the smallest L1 that holds them has ways. */
+static void assert_evicts(void (*call)(void), uint32_t lines)
+{
+    static const uint8_t *targets[RING_PAGES_MAX * PAGE_LINES];
+    const uint8_t *code = (const uint8_t *)call + ENDBR64_BYTES;
+    const uint32_t ways = lines <= 256 ? 4 : (lines + 127) / 128 * 2;
+    uint32_t in_set[PAGE_LINES] = {0}, repeats = 0;
+
+    for (uint32_t i = 0; i < lines; i++) {
+        int32_t offset;
+
+        CU_ASSERT_FATAL(code[0] == 0x8b && code[1] == 0x05);
+        memcpy(&offset, code + 2, sizeof offset);
+        code += 2 + sizeof offset;
+        targets[i] = code + offset;
+        CU_ASSERT_EQUAL((uintptr_t)targets[i] % LINE_BYTES, 0);
+        CU_ASSERT(++in_set[set_of(targets[i])] <= ways);
+        for (uint32_t earlier = 0; earlier < i; earlier++)
+            repeats += targets[earlier] == targets[i];
+    }
+    CU_ASSERT_EQUAL(repeats, 0);
+    CU_ASSERT_EQUAL(*code, OPCODE_RET);
+    call();
+}
+
+static void evictors_load_as_many_lines_as_they_say(void)
+{
+    CU_ASSERT_EQUAL(evictors[0].lines, 0);
+    for (uint32_t i = 0; i < EVICTORS; i++) {
+        CU_ASSERT(i == 0 || evictors[i].lines > evictors[i - 1].lines);
+        assert_evicts(evictors[i].call, evictors[i].lines);
+    }
+}
+
+static void controls_match_their_names_and_are_not_evictors(void)
+{
+    static const char *const names[] = {"none", "getppid", "evict-10", "evict-37", "evict-100"};
+
+    for (uint32_t i = 0; i < TIMING_CONTROLS; i++) {
+        CU_ASSERT_STRING_EQUAL(timing_controls[i].name, names[i]);
+        for (uint32_t knot = 0; knot < EVICTORS; knot++)
+            CU_ASSERT(timing_controls[i].call != evictors[knot].call);
+    }
+    assert_evicts(timing_controls[0].call, 0);
+    assert_evicts(timing_controls[2].call, 10);
+    assert_evicts(timing_controls[3].call, 37);
+    assert_evicts(timing_controls[4].call, 100);
+}
+
+static void the_ring_fills_every_set_at_every_size(void)
+{
+    struct dice dice = {1};
+
+    for (uint32_t pages = RING_PAGES_MIN; pages <= RING_PAGES_MAX; pages++) {
+        uint32_t in_set[PAGE_LINES] = {0};
+        struct ring ring;
+
+        CU_ASSERT_EQUAL_FATAL(ring_open(&ring, pages), 0);
+        ring_shuffle(&ring, &dice);
+
+        const struct ring_link *link = ring.first;
+        for (uint32_t step = 0; step < pages * PAGE_LINES; step++, link = link->next) {
+            CU_ASSERT(step == 0 || link != ring.first);
+            CU_ASSERT_PTR_EQUAL(link->next->previous, link);
+            CU_ASSERT_EQUAL(in_set[set_of(link)]++, step / PAGE_LINES);
+        }
+        CU_ASSERT_PTR_EQUAL(link, ring.first);
+        calls_made = 0;
+        ring_probe(&ring, count_call);
+        CU_ASSERT_EQUAL(calls_made, 1);
+        ring_close(&ring);
+    }
+}
+
+static void a_limited_call_is_not_called_more_often(void)
+{
+    static const uint64_t limits[] = {1, 7, 40, 3000};
+
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        const struct timing_call call = {"counted", count_call, limits[i]};
+        struct timing_result result;
+
+        calls_made = 0;
+        CU_ASSERT_EQUAL(timing_measure(&call, 1, &caches.l1d, 0.05, &result), 0);
+        CU_ASSERT(calls_made <= limits[i]);
+        CU_ASSERT(result.samples <= calls_made);
+        /* The first three are too few for any figure, however quiet the host. */
+        CU_ASSERT(i == 3 || !(result.has_lines || result.has_ns || result.saturated));
+        CU_ASSERT((result.has_lines && result.has_ns) || result.reason[0] != '\0');
+    }
+}
+
+static void bad_arguments_are_errors(void)
+{
+    static const struct cache unknown = {0, 0}, ragged = {33000, 8}, huge = {1 << 20, 8};
+    const struct timing_call no_function = {"null", NULL, 0};
+    struct timing_result result;
+    struct histogram by_level[LOAD_LEVELS];
+    struct flushed_case cases[FLUSHED_CASES];
+
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 0, &caches.l1d, 1, &result), -EINVAL);
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 1, &caches.l1d, 0, &result), -EINVAL);
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 1, &caches.l1d, NAN, &result), -EINVAL);
+    CU_ASSERT_EQUAL(timing_measure(&no_function, 1, &caches.l1d, 1, &result), -EINVAL);
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 1, &unknown, 1, &result), -ENOTSUP);
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 1, &ragged, 1, &result), -ENOTSUP);
+    CU_ASSERT_EQUAL(timing_measure(timing_controls, 1, &huge, 1, &result), -ENOTSUP);
+    CU_ASSERT_EQUAL(latency_single_loads(&caches, 0, by_level), -EINVAL);
+    CU_ASSERT_EQUAL(latency_flushed_line(&caches, NULL, 0, cases), -EINVAL);
+}
+
+static void every_single_load_lands_in_a_histogram(void)
+{
+    struct histogram by_level[LOAD_LEVELS];
+
+    CU_ASSERT_EQUAL_FATAL(latency_single_loads(&caches, 100, by_level), 0);
+    for (uint32_t level = 0; level < LOAD_LEVELS; level++) {
+        CU_ASSERT_EQUAL(histogram_count_from(&by_level[level], 0), 100);
+        CU_ASSERT_EQUAL(by_level[level].bin_width, by_level[0].bin_width);
+    }
+}
+
+static void the_flushed_line_has_four_cases(void)
+{
+    struct flushed_case cases[FLUSHED_CASES];
+    const int error = latency_flushed_line(&caches, NULL, 100, cases);
+
+    if (error == -EAGAIN) {
+        unit_skip("this clock cannot tell a hit from a miss");
+        return;
+    }
+    CU_ASSERT_EQUAL_FATAL(error, 0);
+    for (uint32_t i = 0; i < FLUSHED_CASES; i++) {
+        CU_ASSERT(cases[i].written == (i >= 2) && cases[i].mfence == (i % 2 == 1));
+        CU_ASSERT(cases[i].trials == 100 && cases[i].misses <= 100);
+        CU_ASSERT_EQUAL(histogram_count_from(&cases[i].histogram, 0), 100);
+    }
+}
+
+static void a_reader_without_a_counter_is_an_error(void)
+{
+    const papi_rdpmc_page_t page = {.index = 0};
+    papi_rdpmc_reader_t reader = {.events = 1, .thread = papi_rdpmc_thread(), .page = {&page}};
+    struct flushed_case cases[FLUSHED_CASES];
+
+    CU_ASSERT_EQUAL(latency_flushed_line(&caches, &reader, 1, cases), -EBUSY);
+    reader.events = 0;
+    CU_ASSERT_EQUAL(latency_flushed_line(&caches, &reader, 1, cases), -EINVAL);
+}
+
+const CU_TestInfo unit_cases[] = {
+    {"evictors load as many lines as they say", evictors_load_as_many_lines_as_they_say},
+    {"controls match their names and are not evictors",
+     controls_match_their_names_and_are_not_evictors},
+    {"the ring fills every set at every size", the_ring_fills_every_set_at_every_size},
+    {"a limited call is not called more often", a_limited_call_is_not_called_more_often},
+    {"bad arguments are errors", bad_arguments_are_errors},
+    {"every single load lands in a histogram", every_single_load_lands_in_a_histogram},
+    {"the flushed line has four cases", the_flushed_line_has_four_cases},
+    {"a reader without a counter is an error", a_reader_without_a_counter_is_an_error},
+    CU_TEST_INFO_NULL,
+};
