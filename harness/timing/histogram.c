@@ -17,6 +17,16 @@ uint64_t histogram_count_from(const struct histogram *histogram, uint32_t bin)
     return count;
 }
 
+uint32_t histogram_median_bin(const struct histogram *histogram)
+{
+    const uint64_t total = histogram_count_from(histogram, 0);
+    uint32_t bin = 0;
+
+    for (uint64_t seen = histogram->bins[0]; 2 * seen < total;)
+        seen += histogram->bins[++bin];
+    return bin;
+}
+
 double histogram_confusion(const struct histogram *fast, const struct histogram *slow,
                            uint32_t *threshold_bin)
 {

@@ -17,6 +17,9 @@ void histogram_add(struct histogram *histogram, uint64_t value);
 /* The number of values in this bin and those above. */
 uint64_t histogram_count_from(const struct histogram *histogram, uint32_t bin);
 
+/* The first bin that, with those below, holds at least half the values. */
+uint32_t histogram_median_bin(const struct histogram *histogram);
+
 /* The error rate of the best threshold, from 0 to 0.5, with both kinds taken as equally likely.
  * `threshold_bin`, which may be NULL, gets the first bin that counts as slow. Histograms that are
  * empty or differ in bin width cannot be told apart, and give 0.5. */

@@ -68,13 +68,10 @@ static uint32_t time_load_from(struct stage *stage, enum load_level level)
 static uint32_t choose_bin_width(struct stage *stage)
 {
     struct histogram pilot = {.bin_width = PILOT_BIN_WIDTH};
-    uint32_t bin = 1;
 
     for (uint32_t i = 0; i < PILOT_TRIALS; i++)
         histogram_add(&pilot, time_load_from(stage, LOAD_MEMORY));
-    while (histogram_count_from(&pilot, bin) > PILOT_TRIALS / 2)
-        bin++;
-    return bin * PILOT_BIN_WIDTH * 3 / 2 / HISTOGRAM_BINS + 1;
+    return (histogram_median_bin(&pilot) + 1) * PILOT_BIN_WIDTH * 3 / 2 / HISTOGRAM_BINS + 1;
 }
 
 int latency_single_loads(const struct caches *caches, uint32_t trials,
@@ -144,7 +141,6 @@ static int flushed_by_clock(const struct caches *caches, const struct arrays *ar
                             uint32_t trials, struct flushed_case *cases)
 {
     struct stage stage;
-    uint32_t threshold;
 
     if (stage_open(&stage, caches) < 0)
         return -ENOMEM;
@@ -166,7 +162,15 @@ static int flushed_by_clock(const struct caches *caches, const struct arrays *ar
         }
     }
     pages_unmap(stage.start, stage.pages);
-    if (histogram_confusion(&hits, &misses, &threshold) > CONFUSION_MAX)
+
+    /* Half way, not the threshold that suits these samples best: that one hugs the fastest miss,
+     * and memory answers sooner for some pages than for others. */
+    const uint32_t threshold =
+        (histogram_median_bin(&hits) + histogram_median_bin(&misses) + 1) / 2;
+    const uint64_t each = histogram_count_from(&hits, 0);
+    const uint64_t mistaken =
+        histogram_count_from(&hits, threshold) + each - histogram_count_from(&misses, threshold);
+    if ((double)mistaken > CONFUSION_MAX * 2 * (double)each)
         return -EAGAIN;
     for (uint32_t i = 0; i < FLUSHED_CASES; i++)
         cases[i].misses = histogram_count_from(&cases[i].histogram, threshold);

@@ -226,6 +226,14 @@ static void the_last_bin_takes_all_beyond(void)
     CU_ASSERT_EQUAL(histogram_count_from(&histogram, 1), 3);
 }
 
+static void the_median_bin_holds_the_middle_value(void)
+{
+    const struct histogram low = {1, {[3] = 2, [9] = 1}}, high = {1, {[3] = 1, [255] = 2}};
+
+    CU_ASSERT_EQUAL(histogram_median_bin(&low), 3);
+    CU_ASSERT_EQUAL(histogram_median_bin(&high), 255);
+}
+
 static void confusion_weighs_both_kinds_equally(void)
 {
     const struct histogram fast = {1, {[0] = 900, [1] = 100}}, slow = {1, {[0] = 2, [1] = 8}};
@@ -273,6 +281,7 @@ const CU_TestInfo unit_cases[] = {
     {"a calibration that does not rise is refused", a_calibration_that_does_not_rise_is_refused},
     {"ticks become nanoseconds or a second reason", ticks_become_nanoseconds_or_a_second_reason},
     {"the last bin takes all beyond", the_last_bin_takes_all_beyond},
+    {"the median bin holds the middle value", the_median_bin_holds_the_middle_value},
     {"confusion weighs both kinds equally", confusion_weighs_both_kinds_equally},
     {"the threshold lies in the middle of a gap", the_threshold_lies_in_the_middle_of_a_gap},
     {"what cannot be told apart is a coin toss", what_cannot_be_told_apart_is_a_coin_toss},
