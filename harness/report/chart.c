@@ -50,7 +50,7 @@ static void write_key(FILE *stream, const struct chart *chart)
 {
     size_t used = 0;
 
-    for (size_t i = 0; i < chart->series_count && chart->series[i].point_count > 0; i++) {
+    for (size_t i = 0; i < chart->series_count; i++) {
         const char *entry = arena_printf(chart->arena, "  %c %s", series_letter(i),
                                          text_shorten(chart->arena, chart->series[i].name, 40));
 
@@ -128,7 +128,11 @@ const char *chart_draw(const struct chart *chart, enum chart_medium medium,
         rdpmc_error_format(error, "out of memory");
         return NULL;
     }
-    script_write(&script);
+    fputs("set encoding utf8\nset format '%.10g'\n", script.stream);
+    if (chart->kind == CHART_STACKED_BARS || chart->kind == CHART_GROUPED_BARS)
+        script_bars(&script);
+    else
+        script_curves(&script);
 
     char *drawing = gnuplot_run(keep(chart->arena, script.stream, &text), error);
     const char *finished = drawing ? finish(&script, drawing, error) : NULL;

@@ -18,6 +18,7 @@ struct figure {
     const char *topic; /* a table of the comparison */
     const char *label; /* a row of that table */
     const char *text;  /* instead of a number, or NULL */
+    bool is_command;   /* the text must stay on one line */
     double number;     /* NAN without a text: unavailable */
     const char *reason;
     double margin;     /* of its confidence interval */

@@ -178,7 +178,7 @@ static int render_one(FILE *stream, const struct output *output, const char *pat
                       struct rdpmc_error *error)
 {
     json_t *document;
-    int status = saved_load(&document, path, error);
+    int status = saved_load(&document, path, output->format->write == format_json, error);
 
     if (status == 0)
         status = render(stream, output, document, error);

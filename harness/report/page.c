@@ -147,21 +147,28 @@ void chart_add_category(struct chart *chart, const char *name)
 
 void chart_add_series(struct chart *chart, const char *name)
 {
-    /* A series that got no point would only stand in the key: this one takes its place. */
-    if (chart->series_count > 0 && chart->series[chart->series_count - 1].point_count == 0)
-        chart->series_count--;
+    chart->next_series = text_clean(chart->arena, name);
+}
 
+static void start_series(struct chart *chart)
+{
     struct series *series =
         arena_grow(chart->arena, chart->series, chart->series_count, sizeof *series);
+
     if (!series)
         return;
-    series[chart->series_count++] = (struct series){.name = text_clean(chart->arena, name)};
+    series[chart->series_count++] = (struct series){.name = chart->next_series};
     chart->series = series;
+    chart->next_series = NULL;
 }
 
 void chart_add_point(struct chart *chart, double x, double y)
 {
-    if (chart->series_count == 0 || !isfinite(x) || !isfinite(y))
+    if (!isfinite(x) || !isfinite(y))
+        return;
+    if (chart->next_series)
+        start_series(chart);
+    if (chart->series_count == 0)
         return;
 
     struct series *series = &chart->series[chart->series_count - 1];
@@ -175,5 +182,5 @@ void chart_add_point(struct chart *chart, double x, double y)
 
 bool chart_is_empty(const struct chart *chart)
 {
-    return chart->series_count == 0 || chart->series[0].point_count == 0;
+    return chart->series_count == 0;
 }

@@ -59,6 +59,7 @@ struct chart {
     size_t category_count;
     struct series *series;
     size_t series_count;
+    const char *next_series; /* named, but still without a point */
 };
 
 enum block_kind {
@@ -114,6 +115,7 @@ bool table_has_groups(const struct table *table);
 struct chart *page_add_chart(struct page *page, enum chart_kind kind, const char *title,
                              const char *x_label, const char *y_label);
 void chart_add_category(struct chart *chart, const char *name);
+/* A series that gets no point is left out. */
 void chart_add_series(struct chart *chart, const char *name);
 /* To the newest series. What was not measured, NAN, is left out. */
 void chart_add_point(struct chart *chart, double x, double y);

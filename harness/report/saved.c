@@ -91,7 +91,7 @@ static int parse(json_t **document, const struct contents *contents, struct rdpm
         return rdpmc_fail(error, -EINVAL, "the file is empty" REMEDY);
     if (text[blank] != '{')
         return rdpmc_fail(error, -EINVAL, "not a result, which is a JSON object" REMEDY);
-    *document = json_loadb(text, length, JSON_REJECT_DUPLICATES, &problem);
+    *document = json_loadb(text, length, 0, &problem);
     if (*document)
         return 0;
 
@@ -110,6 +110,30 @@ static int parse(json_t **document, const struct contents *contents, struct rdpm
                           problem.line);
     return rdpmc_fail(error, -EINVAL, "not valid JSON at line %d, column %d: %s" REMEDY,
                       problem.line, problem.column, problem.text);
+}
+
+/* The samples are most of a file's values. As format_json.c writes them, they can be passed over
+ * unparsed. NULL if the rest does not parse: the whole file then gives the right message. */
+static json_t *parse_without_samples(const struct contents *contents)
+{
+    static const char opening[] = ",\"raw\":{\"m0\":[";
+    const char *next = contents->bytes, *end = next + contents->length;
+    char *thinned = next ? malloc(contents->length + 1) : NULL, *out = thinned;
+
+    if (!thinned)
+        return NULL;
+    for (const char *found; (found = strstr(next, opening));) {
+        const char *inside = found + strlen(opening);
+        const char *closing = inside + strspn(inside, "0123456789-,[]\"m:");
+
+        out = mempcpy(out, next, (size_t)((*closing == '}' ? found : closing) - next));
+        next = closing + (*closing == '}');
+    }
+    out = mempcpy(out, next, (size_t)(end - next));
+
+    json_t *document = json_loadb(thinned, (size_t)(out - thinned), 0, NULL);
+    free(thinned);
+    return document;
 }
 
 static int check_row(const json_t *row, const struct view *view, struct rdpmc_error *error)
@@ -180,13 +204,15 @@ static int check(const json_t *document, struct rdpmc_error *error)
     return check_results(document, view, error);
 }
 
-int saved_load(json_t **document, const char *path, struct rdpmc_error *error)
+int saved_load(json_t **document, const char *path, bool samples, struct rdpmc_error *error)
 {
     struct contents contents = {NULL, 0};
     int status = read_file(&contents, path, error);
 
     *document = NULL;
-    if (status == 0)
+    if (status == 0 && !samples)
+        *document = parse_without_samples(&contents);
+    if (status == 0 && !*document)
         status = parse(document, &contents, error);
     free(contents.bytes);
     if (status == 0)

@@ -8,8 +8,9 @@
 #include "sheet.h"
 #include "view.h"
 
-/* "-" is standard input. The caller releases the document. */
-int saved_load(json_t **document, const char *path, struct rdpmc_error *error);
+/* "-" is standard input. Without `samples`, the rows may lack "raw". The caller releases the
+ * document. */
+int saved_load(json_t **document, const char *path, bool samples, struct rdpmc_error *error);
 
 /* Many files, each reduced as it is loaded: to digests, or to a sheet. */
 struct saved_files {

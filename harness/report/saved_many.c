@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "parser_pool.h"
 #include "saved.h"
 
 /* Each thread holds a whole document, and a login node is shared. */
@@ -29,7 +30,10 @@ static int reduce_file(const struct job *job, size_t index, struct rdpmc_error *
     const char *path = job->paths[index];
     json_t *document;
     bool complete = true;
-    const int status = saved_load(&document, path, error);
+
+    parser_pool_begin();
+    const int status = saved_load(&document, path, false, error);
+    parser_pool_end();
 
     if (status != 0)
         return status;
@@ -50,6 +54,7 @@ static void *work(void *argument)
     struct job *job = argument;
 
     uselocale(job->locale);
+    parser_pool_open();
     pthread_mutex_lock(&job->lock);
     while (job->next < job->first_bad) {
         const size_t index = job->next++;
@@ -66,6 +71,7 @@ static void *work(void *argument)
         }
     }
     pthread_mutex_unlock(&job->lock);
+    parser_pool_close();
     return NULL;
 }
 
@@ -99,13 +105,15 @@ int saved_reduce(struct saved_files *files, char *const *paths, size_t count, bo
     if (!files->sheets && !files->digests)
         return rdpmc_fail(error, -ENOMEM, "out of memory");
 
-    /* This thread works too, so helpers that cannot start cost only time. */
     json_object_seed(0);
+    parser_pool_install();
+    /* This thread works too, so helpers that cannot start cost only time. */
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, &job) == 0)
         started++;
     work(&job);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
+    parser_pool_remove();
     return job.status;
 }
 

@@ -195,9 +195,13 @@ static void draw_charts(struct page *page, const struct summary *summary)
     const char *title = arena_printf(&page->arena, "What each method adds: %s", subject(summary));
     struct chart *chart =
         add_bars(page, summary, title, summary->is_usual ? "false L1 misses" : "events added");
+    const json_t *worst = find_extremes(summary, "error_two_copies").most;
 
-    add_series(chart, summary, "overhead: counted in the API itself", summary->event, "overhead");
-    add_series(chart, summary, "pollution: caused in the kernel", summary->event, "pollution");
+    /* The three add up to the error of a plain read. */
+    add_series(chart, summary, "overhead", summary->event, "overhead");
+    add_series(chart, summary, "pollution", summary->event, "pollution");
+    if (worst && row_number(worst, "error_two_copies") != 0)
+        add_series(chart, summary, "left by two-copies", summary->event, "error_two_copies");
 
     if (summary->instructions && strcmp(summary->instructions, summary->event) != 0) {
         chart = add_bars(page, summary, "Instructions that each method adds to a window",

@@ -77,6 +77,27 @@ static json_t *text_or_null(const char *text)
     return *text ? json_string(text) : json_null();
 }
 
+static const char *conclude(struct arena *arena, const struct cohort *cohort,
+                            const struct names *odd)
+{
+    const struct digest *first = cohort->runs[0];
+    const char *source = first->simulated ? "simulated" : first->source;
+    const char *verdict;
+
+    if (cohort->run_count == 1)
+        verdict = arena_printf(arena, "only %s has these figures", cohort->names[0]);
+    else if (cohort->run_count == 2 && odd->count == 0)
+        verdict = "the two runs agree in what both measured";
+    else if (cohort->run_count == 2)
+        verdict = arena_printf(arena, "%s differs from %s", cohort->names[1], cohort->names[0]);
+    else if (odd->count == 0)
+        verdict = arena_printf(arena, "none of %zu runs stands out", cohort->run_count);
+    else
+        verdict = arena_printf(arena, "of %zu runs, %s stand%s out", cohort->run_count,
+                               names_list(odd, arena, MOST_NAMES), odd->count == 1 ? "s" : "");
+    return arena_printf(arena, "%s: %s.", arena_join(arena, first->title, ", ", source), verdict);
+}
+
 /* Returns the cohort's sentence of the finding. */
 static const char *add_verdicts(struct survey *survey, const struct cohort *cohort)
 {
@@ -103,26 +124,7 @@ static const char *add_verdicts(struct survey *survey, const struct cohort *coho
                      json_array_append_new(json_object_get(survey->document, "results"), row));
     }
 
-    const struct digest *first = cohort->runs[0];
-    const char *kind = first->simulated
-                           ? "simulated "
-                           : arena_join(arena, first->source, "", *first->source ? " " : "");
-    const char *sentence;
-    if (cohort->run_count == 1)
-        sentence = arena_printf(arena, "The %srun %s has none to be compared with.", kind,
-                                cohort->names[0]);
-    else if (odd.count == 0 && cohort->run_count == 2)
-        sentence = arena_printf(arena, "The two %sruns agree in what both measured.", kind);
-    else if (odd.count == 0)
-        sentence =
-            arena_printf(arena, "None of the %zu %sruns stands out.", cohort->run_count, kind);
-    else if (cohort->run_count == 2)
-        sentence = arena_printf(arena, "Of the two %sruns, %s differs from %s.", kind,
-                                cohort->names[1], cohort->names[0]);
-    else
-        sentence =
-            arena_printf(arena, "Of the %zu %sruns, %s stand%s out.", cohort->run_count, kind,
-                         names_list(&odd, arena, MOST_NAMES), odd.count == 1 ? "s" : "");
+    const char *sentence = conclude(arena, cohort, &odd);
     names_free(&odd);
     return sentence;
 }
@@ -135,8 +137,8 @@ json_t *survey_compare(const struct saved_files *files)
     const size_t count = cohorts_form(&cohorts, arena, files->digests, files->count * MOST_DIGESTS);
     const char *finding = "";
 
-    survey.document = json_pack("{si ss sn sb ss sn s[] s[] s[]}", "format", RESULT_FORMAT,
-                                "command", "report", "source", "simulated", false, "title",
+    survey.document = json_pack("{si ss sn ss sn s[] s[] s[]}", "format", RESULT_FORMAT, "command",
+                                "report", "source", "title",
                                 arena_printf(arena, "%zu saved results side by side", files->count),
                                 "finding", "tables", "results", "odd");
     survey.tables = json_object_get(survey.document, "tables");
@@ -144,7 +146,7 @@ json_t *survey_compare(const struct saved_files *files)
     json_t *odd = survey_add_table(&survey, "Runs that stand out", "odd");
     survey_add_column(&survey, odd, "run", "run");
     survey_add_column(&survey, odd, "odd_figures", "odd figures");
-    survey_add_column(&survey, odd, "difference", "plainest difference, and set-up");
+    survey_add_column(&survey, odd, "difference", "difference");
     for (size_t i = 0; i < count; i++) {
         finding = arena_join(arena, finding, " ", add_verdicts(&survey, &cohorts[i]));
         survey_add_cohort(&survey, &cohorts[i]);

@@ -120,6 +120,8 @@ static void add_topic_side_by_side(struct survey *survey, const struct cohort *c
 
     if (charted)
         survey_check(survey, json_object_set_new(table, "bars", json_string("")));
+    if (topic->is_command)
+        survey_check(survey, json_object_set_new(table, "commands", json_true()));
     if (topic->role == FIGURE_SETUP)
         add_files_row(survey, cohort, rows);
     for (size_t i = 0; i < cohort->lineup_count; i++) {
@@ -236,7 +238,7 @@ static void add_topic_ranges(struct survey *survey, const struct cohort *cohort,
     for (size_t c = 0; has_numbers && c < sizeof number_columns / sizeof *number_columns; c++)
         survey_add_column(survey, table, number_columns[c], number_columns[c]);
     if (has_states)
-        survey_add_column(survey, table, "states", has_numbers ? "other runs" : "");
+        survey_add_column(survey, table, "states", has_numbers ? "other runs" : "value");
 }
 
 static void add_topics(struct survey *survey, const struct cohort *cohort, enum figure_role role)

@@ -4,6 +4,7 @@
  * repeats the first column. A command never wraps: if it does not fit, it goes below its row. */
 #include "terminal_table.h"
 
+#include <ctype.h>
 #include <libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,21 +47,30 @@ static size_t longest_word(const char *text)
     return longest;
 }
 
+/* A word among numbers, such as "unavailable", may reach into the room of their marks. */
+static bool leaves_room_for_mark(const struct cell *cell)
+{
+    return *cell->mark || !isalpha((unsigned char)*cell->text);
+}
+
 static struct fitted_column measure(const struct table *table, size_t index)
 {
     const char *title = table->columns[index].title;
     struct fitted_column column = {.index = index};
+    size_t digits = 0;
 
     for (size_t row = 0; row < table_row_count(table); row++) {
         const struct cell *cell = table_cell(table, row, index);
 
         column.width = MAX(column.width, text_width(cell->text));
         column.mark_width = MAX(column.mark_width, text_width(cell->mark));
+        if (leaves_room_for_mark(cell))
+            digits = MAX(digits, text_width(cell->text));
     }
 
     const size_t title_width = MAX(MIN(text_width(title), WIDEST_TITLE),
                                    MIN(longest_word(title), 2 * (size_t)NARROWEST_TEXT));
-    column.width = MAX(MAX(column.width + column.mark_width, title_width), 1);
+    column.width = MAX(MAX(column.width, digits + column.mark_width), MAX(title_width, 1));
     return column;
 }
 
@@ -149,7 +159,8 @@ static void add_row(struct part *part, struct cell *cells, bool is_header)
         for (size_t i = 0; line && i < part->count; i++) {
             const struct fitted_column *column = &part->columns[i];
             const bool wraps = is_header || part->table->columns[column->index].kind == COLUMN_TEXT;
-            const size_t padding = is_header ? 0 : column->mark_width - text_width(cells[i].mark);
+            const bool padded = !is_header && leaves_room_for_mark(&cells[i]);
+            const size_t padding = padded ? column->mark_width - text_width(cells[i].mark) : 0;
             const char *rest = "", *text = cells[i].text;
             const size_t length = wraps ? text_wrap(text, column->width, &rest) : strlen(text);
             const char *piece = arena_printf(arena, "%.*s%s%*s", (int)length, text, cells[i].mark,

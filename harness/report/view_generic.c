@@ -16,6 +16,7 @@
 struct layout {
     const json_t *document, *columns, *rows;
     const char *title;
+    bool holds_commands; /* in every column but the first */
 };
 
 static struct layout read_layout(const json_t *document, const json_t *entry)
@@ -27,6 +28,7 @@ static struct layout read_layout(const json_t *document, const json_t *entry)
         .columns = json_object_get(entry, "columns"),
         .rows = json_object_get(document, *rows ? rows : "results"),
         .title = field_text(entry, "title"),
+        .holds_commands = field_flag(entry, "commands"),
     };
 }
 
@@ -65,7 +67,8 @@ static enum column_kind column_kind(const struct layout *layout, size_t column)
         has_prose |= json_string_length(value) > strlen("unavailable");
         has_reason |= json_is_null(value) && *field_text(row, "reason");
     }
-    if (strcmp(key, "remedy") == 0 || (strcmp(key, "value") == 0 && has_text))
+    if (strcmp(key, "remedy") == 0 || (strcmp(key, "value") == 0 && has_text) ||
+        (layout->holds_commands && column > 0))
         return COLUMN_COMMAND;
     /* A column of nothing but nulls holds figures if its rows say why they are missing. */
     return (has_number && !has_prose) || (has_reason && !has_text) ? COLUMN_NUMBER : COLUMN_TEXT;
@@ -240,7 +243,8 @@ static void digest_table(struct digest *digest, const struct layout *layout)
         const char *key = column_key(layout, column);
         const char *topic = arena_printf(
             arena, "%s", arena_join(arena, layout->title, ": ", column_title(layout, column)));
-        const bool is_number = column_kind(layout, column) == COLUMN_NUMBER;
+        const enum column_kind kind = column_kind(layout, column);
+        const bool is_number = kind == COLUMN_NUMBER;
 
         json_array_foreach (layout->rows, i, row) {
             const json_t *value = json_object_get(row, key);
@@ -252,6 +256,7 @@ static void digest_table(struct digest *digest, const struct layout *layout)
                     .topic = topic,
                     .label = row_label(arena, layout, row, label_columns),
                     .text = is_number && !json_is_string(value) ? NULL : value_text(arena, value),
+                    .is_command = kind == COLUMN_COMMAND,
                     .number = field_number(row, key),
                     .reason = field_text(row, "reason"),
                     .margin = margin_of(arena, row, key),

@@ -235,7 +235,7 @@ static void digest_rows(struct digest *digest, const json_t *document)
 }
 
 const struct view run_view = {
-    .title = "How wrong is each way of reading the counters?",
+    .title = "Counter error by method",
     .draw = draw,
     .digest = digest_rows,
     .name_fields = grid_name_fields,

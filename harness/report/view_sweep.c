@@ -244,7 +244,7 @@ static void digest_rows(struct digest *digest, const json_t *document)
 }
 
 const struct view sweep_view = {
-    .title = "Error against the kernel's size and the number of events",
+    .title = "Counter error by kernel size and by events read",
     .draw = draw,
     .digest = digest_rows,
     .name_fields = grid_name_fields,

@@ -158,7 +158,7 @@ static void digest_rows(struct digest *digest, const json_t *document)
 }
 
 const struct view timing_view = {
-    .title = "What each call costs in time and in L1 lines",
+    .title = "Time and L1 lines lost per call",
     .draw = draw,
     .digest = digest_rows,
     .name_fields = (const char *const[]){"call", NULL},
