@@ -9,11 +9,13 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component \
 	-isystem home/include $(PFM_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
+ARFLAGS = cr
 
 home_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
+check_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
@@ -43,4 +45,4 @@ bench: all
 	@for benchmark in $(BENCHMARKS); do $(MAKE) -s --no-print-directory $$benchmark || exit; done
 
 distclean-local:
-	rm -rf papi .compare.built .compare.lock
+	rm -rf papi .compare.* set-up.log

@@ -24,7 +24,7 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __OPTIMIZE__;]])], [],
                   [AC_MSG_NOTICE([adding -O2: the measuring code needs optimisation])
                    CFLAGS="$CFLAGS -O2"])
 
-PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])

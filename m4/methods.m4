@@ -15,6 +15,11 @@ AS_IF([test "$with_likwid" != no],
       [AC_CHECK_LIB([likwid], [likwid_markerGetRegion], [have_likwid=yes],
                     [AS_IF([test -n "$with_likwid"], [AC_MSG_ERROR([cannot link with LIKWID])])],
                     [$LIKWID_LIBS])])
+dnl Before 5.3 the library cannot tell its version; only the head of its header does.
+AS_CASE([$with_likwid], [/*], [likwid_header=$with_likwid/include/likwid.h],
+        [likwid_header=/usr/include/likwid.h])
+likwid_release=$(sed -n 's/^ \* *Version: *\(@<:@0-9@:>@@<:@0-9.@:>@*\).*/\1/p' "$likwid_header" 2>/dev/null)
+AC_DEFINE_UNQUOTED([LIKWID_RELEASE], ["${likwid_release:-5.x}"], [The version of LIKWID.])
 AM_CONDITIONAL([HAVE_LIKWID], [test "$have_likwid" = yes])
 AC_SUBST([LIKWID_CFLAGS]) AC_SUBST([LIKWID_LIBS])
 ])

@@ -1,0 +1,108 @@
+/* Event files: nanoBench's format, or one name a line. */
+#include "event_file.h"
+
+#include "text.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* Cuts the comment, and leaves single spaces between the words and none at the ends. */
+static void tidy(char *line)
+{
+    char *out = line;
+    bool gap = false;
+
+    for (const char *in = line; *in && *in != '#'; in++) {
+        const bool no_break = !strncmp(in, NO_BREAK_SPACE, 2);
+
+        if (no_break || strchr(" \t\f\v", *in)) {
+            gap = out > line;
+            in += no_break;
+            continue;
+        }
+        if (gap)
+            *out++ = ' ';
+        gap = false;
+        *out++ = *in;
+    }
+    *out = '\0';
+}
+
+/* The expression ends at the first space that is neither between slashes nor beside a lone sign. */
+static char *split_off_label(char *line)
+{
+    bool inside = false;
+
+    for (char *at = line; *at; at++) {
+        inside ^= *at == '/';
+        if (*at != ' ' || inside)
+            continue;
+
+        const bool sign_before = at[-1] == '+' || at[-1] == '-';
+        const bool sign_after = (at[1] == '+' || at[1] == '-') && (at[2] == ' ' || !at[2]);
+        if (!sign_before && !sign_after) {
+            *at = '\0';
+            return at + 1;
+        }
+    }
+    return line;
+}
+
+static int check_label(const char *label, struct rdpmc_error *error)
+{
+    json_t *as_json = json_string(label);
+    const bool is_utf8 = as_json != NULL;
+
+    json_decref(as_json);
+    if (strlen(label) > EVENT_LABEL_MAX)
+        return rdpmc_fail(error, -EINVAL, "the label is longer than %d bytes", EVENT_LABEL_MAX);
+    if (!is_utf8)
+        return rdpmc_fail(error, -EINVAL, "the label is not UTF-8; save the file as UTF-8");
+    for (; *label; label++) {
+        if ((uint8_t)*label < ' ' || *label == '\x7f')
+            return rdpmc_fail(error, -EINVAL, "the label holds the control character 0x%02x",
+                              *label);
+    }
+    return 0;
+}
+
+static int parse_line(struct event_list *list, char *line, struct rdpmc_error *error)
+{
+    tidy(line);
+    if (!*line)
+        return 0;
+
+    const char *label = split_off_label(line);
+    const int status = label == line ? 0 : check_label(label, error);
+    return status ? status : event_list_add(list, line, label, error);
+}
+
+int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *error)
+{
+    const uint32_t count_before = list->count;
+
+    for (uint32_t number = 1; *text; number++) {
+        char *line = text, *end = text + strcspn(text, "\r\n");
+
+        text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+
+        const int status = parse_line(list, line, error);
+        if (status)
+            return rdpmc_fail(error, status, "line %u: %s", number, error->text);
+    }
+    return list->count > count_before ? 0 : rdpmc_fail(error, -EINVAL, "it lists no event");
+}
+
+int event_file_read(struct event_list *list, const char *path, struct rdpmc_error *error)
+{
+    char *text = text_read(path, EVENT_FILE_BYTES_MAX, error);
+    const int status = text ? event_file_parse(list, text, error) : -EINVAL;
+
+    free(text);
+    return status ? rdpmc_fail(error, status, "%s: %s", path, error->text) : 0;
+}

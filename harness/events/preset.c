@@ -1,0 +1,75 @@
+/* Reads PAPI's own table of presets: runs of "CPU,name" lines, each followed by its
+ * "PRESET,name,operation,event,..." lines. A later definition replaces an earlier one. */
+#include "preset.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *next_field(char **rest)
+{
+    const char *field = strsep(rest, ",\r\n");
+
+    return field ? field + strspn(field, " \t") : "";
+}
+
+static bool starts_annotation(const char *field)
+{
+    return !*field || !strcasecmp(field, "NOTE") || !strcasecmp(field, "LDESC") ||
+           !strcasecmp(field, "SDESC");
+}
+
+static int write_expression(char *rest, char *expression, size_t size)
+{
+    const char *operation = next_field(&rest);
+    const char *joint = strcasecmp(operation, "DERIVED_SUB") ? " + " : " - ";
+    size_t length = 0;
+
+    if (strcasecmp(operation, "NOT_DERIVED") != 0 && strcasecmp(operation, "DERIVED_ADD") != 0 &&
+        strcasecmp(operation, "DERIVED_SUB") != 0)
+        return -EDOM;
+    for (const char *event; length < size && !starts_annotation(event = next_field(&rest));)
+        length += (size_t)snprintf(expression + length, size - length, "%s%s", length ? joint : "",
+                                   event);
+    return length && length < size ? 0 : -EDOM;
+}
+
+int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,
+                  char *expression, size_t size, struct rdpmc_error *error)
+{
+    FILE *file = fopen(table, "re");
+    bool in_cpu_run = false, applies = false, exists = false;
+    int status = -EOPNOTSUPP;
+    size_t capacity = 0;
+    char *line = NULL;
+
+    if (!file)
+        return rdpmc_fail(error, -EOPNOTSUPP, "%s: %s", table, strerror(errno));
+    while (getline(&line, &capacity, file) > 0) {
+        char *rest = line;
+        const char *kind = next_field(&rest), *name = next_field(&rest);
+
+        if (!strcasecmp(kind, "CPU")) {
+            applies =
+                (applies && in_cpu_run) || (core->pfm_name && !strcasecmp(name, core->pfm_name));
+            in_cpu_run = true;
+        } else if (!strcasecmp(kind, "PRESET")) {
+            in_cpu_run = false;
+            exists = exists || !strcasecmp(name, preset);
+            if (applies && !strcasecmp(name, preset))
+                status = write_expression(rest, expression, size);
+        }
+    }
+    free(line);
+    fclose(file);
+    if (!exists)
+        return rdpmc_fail(error, -ENOENT, "event '%s': PAPI has no such preset", preset);
+    if (status == -EDOM)
+        return rdpmc_fail(error, -EOPNOTSUPP, "%s is a formula on %s, not a sum of events", preset,
+                          core->name);
+    return status ? rdpmc_fail(error, status, "this PAPI does not define %s for %s", preset,
+                               core->name)
+                  : 0;
+}

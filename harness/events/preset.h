@@ -1,0 +1,13 @@
+/* What PAPI's presets, such as PAPI_L1_DCM, stand for on a core. */
+#ifndef PRESET_H
+#define PRESET_H
+
+#include "rdpmc_core.h"
+#include "rdpmc_error.h"
+
+/* Writes the preset as a sum or difference of libpfm4 names, from the papi_events.csv at `table`.
+ * -ENOENT: no such preset. -EOPNOTSUPP: not on this core, or not a plain sum. */
+int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,
+                  char *expression, size_t size, struct rdpmc_error *error);
+
+#endif

@@ -1,0 +1,111 @@
+/* What the program and its workers say to each other: one job out, then records back. Both sides
+ * come from one build, so the structs go over the socket as they are. */
+#ifndef JOB_H
+#define JOB_H
+
+#include "machine/cache.h"
+#include "papi_rdpmc.h"
+#include "rdpmc_event.h"
+#include "timing/timing.h"
+
+#include <limits.h>
+
+#define JOB_SOCKET 3 /* the worker's descriptor */
+#define PASS_EVENTS_MAX PAPI_RDPMC_EVENTS_MAX
+#define JOB_EVENTS_MAX 64
+#define JOB_KERNELS_MAX 32
+#define COPY_COUNTS 3 /* 0, 1 and 2 */
+#define COUNTER_UNKNOWN UINT32_MAX
+
+enum job_kind {
+    JOB_PLACE,      /* sort the events into passes */
+    JOB_TRY_KERNEL, /* run a user's kernel without counters */
+    JOB_SAMPLE,
+    JOB_TIMING,
+    JOB_PER_ACCESS
+};
+
+struct job_event {
+    char name[RDPMC_NAME_MAX + 1];
+    struct rdpmc_event event;
+    uint64_t raw;     /* the raw code behind it; 0 if unknown */
+    uint32_t counter; /* the ECX that Linux gave it, which is therefore free and suits it */
+};
+
+struct job_kernel {
+    uint32_t id;
+    uint64_t bytes;
+};
+
+struct job {
+    enum job_kind kind;
+    char method[32];
+    uint32_t event_count, kernel_count;
+    struct job_event events[JOB_EVENTS_MAX];
+    struct job_kernel kernels[JOB_KERNELS_MAX];
+    char kernel_library[PATH_MAX];
+    struct caches caches;
+    uint32_t cpu;
+    uint32_t group;          /* JOB_PLACE: the most events in a pass */
+    uint32_t reps, min_reps; /* past min_reps, a kernel stops after `seconds` */
+    double seconds;
+    papi_rdpmc_fence_t fence;
+    bool blame, likwid_force;
+};
+
+enum record_kind {
+    RECORD_WORKING,     /* on `item`; it also restarts the time-out */
+    RECORD_PLACED,      /* event `item` */
+    RECORD_SAMPLE,      /* one repetition of kernel `item` */
+    RECORD_KERNEL_DONE, /* all its samples have been sent */
+    RECORD_ITEM_FAILED,
+    RECORD_TIMING,
+    RECORD_ACCESS, /* `item` is an enum access_reader */
+    RECORD_JOB_FAILED,
+    RECORD_JOB_DONE
+};
+
+enum access_reader {
+    ACCESS_BY_RDPMC,
+    ACCESS_BY_MSR,
+    ACCESS_READERS
+};
+
+enum access_level {
+    ACCESS_L1,
+    ACCESS_L2,
+    ACCESS_LLC,
+    ACCESS_MEMORY,
+    ACCESS_LEVELS
+};
+
+#define LOOP_ACCESSES 16
+
+struct sample {
+    int64_t counts[COPY_COUNTS][PASS_EVENTS_MAX];
+};
+
+struct record {
+    enum record_kind kind;
+    uint32_t item;
+    union {
+        struct {
+            bool starts_pass;
+            uint32_t counter;
+        } placed;
+        struct sample sample;
+        struct {
+            uint32_t discarded;
+            bool locked;
+        } done;
+        struct timing_result timing;
+        struct {
+            uint32_t position;
+            enum access_level planned;
+            int64_t counts[PASS_EVENTS_MAX];
+        } access;
+        struct rdpmc_error failure;
+    };
+};
+
+#endif

@@ -1,0 +1,43 @@
+/* The table of kernels, and their known answers by event. */
+#ifndef KERNEL_TABLE_H
+#define KERNEL_TABLE_H
+
+#include "rdpmc_core.h"
+
+#include "chase.h"
+#include "cold_loads.h"
+#include "conflict.h"
+#include "empty.h"
+#include "hot_loads.h"
+#include "hot_stores.h"
+#include "one_hit.h"
+#include "one_miss.h"
+#include "stream.h"
+
+/* clang-format off */
+#define EACH_KERNEL(row, argument)                                                                 \
+    row(EMPTY, argument)                                                                           \
+    row(HOT_LOADS, argument)                                                                       \
+    row(HOT_STORES, argument)                                                                      \
+    row(COLD_LOADS, argument)                                                                      \
+    row(STREAM, argument)                                                                          \
+    row(CHASE, argument)                                                                           \
+    row(CONFLICT, argument)                                                                        \
+    row(ONE_HIT, argument)                                                                         \
+    row(ONE_MISS, argument)
+
+#define KERNEL_ID(name, unused) KERNEL_##name,
+enum kernel_id {
+    EACH_KERNEL(KERNEL_ID, )
+    KERNEL_USER, /* from --kernel-file; the built-in ones come before it */
+    KERNEL_COUNT
+};
+/* clang-format on */
+
+extern const struct kernel kernels[KERNEL_COUNT];
+
+/* What one copy counts of `alias`, or ANSWER_UNKNOWN. */
+int64_t kernel_expected(enum kernel_id id, uint64_t bytes, const struct caches *caches,
+                        enum rdpmc_alias alias);
+
+#endif

@@ -1,0 +1,16 @@
+/* The run's temporary folder and its worker. Both are gone when the program ends, however it ends:
+ * a janitor process waits for that moment. */
+#ifndef SCRATCH_H
+#define SCRATCH_H
+
+#include "rdpmc_error.h"
+
+#include <sys/types.h>
+
+/* Creates it on first use. NULL on error. */
+const char *scratch_folder(struct rdpmc_error *error);
+
+/* The process group that must not outlive the program; 0 for none. */
+void scratch_guard_group(pid_t group);
+
+#endif

@@ -1,0 +1,21 @@
+/* The CPU to measure on, and what hwloc knows of it. */
+#ifndef TOPOLOGY_H
+#define TOPOLOGY_H
+
+#include "cache.h"
+#include "rdpmc_error.h"
+
+#define CPU_ANY (-1)
+
+struct topology {
+    uint32_t cpu;
+    struct caches caches;
+    uint32_t core_kinds;
+    char siblings[64]; /* the other hardware threads of its core; empty if there are none */
+    char model[128];
+};
+
+/* Pins the process, and so its children, to `cpu` or to one of its affinity mask. */
+int topology_pin(struct topology *topology, int32_t cpu, struct rdpmc_error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* Nanoseconds and L1 lines lost for each API call, on the real CPU by the clock alone. */
+#ifndef CALL_TIMING_H
+#define CALL_TIMING_H
+
+#include "session.h"
+
+/* Sets the source, host, notes and results of a timing document. `brief` takes a quarter of the
+ * time, and leaves out the calls that cannot run here. -ENODEV on the virtual PMU. */
+int call_timing_measure(json_t *document, const struct session *session,
+                        const struct settings *settings, bool brief, struct rdpmc_error *error);
+
+#endif

@@ -1,0 +1,231 @@
+/* The checks of `doctor` that concern the machine. Each tries the thing itself where it can. */
+#include "checkup.h"
+
+#include "json_value.h"
+#include "machine/hypervisor.h"
+#include "machine/msr_device.h"
+#include "rdpmc_pfm.h"
+
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <string.h>
+
+#define MSR_INTEL_PREFETCH_CONTROL 0x1a4
+#define INTEL_PREFETCHERS 0xf
+#define MSR_AMD_PREFETCH_CONTROL 0xc0000108 /* since Zen 4 */
+#define AMD_PREFETCHERS 0x2f
+
+struct checkup {
+    json_t *rows;
+    const struct session *session;
+    struct rdpmc_cpu cpu;
+    enum rdpmc_access access;
+    struct rdpmc_error reason;
+};
+
+void checkup_set_cause(json_t *row, const char *text)
+{
+    const char *run = strstr(text, "run '"), *command = run ? run + strlen("run '") : NULL;
+    const char *close = command ? strchr(command, '\'') : NULL;
+    int length = (int)strlen(text);
+
+    /* A command at the very end moves to the remedy; one within the sentence is repeated there. */
+    if (close && !close[1] && run - text > 2 && run[-2] == ';')
+        length = (int)(run - text) - 2;
+    json_object_set_new(row, "detail", json_sprintf("%.*s", length, text));
+    json_object_set_new(row, "remedy",
+                        close ? json_stringn(command, (size_t)(close - command)) : json_string(""));
+}
+
+static void report(const struct checkup *checkup, const char *check, const char *status,
+                   json_t *text)
+{
+    json_t *row = json_pack("{ss ss}", "check", check, "status", status);
+
+    checkup_set_cause(row, text ? json_string_value(text) : "");
+    json_decref(text);
+    json_array_append_new(checkup->rows, row);
+}
+
+static void check_access(const struct checkup *checkup)
+{
+    const enum rdpmc_access access = checkup->access;
+    const struct rdpmc_cpu *cpu = &checkup->cpu;
+    int64_t level;
+
+    if (access == RDPMC_ACCESS_NO_PMU)
+        report(checkup, "PMU", "problem", json_string(checkup->reason.text));
+    else
+        report(checkup, "PMU", "ok",
+               json_sprintf("%s, with %u general and %u fixed counters of %u bits", cpu->core->name,
+                            cpu->general_counters, cpu->fixed_counters, cpu->counter_width));
+    if (access == RDPMC_ACCESS_DENIED)
+        report(checkup, "paranoid level", "problem", json_string(checkup->reason.text));
+    else if (!rdpmc_read_setting("/proc/sys/kernel/perf_event_paranoid", &level))
+        report(checkup, "paranoid level", "problem", json_string("this kernel has no perf_event"));
+    else if (level > 2)
+        report(checkup, "paranoid level", "note",
+               json_sprintf("%" PRId64
+                            ": only root may count; run 'sudo sysctl kernel.perf_event_paranoid=2'",
+                            level));
+    else
+        report(checkup, "paranoid level", "ok",
+               json_sprintf("%" PRId64 ": anyone may count %s", level,
+                            level == 2 ? "user mode" : "user and kernel mode"));
+    if (access == RDPMC_ACCESS_NO_RDPMC)
+        report(checkup, "rdpmc", "problem", json_string(checkup->reason.text));
+    else if (access == RDPMC_ACCESS_READY)
+        report(checkup, "rdpmc", "ok", json_string("allowed"));
+    else
+        report(checkup, "rdpmc", "note", json_string("not tried, since no event opens"));
+}
+
+static uint32_t free_general_counters(const struct rdpmc_cpu *cpu)
+{
+    struct rdpmc_event events[RDPMC_GROUP_MAX];
+    uint32_t count =
+        cpu->general_counters < RDPMC_GROUP_MAX ? cpu->general_counters : RDPMC_GROUP_MAX;
+
+    for (uint32_t i = 0; i < count; i++)
+        events[i] = (struct rdpmc_event){RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
+                                         PERF_COUNT_HW_BRANCH_INSTRUCTIONS, 0};
+    for (; count > 0; count--) {
+        struct rdpmc_error ignored;
+        struct rdpmc_group group;
+        const bool counts = rdpmc_group_open(&group, cpu, events, count, true, &ignored) == 0 &&
+                            rdpmc_group_enable(&group, &ignored) == 0;
+
+        rdpmc_group_close(&group);
+        if (counts)
+            break;
+    }
+    return count;
+}
+
+static void check_watchdog(const struct checkup *checkup)
+{
+    const bool counts = checkup->access <= RDPMC_ACCESS_NO_RDPMC;
+    const uint32_t all = checkup->cpu.general_counters,
+                   idle = counts ? free_general_counters(&checkup->cpu) : all;
+    int64_t enabled = 0;
+
+    rdpmc_read_setting("/proc/sys/kernel/nmi_watchdog", &enabled);
+    if (enabled && counts)
+        report(
+            checkup, "NMI watchdog", "problem",
+            json_sprintf(
+                "on, and it holds a counter: %u of %u general counters are free; run 'sudo sysctl "
+                "kernel.nmi_watchdog=0'",
+                idle, all));
+    else if (idle < all)
+        report(checkup, "NMI watchdog", "problem",
+               json_sprintf(
+                   "off, but something else holds counters: %u of %u general counters are free",
+                   idle, all));
+    else
+        report(checkup, "NMI watchdog", "ok", json_string(enabled ? "on" : "off"));
+}
+
+static void check_msr_and_prefetchers(const struct checkup *checkup)
+{
+    const bool intel = checkup->cpu.core->vendor == RDPMC_VENDOR_INTEL;
+    const uint32_t address = intel ? MSR_INTEL_PREFETCH_CONTROL : MSR_AMD_PREFETCH_CONTROL,
+                   cpu = checkup->session->topology.cpu;
+    const uint64_t off = intel ? INTEL_PREFETCHERS : AMD_PREFETCHERS;
+    struct rdpmc_error error;
+    const int device = msr_device_open(cpu, &error);
+    uint64_t value;
+
+    report(checkup, "msr device", device < 0 ? "note" : "ok",
+           json_string(device < 0 ? error.text : "readable"));
+    if (device < 0 || !msr_device_read(device, address, &value))
+        report(checkup, "prefetchers", "note",
+               json_string("their state is not readable; assume that they are on"));
+    else if ((value & off) == off)
+        report(checkup, "prefetchers", "ok", json_string("off"));
+    else
+        report(checkup, "prefetchers", "note",
+               json_sprintf("on, so cache events depart from the known answers; run 'sudo "
+                            "wrmsr -p %u %#x %#" PRIx64 "'",
+                            cpu, address, value | off));
+    if (device >= 0)
+        close(device);
+}
+
+static void check_topology(const struct checkup *checkup)
+{
+    const struct topology *topology = &checkup->session->topology;
+    const char *hypervisor = hypervisor_name();
+
+    if (inside_virtual_pmu())
+        report(checkup, "hypervisor", "note",
+               json_string("the virtual PMU: everything here is simulated"));
+    else if (hypervisor)
+        report(checkup, "hypervisor", "note",
+               json_sprintf("%s: rdpmc and cpuid may trap, and cost microseconds", hypervisor));
+    else
+        report(checkup, "hypervisor", "ok", json_string("none"));
+    if (topology->siblings[0])
+        report(checkup, "SMT", "note",
+               json_sprintf("CPU %u shares its L1 with CPU %s; run 'echo off | sudo tee "
+                            "/sys/devices/system/cpu/smt/control'",
+                            topology->cpu, topology->siblings));
+    else
+        report(checkup, "SMT", "ok", json_sprintf("CPU %u shows no sibling", topology->cpu));
+    if (checkup->cpu.pmu.hybrid)
+        report(checkup, "core kinds", "note",
+               json_sprintf("%u; CPU %u is %s, counted by %s; keep your threads on one kind",
+                            topology->core_kinds, topology->cpu, checkup->cpu.core->name,
+                            checkup->cpu.pmu.name));
+    else
+        report(checkup, "core kinds", "ok", json_string("one PMU serves every core"));
+}
+
+static void check_software(const struct checkup *checkup, const json_t *versions)
+{
+    static const char *const tools[][3] = {
+        {"papi", "our libpapi", "it does not load; build again"},
+        {"papi_stock", "stock libpapi", "missing; run 'sudo apt-get install libpapi-dev'"},
+        {"likwid", "LIKWID",
+         "built without it; run 'sudo apt-get install likwid', and configure again"},
+        {"perf", "perf", "missing; run 'sudo apt-get install linux-perf'"},
+        {"valgrind", "virtual PMU",
+         "built without Valgrind; run 'sudo apt-get install valgrind', and configure again"},
+    };
+    struct rdpmc_pfm_walk walk = {0};
+    bool knows_core = false;
+
+    for (size_t i = 0; i < sizeof tools / sizeof tools[0]; i++) {
+        const char *version = text_field(versions, tools[i][0]),
+                   *detail = text_field(json_object_get(versions, "details"), tools[i][0]);
+
+        if (*version)
+            report(checkup, tools[i][1], strstr(detail, "newer than") ? "problem" : "ok",
+                   json_sprintf("%s%s%s", version, *detail ? ", " : "", detail));
+        else
+            report(checkup, tools[i][1], "problem", json_string(tools[i][2]));
+    }
+    /* On an Intel CPU that it does not know, libpfm4 offers the architectural events alone. */
+    while (!knows_core && rdpmc_pfm_next(&walk))
+        knows_core = strchr(walk.name, ':') != NULL;
+    if (knows_core)
+        report(checkup, "libpfm4", "ok", json_string("knows this CPU"));
+    else
+        report(checkup, "libpfm4", "problem",
+               json_string("this CPU is newer than libpfm4, so stock PAPI and event names fail "
+                           "while aliases and raw codes "
+                           "work; run './compare --with-libpfm4=PREFIX --with-papi-src=TARBALL'"));
+}
+
+void checkup_machine(json_t *rows, const struct session *session, const json_t *versions)
+{
+    struct checkup checkup = {.rows = rows, .session = session};
+
+    rdpmc_cpu_detect(&checkup.cpu);
+    checkup.access = source_probe_hardware(&checkup.reason);
+    check_access(&checkup);
+    check_watchdog(&checkup);
+    check_msr_and_prefetchers(&checkup);
+    check_topology(&checkup);
+    check_software(&checkup, versions);
+}

@@ -1,0 +1,210 @@
+/* Turns settings into a plan. */
+#include "plan.h"
+
+#include "events/event_file.h"
+#include "kernels/table.h"
+#include "vpmu.h"
+#include "worker_run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int explain_unknown_event(const struct plan *plan, struct rdpmc_error *error)
+{
+    rdpmc_error_format(error, "%s\nValid events:", error->text);
+    for (size_t i = 0; i < RDPMC_ALIAS_COUNT; i++) {
+        if (plan->session->core->aliases[i].config)
+            rdpmc_error_format(error, "%s %s", error->text, rdpmc_aliases[i].name);
+    }
+    return rdpmc_fail(
+        error, -EINVAL,
+        "%s; or libpfm4's, perf's and PAPI's names; or codes such as r08d1, D1.08 and 0x4108D1",
+        error->text);
+}
+
+static int list_events(struct plan *plan, struct rdpmc_error *error)
+{
+    const struct settings *settings = &plan->settings;
+
+    plan->preset_table = home_path("share/papi_events.csv");
+    plan->events = (struct event_list){.core = plan->session->core,
+                                       .domain = settings->domain,
+                                       .preset_table = plan->preset_table.text};
+    for (uint32_t i = 0; i < settings->event_source_count; i++) {
+        const struct event_source *source = &settings->events[i];
+        const int status = source->is_file ? event_file_read(&plan->events, source->text, error)
+                                           : event_list_add_all(&plan->events, source->text, error);
+
+        if (status)
+            return status == -ENOENT ? explain_unknown_event(plan, error) : status;
+    }
+    return 0;
+}
+
+static void add_kernel(struct plan *plan, uint32_t id)
+{
+    const bool given = plan->settings.size && kernels[id].sized;
+
+    plan->kernels[plan->kernel_count++] = (struct job_kernel){
+        id, given ? plan->settings.size : kernels[id].default_bytes(&plan->session->caches.l1d)};
+}
+
+static void list_kernels(struct plan *plan)
+{
+    const struct settings *settings = &plan->settings;
+
+    for (uint32_t i = 0; i < settings->kernel_count; i++)
+        add_kernel(plan, settings->kernels[i]);
+    if (settings->kernel_file)
+        add_kernel(plan, KERNEL_USER);
+    for (uint32_t id = 0; !settings->kernel_count && !settings->kernel_file && id < KERNEL_USER;
+         id++)
+        add_kernel(plan, id);
+}
+
+static bool is_placeholder(const struct term *term)
+{
+    static const uint64_t configs[] = {VPMU_PLACEHOLDER_CONFIGS};
+
+    if (term->event.kind == RDPMC_EVENT_BARE)
+        return term->event.config > RDPMC_ECX_FIXED;
+    for (size_t i = 0; i < sizeof configs / sizeof configs[0]; i++) {
+        if ((term->raw & (EVTSEL_EVENT | EVTSEL_UMASK)) == configs[i])
+            return true;
+    }
+    /* bus-cycles has no raw code that we know, and is one too. */
+    return term->event.kind == RDPMC_EVENT_GENERIC && !term->raw &&
+           strcasestr(term->name, "cycles");
+}
+
+static struct job_event job_event_of(const struct term *term, uint32_t counter)
+{
+    struct job_event event = {.event = term->event, .raw = term->raw, .counter = counter};
+
+    memcpy(event.name, term->name, sizeof event.name);
+    return event;
+}
+
+static void refuse(struct plan *plan, uint32_t term, const char *reason)
+{
+    if (asprintf(&plan->placements[term].unavailable, "%s: %s", plan->events.terms[term].name,
+                 reason) < 0)
+        abort();
+}
+
+static int place_chunk(struct plan *plan, const struct job *job, const uint32_t *terms,
+                       struct rdpmc_error *error)
+{
+    struct worker_run run;
+    struct record record;
+
+    for (worker_start(&run, plan->session, method_catalog[0].worker, job);
+         worker_next(&run, &record);) {
+        if (record.kind == RECORD_ITEM_FAILED) {
+            refuse(plan, terms[record.item], record.failure.text);
+            continue;
+        }
+        plan->pass_count += record.placed.starts_pass;
+
+        struct pass *pass = &plan->passes[plan->pass_count - 1];
+        pass->terms[pass->count++] = terms[record.item];
+        plan->placements[terms[record.item]] =
+            (struct placement){NULL, plan->pass_count - 1, record.placed.counter};
+    }
+    return run.failure.text[0]
+               ? rdpmc_fail(error, -EIO, "the worker that tries the events: %s", run.failure.text)
+               : 0;
+}
+
+static void free_placements(struct plan *plan)
+{
+    for (uint32_t i = 0; plan->placements && i < plan->events.term_count; i++)
+        free(plan->placements[i].unavailable);
+    free(plan->placements);
+    free(plan->passes);
+    plan->placements = NULL;
+    plan->passes = NULL;
+    plan->pass_count = 0;
+}
+
+static int place_terms(struct plan *plan, struct rdpmc_error *error)
+{
+    struct job job = job_for(plan->session, JOB_PLACE, "");
+    const uint32_t count = plan->events.term_count;
+    uint32_t terms[JOB_EVENTS_MAX];
+    int status = 0;
+
+    plan->placements = calloc(count + 1, sizeof *plan->placements);
+    plan->passes = calloc(count + 1, sizeof *plan->passes);
+    if (!plan->placements || !plan->passes)
+        return rdpmc_fail(error, -ENOMEM, "out of memory");
+    job.group = plan->settings.group;
+    for (uint32_t term = 0; term < count && !status; term++) {
+        if (plan->session->source.simulated && is_placeholder(&plan->events.terms[term])) {
+            refuse(plan, term, "the virtual PMU does not simulate cycles");
+        } else {
+            terms[job.event_count] = term;
+            job.events[job.event_count++] =
+                job_event_of(&plan->events.terms[term], COUNTER_UNKNOWN);
+        }
+        if (job.event_count == JOB_EVENTS_MAX || (job.event_count && term + 1 == count)) {
+            status = place_chunk(plan, &job, terms, error);
+            job.event_count = 0;
+        }
+    }
+    return status;
+}
+
+int plan_create(struct plan *plan, const struct session *session, const struct settings *settings,
+                struct rdpmc_error *error)
+{
+    *plan = (struct plan){.session = session, .settings = *settings};
+    settings_default_methods(&plan->settings, NULL);
+    settings_default_events(&plan->settings, DEFAULT_EVENTS);
+    list_kernels(plan);
+
+    int status = list_events(plan, error);
+    if (status)
+        return status;
+
+    const uint32_t rows = plan->settings.method_count * plan->kernel_count * plan->events.count;
+    if (rows > RESULT_ROWS_MAX)
+        return rdpmc_fail(
+            error, -EINVAL,
+            "that makes %u rows, and the limit is %d; choose fewer with --methods and --kernels",
+            rows, RESULT_ROWS_MAX);
+    if (settings->kernel_file)
+        status = user_kernel_prepare(&plan->user_kernel, session, settings,
+                                     plan->kernels[plan->kernel_count - 1].bytes, error);
+    return status ? status : place_terms(plan, error);
+}
+
+int plan_keep_events(struct plan *plan, uint32_t count, struct rdpmc_error *error)
+{
+    free_placements(plan);
+    event_list_truncate(&plan->events, count);
+    return place_terms(plan, error);
+}
+
+void plan_free(struct plan *plan)
+{
+    free_placements(plan);
+    event_list_free(&plan->events);
+}
+
+const char *plan_kernel_name(const struct plan *plan, uint32_t kernel)
+{
+    const uint32_t id = plan->kernels[kernel].id;
+
+    return id == KERNEL_USER ? plan->user_kernel.name : kernels[id].name;
+}
+
+void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job)
+{
+    job->event_count = pass->count;
+    for (uint32_t i = 0; i < pass->count; i++)
+        job->events[i] = job_event_of(&plan->events.terms[pass->terms[i]],
+                                      plan->placements[pass->terms[i]].counter);
+}

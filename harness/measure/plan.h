@@ -1,0 +1,45 @@
+/* A plan: the methods, the kernels with their sizes, and the events sorted into passes. */
+#ifndef PLAN_H
+#define PLAN_H
+
+#include "events/event_list.h"
+#include "user_kernel.h"
+
+#define RESULT_ROWS_MAX 250000
+
+struct placement {
+    char *unavailable; /* why this PMU cannot count the term; else it is in a pass */
+    uint32_t pass, counter;
+};
+
+struct pass {
+    uint32_t count, terms[PASS_EVENTS_MAX];
+};
+
+struct plan {
+    const struct session *session;
+    struct settings settings; /* with its defaults filled in */
+    struct job_kernel kernels[JOB_KERNELS_MAX];
+    uint32_t kernel_count;
+    struct user_kernel user_kernel;
+    struct path preset_table;
+    struct event_list events;
+    struct placement *placements; /* one for each term */
+    struct pass *passes;
+    uint32_t pass_count;
+};
+
+/* Free the plan after an error too. -EINVAL: the user's input is wrong. */
+int plan_create(struct plan *plan, const struct session *session, const struct settings *settings,
+                struct rdpmc_error *error);
+void plan_free(struct plan *plan);
+
+/* Keeps only the first `count` events. */
+int plan_keep_events(struct plan *plan, uint32_t count, struct rdpmc_error *error);
+
+const char *plan_kernel_name(const struct plan *plan, uint32_t kernel);
+
+/* Puts a pass's events into a job. */
+void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job);
+
+#endif

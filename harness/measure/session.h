@@ -1,0 +1,35 @@
+/* One invocation's place of measuring: the pinned CPU, the source, and the workers' environment. */
+#ifndef SESSION_H
+#define SESSION_H
+
+#include "machine/topology.h"
+#include "source.h"
+
+#include <jansson.h>
+
+#define WORKER_VARIABLES_MAX 8
+
+struct session {
+    struct source_choice source;
+    struct simulation simulation;
+    struct topology topology;      /* as this process sees it */
+    const struct rdpmc_core *core; /* as the workers see them */
+    struct caches caches;
+    double timeout;
+    const char *scratch;
+    const char *blame_file; /* set to have the virtual PMU trace the windows */
+    char *environment[WORKER_VARIABLES_MAX];
+    json_t *warnings;
+};
+
+/* Pins the process. Workers run natively until session_choose_source says otherwise. */
+int session_open(struct session *session, const struct settings *settings,
+                 struct rdpmc_error *error);
+int session_choose_source(struct session *session, const struct settings *settings,
+                          struct rdpmc_error *error);
+void session_close(struct session *session);
+
+/* A copy whose workers run on the real CPU. It shares the original's memory, and is not closed. */
+struct session session_native(const struct session *session);
+
+#endif

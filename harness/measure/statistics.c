@@ -1,0 +1,85 @@
+/* Medians, the figures derived from them, and intervals. */
+#include "statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TAIL_PROBABILITY 0.025
+
+static int ascending(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+
+    return (left > right) - (left < right);
+}
+
+double statistics_median(double *values, uint32_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* The number of samples below the true median is binomial with p = 1/2. */
+uint32_t statistics_interval_rank(uint32_t count)
+{
+    double log_term = -M_LN2 * count, tail = exp(log_term);
+    uint32_t rank = 0;
+
+    while (tail <= TAIL_PROBABILITY) {
+        log_term += log((double)(count - rank) / (rank + 1));
+        tail += exp(log_term);
+        rank++;
+    }
+    return rank;
+}
+
+struct samples {
+    int64_t *const *counts;
+    uint32_t count, rank;
+    double *work;
+};
+
+static double combined_median(const struct samples *samples, const int32_t weights[COPY_COUNTS])
+{
+    for (uint32_t i = 0; i < samples->count; i++) {
+        samples->work[i] = 0;
+        for (uint32_t copies = 0; copies < COPY_COUNTS; copies++)
+            samples->work[i] += weights[copies] * (double)samples->counts[copies][i];
+    }
+    return statistics_median(samples->work, samples->count);
+}
+
+/* The value combines the medians, as the definitions say. The spread comes from the same
+ * combination within each repetition, whose three samples share a layout. */
+static struct estimate estimate(const struct samples *samples, const double *median, int32_t w0,
+                                int32_t w1, int32_t w2)
+{
+    const double value = w0 * median[0] + w1 * median[1] + w2 * median[2];
+
+    if (!samples->rank)
+        return (struct estimate){value, {value, value}};
+    combined_median(samples, (const int32_t[]){w0, w1, w2});
+    return (struct estimate){value,
+                             {fmin(value, samples->work[samples->rank - 1]),
+                              fmax(value, samples->work[samples->count - samples->rank])}};
+}
+
+struct summary statistics_summarise(int64_t *const counts[COPY_COUNTS], uint32_t count)
+{
+    const struct samples samples = {counts, count, statistics_interval_rank(count),
+                                    calloc(count, sizeof(double))};
+    struct summary summary = {.has_intervals = samples.rank > 0};
+
+    if (!samples.work)
+        abort();
+    for (uint32_t copies = 0; copies < COPY_COUNTS; copies++)
+        summary.median[copies] =
+            combined_median(&samples, (const int32_t[]){copies == 0, copies == 1, copies == 2});
+    summary.overhead = estimate(&samples, summary.median, 1, 0, 0);
+    summary.raw = estimate(&samples, summary.median, 0, 1, 0);
+    summary.less_empty = estimate(&samples, summary.median, -1, 1, 0);
+    summary.two_copies = estimate(&samples, summary.median, 0, -1, 1);
+    summary.pollution = estimate(&samples, summary.median, -1, 2, -1);
+    free(samples.work);
+    return summary;
+}

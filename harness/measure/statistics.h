@@ -1,0 +1,37 @@
+/* From the samples of 0, 1 and 2 copies to medians, the figures derived from them, and intervals.
+ */
+#ifndef STATISTICS_H
+#define STATISTICS_H
+
+#include "job/job.h"
+
+struct interval {
+    double low, high;
+};
+
+struct estimate {
+    double value;
+    struct interval interval;
+};
+
+struct summary {
+    double median[COPY_COUNTS];
+    struct estimate overhead;   /* m0 */
+    struct estimate raw;        /* m1 */
+    struct estimate less_empty; /* m1 - m0 */
+    struct estimate two_copies; /* m2 - m1 */
+    struct estimate pollution;  /* m1 - m0 - two_copies */
+    bool has_intervals;
+};
+
+/* Sorts the values. */
+double statistics_median(double *values, uint32_t count);
+
+/* A 95% interval for the median runs from the value of this rank to the same rank from the top,
+ * whatever the distribution. 0 if the samples are too few for one. */
+uint32_t statistics_interval_rank(uint32_t count);
+
+/* counts[c][i] is repetition i with c copies; count is at least 1. It aborts without memory. */
+struct summary statistics_summarise(int64_t *const counts[COPY_COUNTS], uint32_t count);
+
+#endif

@@ -1,0 +1,26 @@
+/* Runs one job in a worker process, and hands out its records one by one. */
+#ifndef WORKER_RUN_H
+#define WORKER_RUN_H
+
+#include "session.h"
+
+struct worker_run {
+    const struct session *session;
+    pid_t pid;
+    int socket, log;
+    double patience; /* the seconds of silence that count as a hang */
+    bool died;       /* it crashed, exited or hung, and did not itself report a failure */
+    struct rdpmc_error failure; /* why the job was not done; empty if it was */
+};
+
+/* A job for `session`'s CPU and caches. */
+struct job job_for(const struct session *session, enum job_kind kind, const char *method);
+
+/* If the worker cannot start, the first worker_next says so. */
+void worker_start(struct worker_run *run, const struct session *session, const char *worker,
+                  const struct job *job);
+
+/* False once the job has ended and the worker is gone. Call it until then. */
+bool worker_next(struct worker_run *run, struct record *record);
+
+#endif

@@ -1,0 +1,79 @@
+/* A way of reading counters, as its worker process sees it. A worker runs one method, so a method
+ * keeps its state in file scope. */
+#ifndef METHOD_H
+#define METHOD_H
+
+#include "job/job.h"
+#include "kernels/workload.h"
+
+enum verdict {
+    VERDICT_GOOD,
+    VERDICT_DISTURBED, /* Linux touched a counter; measure again */
+    VERDICT_LOST,      /* an event was without a counter; open again */
+    VERDICT_FAILED     /* see the error */
+};
+
+struct trial {
+    const struct workload *workload;
+    uint32_t copies;
+    uint32_t stack_shift; /* already applied, unless the kernel runs in another process */
+    bool locked;          /* the window is too long to go undisturbed */
+};
+
+struct method {
+    const char *name;
+    int (*open)(const struct job *job, struct rdpmc_error *error);
+    void (*close)(void); /* optional */
+    enum verdict (*measure)(const struct trial *trial, int64_t *counts, struct rdpmc_error *error);
+
+    /* For a library that tells its counts only at exit: turns what measure left into counts. */
+    int (*resolve)(int64_t *counts, struct rdpmc_error *error);
+
+    /* One call of the API, for timing; with the most calls that it may be asked for, if any. */
+    void (*call)(void);
+    uint64_t calls_max;
+
+    /* Prints the version and path of the library behind it. */
+    void (*print_library)(void);
+
+    bool reopens;       /* cheaply, so that each repetition can have a heap layout of its own */
+    bool other_process; /* runs the kernel */
+};
+
+/* A worker has the methods that are linked into it. */
+#define REGISTER_METHOD(object)                                                                    \
+    static const struct method *const object##_entry __attribute__((used, section("methods"))) =   \
+        &(object)
+
+/* A window is compiled once for each kernel and number of copies. The kernel is then part of the
+ * window's own code, and needs no call, jump or stack line.
+ *
+ * DEFINE_WINDOWS(name) takes
+ *     ALWAYS_INLINE enum verdict name(const struct workload *, enum kernel_id, uint32_t copies,
+ *                                     int64_t *counts);
+ * and defines name_table, for run_window. */
+typedef enum verdict window_function(const struct workload *workload, int64_t *counts);
+typedef window_function *const window_table[KERNEL_COUNT][COPY_COUNTS];
+
+#define WINDOW_FUNCTION(kernel, name, copies)                                                      \
+    static enum verdict name##_##kernel##_##copies(const struct workload *workload,                \
+                                                   int64_t *counts)                                \
+    {                                                                                              \
+        return name(workload, KERNEL_##kernel, copies, counts);                                    \
+    }
+#define WINDOW_FUNCTIONS(kernel, name)                                                             \
+    WINDOW_FUNCTION(kernel, name, 0)                                                               \
+    WINDOW_FUNCTION(kernel, name, 1) WINDOW_FUNCTION(kernel, name, 2)
+#define WINDOW_ROW(kernel, name) {name##_##kernel##_0, name##_##kernel##_1, name##_##kernel##_2},
+#define DEFINE_WINDOWS(name)                                                                       \
+    EACH_KERNEL(WINDOW_FUNCTIONS, name)                                                            \
+    WINDOW_FUNCTIONS(USER, name)                                                                   \
+    static window_table name##_table = {EACH_KERNEL(WINDOW_ROW, name) WINDOW_ROW(USER, name)}
+
+static inline enum verdict run_window(window_table table, const struct trial *trial,
+                                      int64_t *counts)
+{
+    return table[trial->workload->id][trial->copies](trial->workload, counts);
+}
+
+#endif

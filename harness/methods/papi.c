@@ -1,0 +1,80 @@
+/* papi and papi-accum: PAPI_read and PAPI_accum on PAPI's own perf_event component. */
+#include "papi_set.h"
+#include "witness.h"
+
+static int open_set(const struct job *job, struct rdpmc_error *error)
+{
+    const int status = papi_set_open(job, false, error);
+
+    if (!status)
+        witness_attach();
+    return status;
+}
+
+static void close_set(void)
+{
+    witness_detach();
+    papi_set_close();
+}
+
+static enum verdict measure_reads(const struct trial *trial, int64_t *counts,
+                                  struct rdpmc_error *error)
+{
+    return witness_judge(papi_set_measure(trial, counts, error));
+}
+
+/* PAPI_accum reads and then resets, so the window runs from one reset to the next read. */
+ALWAYS_INLINE enum verdict two_accums(const struct workload *workload, enum kernel_id id,
+                                      uint32_t copies, int64_t *counts)
+{
+    long long before[PASS_EVENTS_MAX] = {0}, during[PASS_EVENTS_MAX] = {0};
+    struct prepared state;
+    int set = papi_set;
+
+    IN_REGISTER(set);
+    workload_prepare(workload, id, &state);
+
+    int code = PAPI_accum(set, before);
+    workload_run(&state, id, copies);
+    code |= PAPI_accum(set, during);
+    for (uint32_t i = 0; i < papi_set_events; i++)
+        counts[i] = during[i];
+    return code == PAPI_OK ? VERDICT_GOOD : VERDICT_LOST;
+}
+
+DEFINE_WINDOWS(two_accums);
+
+static enum verdict measure_accums(const struct trial *trial, int64_t *counts,
+                                   struct rdpmc_error *error)
+{
+    (void)error;
+    return witness_judge(run_window(two_accums_table, trial, counts));
+}
+
+static void call_accum(void)
+{
+    static long long values[PASS_EVENTS_MAX];
+
+    PAPI_accum(papi_set, values);
+}
+
+static const struct method papi = {
+    .name = "papi",
+    .open = open_set,
+    .close = close_set,
+    .measure = measure_reads,
+    .call = papi_set_call,
+    .print_library = papi_print_library,
+    .reopens = true,
+};
+REGISTER_METHOD(papi);
+
+static const struct method papi_accum = {
+    .name = "papi-accum",
+    .open = open_set,
+    .close = close_set,
+    .measure = measure_accums,
+    .call = call_accum,
+    .reopens = true,
+};
+REGISTER_METHOD(papi_accum);

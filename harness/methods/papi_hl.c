@@ -1,0 +1,119 @@
+/* papi-hl: PAPI_hl_region_begin and _end. The counts appear only in a file written at exit, one
+ * region for each begin, so a sample holds its region's number until then. */
+#include "papi_hl_output.h"
+#include "papi_set.h"
+#include "witness.h"
+
+#include "events/spelling.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REGION "r"
+#define TIMED_CALLS_MAX 20000 /* each allocates */
+
+static struct spelling names[PASS_EVENTS_MAX];
+static uint32_t event_count;
+static int64_t next_region;
+static char folder[] = "papi-hl.XXXXXX"; /* in the worker's scratch folder */
+
+static void call_pair(void)
+{
+    PAPI_hl_region_begin(REGION);
+    PAPI_hl_region_end(REGION);
+    next_region++;
+}
+
+static int open_regions(const struct job *job, struct rdpmc_error *error)
+{
+    char list[sizeof names + PASS_EVENTS_MAX] = "";
+    size_t length = 0;
+
+    /* The low-level API says why an event does not work; the high-level one says nothing. */
+    const int status = papi_set_open(job, false, error);
+    if (status)
+        return status;
+    papi_set_close();
+
+    event_count = job->event_count;
+    for (uint32_t i = 0; i < event_count; i++) {
+        names[i] = spell_for_papi(&job->events[i].event, job->events[i].name);
+        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", i ? "," : "",
+                                   names[i].text);
+    }
+    if (!mkdtemp(folder))
+        return rdpmc_fail(error, -EIO, "cannot make a folder for PAPI's output: %s",
+                          strerror(errno));
+    setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
+    setenv("PAPI_EVENTS", list, 1);
+    call_pair();
+    if (witness_attach() < event_count)
+        return rdpmc_fail(error, -EIO, "PAPI's high-level API did not start all of %s", list);
+    return 0;
+}
+
+ALWAYS_INLINE enum verdict region(const struct workload *workload, enum kernel_id id,
+                                  uint32_t copies, int64_t *counts)
+{
+    struct prepared state;
+
+    workload_prepare(workload, id, &state);
+
+    int code = PAPI_hl_region_begin(REGION);
+    workload_run(&state, id, copies);
+    code |= PAPI_hl_region_end(REGION);
+    counts[0] = next_region++;
+    return code == PAPI_OK ? VERDICT_GOOD : VERDICT_FAILED;
+}
+
+DEFINE_WINDOWS(region);
+
+static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
+{
+    const enum verdict verdict = witness_judge(run_window(region_table, trial, counts));
+
+    if (verdict == VERDICT_FAILED)
+        rdpmc_error_format(error, "PAPI_hl_region_begin or _end failed");
+    return verdict;
+}
+
+static json_t *load_output(void)
+{
+    char pattern[sizeof folder + 32];
+    json_t *document = NULL;
+    glob_t files;
+
+    snprintf(pattern, sizeof pattern, "%s/papi_hl_output/*.json", folder);
+    if (glob(pattern, 0, NULL, &files) == 0)
+        document = json_load_file(files.gl_pathv[0], 0, NULL);
+    globfree(&files);
+    return document;
+}
+
+static int resolve(int64_t *counts, struct rdpmc_error *error)
+{
+    static json_t *document;
+    const uint64_t number = (uint64_t)counts[0];
+    int status = 0;
+
+    if (!document)
+        document = load_output();
+    if (!document)
+        return rdpmc_fail(error, -EIO, "PAPI's high-level API left no readable output");
+    for (uint32_t i = 0; i < event_count && !status; i++)
+        status = papi_hl_output_count(document, number, names[i].text, &counts[i], error);
+    return status;
+}
+
+static const struct method papi_hl = {
+    .name = "papi-hl",
+    .open = open_regions,
+    .measure = measure,
+    .resolve = resolve,
+    .call = call_pair,
+    .calls_max = TIMED_CALLS_MAX,
+};
+REGISTER_METHOD(papi_hl);

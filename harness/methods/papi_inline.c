@@ -1,0 +1,27 @@
+/* papi-inline: the inline reader of papi_rdpmc.h, bound to a set of the rdpmc component. */
+#include "inline_window.h"
+#include "papi_set.h"
+
+#include <errno.h>
+
+static int open_set(const struct job *job, struct rdpmc_error *error)
+{
+    papi_set_cause = papi_rdpmc_last_error;
+
+    const int status = papi_set_open(job, true, error);
+    if (status || papi_rdpmc_bind(papi_set, inline_reader(job->fence)) == PAPI_OK)
+        return status;
+    rdpmc_error_format(error, "%s", papi_rdpmc_last_error());
+    papi_set_close();
+    return -EBUSY;
+}
+
+static const struct method papi_inline = {
+    .name = "papi-inline",
+    .open = open_set,
+    .close = papi_set_close,
+    .measure = inline_measure,
+    .call = inline_call,
+    .reopens = true,
+};
+REGISTER_METHOD(papi_inline);

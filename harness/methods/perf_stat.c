@@ -1,0 +1,177 @@
+/* perf-stat and perf-stat-region. One `perf stat -r 0` serves a whole job: it starts the subject
+ * again and again, and prints the counts of each run. */
+#include "config.h"
+
+#include "method.h"
+#include "perf_output.h"
+#include "perf_subject.h"
+
+#include "events/spelling.h"
+#include "job/wire.h"
+#include "machine/home.h"
+#include "machine/process.h"
+#include "rdpmc_cpu.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/personality.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* perf that fails keeps trying, and keeps saying so. */
+#define OTHER_LINES_MAX 100
+
+static const struct job *current_job;
+static struct spelling names[PASS_EVENTS_MAX];
+static bool by_region;
+static pid_t perf;
+static FILE *perf_output;
+static int subject_socket;
+
+static pid_t start_perf(char *events, const int *descriptors, struct rdpmc_error *error)
+{
+    struct path subject = home_path("perf-subject");
+    char control[32];
+    const char *argv[20] = {PERF_PROGRAM, "stat", "-x", ";", "-r", "0", "-e", events};
+    size_t count = 8;
+
+    snprintf(control, sizeof control, "--control=fd:%d,%d", SUBJECT_CONTROL, SUBJECT_CONTROL);
+    if (by_region) {
+        argv[count++] = "--delay=-1";
+        argv[count++] = control;
+    }
+    argv[count++] = "--";
+    argv[count++] = subject.text;
+    argv[count++] = current_job->kernel_library;
+
+    /* Both are inherited. The first keeps one layout for the 0, 1 and 2 copies. With the second,
+     * perf does not preempt the subject as it wakes, so the region's edges do not wander. */
+    personality(ADDR_NO_RANDOMIZE);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    return process_start(&(struct process){.argv = argv,
+                                           .descriptors = descriptors,
+                                           .descriptor_count = SUBJECT_REGION + 1},
+                         error);
+}
+
+static int open_perf(const struct job *job, struct rdpmc_error *error)
+{
+    char events[sizeof names + 8];
+    int output[2], task[2], control[2];
+    struct rdpmc_cpu cpu;
+    size_t length = 0;
+
+    if (!*PERF_PROGRAM)
+        return rdpmc_fail(error, -ENOENT, "built without perf; configure with --with-perf");
+    current_job = job;
+    rdpmc_cpu_detect(&cpu);
+    for (uint32_t i = 0; i < job->event_count; i++) {
+        names[i] = spell_for_perf(&job->events[i].event, cpu.pmu.name);
+        length += (size_t)snprintf(events + length, sizeof events - length, "%c%s", i ? ',' : '{',
+                                   names[i].text);
+    }
+    snprintf(events + length, sizeof events - length, "}");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, output) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, task) ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control))
+        return rdpmc_fail(error, -EIO, "socketpair: %s", strerror(errno));
+
+    const int descriptors[] = {STDIN_FILENO, STDOUT_FILENO, output[1],
+                               task[1],      control[0],    control[1]};
+    perf = start_perf(events, descriptors, error);
+    for (size_t i = STDERR_FILENO; i <= SUBJECT_REGION; i++)
+        close(descriptors[i]);
+    subject_socket = task[0];
+    perf_output = fdopen(output[0], "r");
+    if (perf < 0)
+        return rdpmc_fail(error, perf, "%s; run 'sudo apt-get install linux-perf'", error->text);
+    return 0;
+}
+
+static int open_for_region(const struct job *job, struct rdpmc_error *error)
+{
+    by_region = true;
+    return open_perf(job, error);
+}
+
+static void close_perf(void)
+{
+    kill(perf, SIGKILL);
+    waitpid(perf, NULL, 0);
+    close(subject_socket);
+    fclose(perf_output);
+}
+
+static enum verdict read_counts(int64_t *counts, struct rdpmc_error *error)
+{
+    enum verdict verdict = VERDICT_GOOD;
+    char line[512], complaint[256] = "";
+    uint32_t event = 0, others = 0;
+
+    while (event < current_job->event_count) {
+        if (others == OTHER_LINES_MAX || !fgets(line, sizeof line, perf_output))
+            return rdpmc_fail(error, VERDICT_FAILED, "perf gave no counts:%s", complaint);
+
+        const enum perf_line kind =
+            perf_output_parse(line, names[event].text, &counts[event], error);
+        if (kind == PERF_LINE_OTHER) {
+            const size_t used = strlen(complaint);
+
+            others++;
+            snprintf(complaint + used, sizeof complaint - used, " %.*s", (int)strcspn(line, "\n"),
+                     line);
+            continue;
+        }
+        if (kind == PERF_LINE_REFUSED)
+            verdict = VERDICT_FAILED;
+        else if (kind == PERF_LINE_PARTIAL && verdict == VERDICT_GOOD)
+            verdict = VERDICT_LOST;
+        event++;
+    }
+    return verdict;
+}
+
+static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
+{
+    const struct subject_task task = {
+        .kernel = trial->workload->id,
+        .copies = trial->copies,
+        .stack_shift = trial->stack_shift,
+        .bytes = trial->workload->bytes,
+        .l1d = current_job->caches.l1d,
+        .region = by_region,
+        .blame = current_job->blame,
+    };
+    uint8_t subject_verdict = VERDICT_FAILED;
+
+    wire_send(subject_socket, &task, sizeof task);
+
+    const enum verdict verdict = read_counts(counts, error);
+    /* perf prints counts for a subject that crashed, too. */
+    recv(subject_socket, &subject_verdict, sizeof subject_verdict, MSG_DONTWAIT);
+    if (verdict != VERDICT_FAILED && subject_verdict != VERDICT_GOOD)
+        return rdpmc_fail(error, VERDICT_FAILED,
+                          "the program under perf did not finish its kernel");
+    return verdict;
+}
+
+static const struct method perf_stat = {
+    .name = "perf-stat",
+    .open = open_perf,
+    .close = close_perf,
+    .measure = measure,
+    .other_process = true,
+};
+REGISTER_METHOD(perf_stat);
+
+static const struct method perf_stat_region = {
+    .name = "perf-stat-region",
+    .open = open_for_region,
+    .close = close_perf,
+    .measure = measure,
+    .other_process = true,
+};
+REGISTER_METHOD(perf_stat_region);

@@ -1,0 +1,72 @@
+/* The program that perf stat runs: one window, then exit. Its task comes over a socket, so that
+ * its arguments and environment, and with them its layout, are the same for 0, 1 and 2 copies. */
+#include "perf_subject.h"
+
+#include "job/wire.h"
+#include "method.h"
+#include "vpmu.h"
+
+#include <alloca.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+ALWAYS_INLINE enum verdict whole(const struct workload *workload, enum kernel_id id,
+                                 uint32_t copies, int64_t *counts)
+{
+    struct prepared state;
+
+    (void)counts;
+    workload_prepare(workload, id, &state);
+    workload_run(&state, id, copies);
+    return VERDICT_GOOD;
+}
+
+ALWAYS_INLINE bool tell_perf(const char *command, size_t length)
+{
+    char answer[8];
+
+    return write(SUBJECT_REGION, command, length) > 0 &&
+           read(SUBJECT_REGION, answer, sizeof answer) > 0;
+}
+
+ALWAYS_INLINE enum verdict region(const struct workload *workload, enum kernel_id id,
+                                  uint32_t copies, int64_t *counts)
+{
+    struct prepared state;
+
+    (void)counts;
+    workload_prepare(workload, id, &state);
+
+    bool told = tell_perf("enable\n", 7);
+    workload_run(&state, id, copies);
+    told &= tell_perf("disable\n", 8);
+    return told ? VERDICT_GOOD : VERDICT_FAILED;
+}
+
+DEFINE_WINDOWS(whole);
+DEFINE_WINDOWS(region);
+
+int main(int argc, char **argv)
+{
+    struct subject_task task;
+    struct workload workload;
+    struct rdpmc_error error;
+
+    /* Standard error is perf's output, where a user's kernel must not write. */
+    if (argc != 2 || dup2(STDOUT_FILENO, STDERR_FILENO) < 0 ||
+        !wire_receive(SUBJECT_SOCKET, &task, sizeof task) ||
+        workload_create(&workload, task.kernel, task.bytes, &task.l1d, argv[1], &error))
+        return 1;
+
+    const struct trial trial = {.workload = &workload, .copies = task.copies};
+    const bool marked = task.blame && task.region;
+    char *shift = alloca(task.stack_shift + 1);
+    IN_REGISTER(shift);
+    if (marked)
+        prctl(VPMU_PRCTL_BLAME, 1, 0, 0, 0);
+
+    const uint8_t verdict = run_window(task.region ? region_table : whole_table, &trial, NULL);
+    if (marked)
+        prctl(VPMU_PRCTL_BLAME, 0, 0, 0, 0);
+    return !wire_send(SUBJECT_SOCKET, &verdict, sizeof verdict);
+}

@@ -1,0 +1,31 @@
+/* rdpmc: the instruction itself, on events opened through perf_event. No library is involved. */
+#include "inline_window.h"
+#include "job_group.h"
+
+static struct rdpmc_group group;
+
+static void close_group(void)
+{
+    rdpmc_group_close(&group);
+}
+
+static int open_group(const struct job *job, struct rdpmc_error *error)
+{
+    int status = job_group_start(&group, job->events, job->event_count, false, error);
+
+    if (!status)
+        status = rdpmc_group_bind(&group, inline_reader(job->fence), error);
+    if (status)
+        close_group();
+    return status;
+}
+
+static const struct method rdpmc = {
+    .name = "rdpmc",
+    .open = open_group,
+    .close = close_group,
+    .measure = inline_measure,
+    .call = inline_call,
+    .reopens = true,
+};
+REGISTER_METHOD(rdpmc);

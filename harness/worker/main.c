@@ -1,0 +1,96 @@
+/* A worker process: takes one job from the program, does it, and exits. */
+#include "worker.h"
+
+#include "job/wire.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The linker gathers what REGISTER_METHOD declares. */
+extern const struct method *const __start_methods[], *const __stop_methods[];
+
+void worker_send(const struct record *record)
+{
+    if (!wire_send(JOB_SOCKET, record, sizeof *record))
+        _exit(1);
+}
+
+void worker_send_failure(enum record_kind kind, uint32_t item, const struct rdpmc_error *error)
+{
+    worker_send(&(struct record){.kind = kind, .item = item, .failure = *error});
+}
+
+static int try_kernel(const struct job *job, struct rdpmc_error *error)
+{
+    struct workload workload;
+    const int status = workload_create(&workload, KERNEL_USER, job->kernels[0].bytes,
+                                       &job->caches.l1d, job->kernel_library, error);
+
+    if (status)
+        return status;
+    worker_send(&(struct record){.kind = RECORD_WORKING});
+    workload.user_prepare(workload.base, workload.bytes);
+    workload.user_kernel(workload.base, workload.bytes);
+    workload.user_kernel(workload.base, workload.bytes);
+    return 0;
+}
+
+static int time_call(const struct job *job, const struct method *method, struct rdpmc_error *error)
+{
+    const struct timing_call call = {method->name, method->call, method->calls_max};
+    struct record record = {.kind = RECORD_TIMING};
+    int status = method->open(job, error);
+
+    if (status)
+        return status;
+    status = timing_measure(&call, 1, &job->caches.l1d, job->seconds, &record.timing);
+    if (method->close)
+        method->close();
+    if (status)
+        return rdpmc_fail(error, status, "cannot time it: %s", strerror(-status));
+    worker_send(&record);
+    return 0;
+}
+
+static int do_job(const struct job *job, struct rdpmc_error *error)
+{
+    if (job->kind == JOB_PLACE)
+        return place_events(job, error);
+    if (job->kind == JOB_TRY_KERNEL)
+        return try_kernel(job, error);
+    if (job->kind == JOB_PER_ACCESS)
+        return count_each_access(job, error);
+    for (const struct method *const *method = __start_methods; method < __stop_methods; method++) {
+        if (!strcmp((*method)->name, job->method))
+            return job->kind == JOB_TIMING ? time_call(job, *method, error)
+                                           : sample_kernels(job, *method, error);
+    }
+    return rdpmc_fail(error, -ENOENT, "this worker has no method %s", job->method);
+}
+
+int main(int argc, char **argv)
+{
+    static struct job job;
+    struct rdpmc_error error;
+
+    if (argc == 2 && !strcmp(argv[1], "--library")) {
+        for (const struct method *const *method = __start_methods; method < __stop_methods;
+             method++) {
+            if ((*method)->print_library)
+                (*method)->print_library();
+        }
+        return 0;
+    }
+    if (fcntl(JOB_SOCKET, F_SETFD, FD_CLOEXEC) || !wire_receive(JOB_SOCKET, &job, sizeof job)) {
+        fprintf(stderr, "%s is run by pmc-compare\n", argv[0]);
+        return 2;
+    }
+    if (do_job(&job, &error))
+        worker_send_failure(RECORD_JOB_FAILED, 0, &error);
+    else
+        worker_send(&(struct record){.kind = RECORD_JOB_DONE});
+    _exit(0); /* the libraries' exit handlers have nothing left that we want */
+}

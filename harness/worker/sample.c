@@ -1,0 +1,239 @@
+/* Takes the samples of one method: 0, 1 and 2 copies of each kernel, in a layout a repetition. */
+#include "worker.h"
+
+#include "machine/clock.h"
+#include "vpmu.h"
+
+#include <alloca.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Disturbed this often in a row, a window counts as too long to go undisturbed. */
+#define DISTURBED_MAX 12
+/* Without a counter this often in a row, a kernel is given up. */
+#define LOST_MAX 8
+#define BUSY_OPENS_MAX 50
+#define LAYOUT_BYTES 4096 /* one way of the L1D */
+#define LAYOUT_STEP 16    /* the alignment of the stack and of malloc */
+
+struct series {
+    struct sample *samples;
+    uint32_t count, discarded;
+    bool locked, complete;
+};
+
+/* In file scope for the exit handler. */
+static struct {
+    const struct job *job;
+    const struct method *method;
+    bool is_open, finished;
+    struct series series[JOB_KERNELS_MAX];
+    uint16_t seed[3];
+    char *heap_shift;
+} sampler = {.seed = {1, 2, 3}};
+
+static uint32_t random_shift(void)
+{
+    return (uint32_t)nrand48(sampler.seed) % (LAYOUT_BYTES / LAYOUT_STEP) * LAYOUT_STEP;
+}
+
+static void close_method(void)
+{
+    if (sampler.is_open && sampler.method->close)
+        sampler.method->close();
+    sampler.is_open = false;
+}
+
+static int open_method(struct rdpmc_error *error)
+{
+    int status = -EBUSY;
+
+    close_method();
+    /* Never freed: malloc would hand the same blocks to the library again. */
+    sampler.heap_shift = malloc(random_shift() + 1);
+    for (uint32_t attempt = 0; attempt < BUSY_OPENS_MAX && status == -EBUSY; attempt++)
+        status = sampler.method->open(sampler.job, error);
+    sampler.is_open = status == 0;
+    return status;
+}
+
+static int64_t preemptions(void)
+{
+    struct rusage usage;
+
+    return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
+}
+
+/* Another task's turn on the core empties the cache, even where the counts survive it. */
+static __attribute__((noinline)) enum verdict
+measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
+{
+    const bool here = !sampler.method->other_process,
+               marked = here && sampler.job->blame && !trial->copies;
+    const int64_t before = preemptions();
+    char *shift = alloca(trial->stack_shift + 1);
+
+    IN_REGISTER(shift);
+    if (marked)
+        prctl(VPMU_PRCTL_BLAME, 1, 0, 0, 0);
+
+    const enum verdict verdict = sampler.method->measure(trial, counts, error);
+    if (marked)
+        prctl(VPMU_PRCTL_BLAME, 0, 0, 0, 0);
+    if (verdict == VERDICT_GOOD && here && !trial->locked && preemptions() != before)
+        return VERDICT_DISTURBED;
+    return verdict;
+}
+
+static enum verdict measure_undisturbed(struct series *series, const struct trial *trial,
+                                        int64_t *counts, struct rdpmc_error *error)
+{
+    for (uint32_t attempt = 0; attempt < DISTURBED_MAX; attempt++) {
+        const enum verdict verdict = measure_once(trial, counts, error);
+
+        series->discarded += verdict == VERDICT_DISTURBED || verdict == VERDICT_LOST;
+        if (verdict != VERDICT_DISTURBED)
+            return verdict;
+    }
+    return VERDICT_DISTURBED;
+}
+
+static enum verdict take_repetition(struct series *series, const struct workload *workload,
+                                    struct rdpmc_error *error)
+{
+    struct trial trial = {workload, 0, random_shift(), series->locked};
+    struct sample *sample = &series->samples[series->count];
+
+    if (sampler.method->reopens && open_method(error))
+        return VERDICT_FAILED;
+
+    /* Warm up: bind symbols and fault in the new layout's pages; at first, each window's code too.
+     */
+    const uint32_t warm_ups = sampler.method->other_process ? 0 : series->count ? 1 : COPY_COUNTS;
+    for (; trial.copies < warm_ups; trial.copies++) {
+        if (measure_once(&trial, sample->counts[0], error) == VERDICT_FAILED)
+            return VERDICT_FAILED;
+    }
+    for (uint32_t turn = 0; turn < COPY_COUNTS; turn++) {
+        /* The order rotates, so that drift favours none of the three. */
+        trial.copies = (series->count + turn) % COPY_COUNTS;
+
+        const enum verdict verdict =
+            measure_undisturbed(series, &trial, sample->counts[trial.copies], error);
+        if (verdict != VERDICT_GOOD)
+            return verdict;
+    }
+    series->count++;
+    return VERDICT_GOOD;
+}
+
+static int take_series(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
+{
+    const struct job *job = sampler.job;
+    const double deadline = clock_seconds() + job->seconds;
+    struct series *series = &sampler.series[item];
+    uint32_t lost = 0;
+
+    while (series->count < job->reps &&
+           (series->count < job->min_reps || clock_seconds() < deadline)) {
+        worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
+
+        const enum verdict verdict = take_repetition(series, workload, error);
+        lost = verdict == VERDICT_LOST ? lost + 1 : 0;
+        if (verdict == VERDICT_FAILED)
+            return -EIO;
+        if (lost == LOST_MAX)
+            return rdpmc_fail(error, -EBUSY,
+                              "the events kept losing their counters to another user of the PMU");
+        if (verdict == VERDICT_DISTURBED) {
+            if (series->locked)
+                return rdpmc_fail(error, -EAGAIN, "every sample was disturbed");
+            /* The locked read has another overhead, so the samples so far cannot be mixed in. */
+            series->locked = true;
+            series->discarded += series->count * COPY_COUNTS;
+            series->count = 0;
+        }
+    }
+    series->complete = true;
+    return 0;
+}
+
+static int sample_kernel(uint32_t item, struct rdpmc_error *error)
+{
+    const struct job *job = sampler.job;
+    struct workload workload = {.id = job->kernels[item].id, .bytes = job->kernels[item].bytes};
+
+    worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
+    sampler.series[item].samples = calloc(job->reps, sizeof(struct sample));
+    if (!sampler.series[item].samples)
+        return rdpmc_fail(error, -ENOMEM, "out of memory");
+    if (sampler.method->other_process)
+        return take_series(item, &workload, error);
+
+    int status = workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
+                                 job->kernel_library, error);
+    if (!status) {
+        status = take_series(item, &workload, error);
+        workload_destroy(&workload);
+    }
+    return status;
+}
+
+static void send_series(uint32_t item)
+{
+    const struct series *series = &sampler.series[item];
+    struct rdpmc_error error;
+
+    for (uint32_t i = 0; i < series->count; i++) {
+        struct record record = {.kind = RECORD_SAMPLE, .item = item, .sample = series->samples[i]};
+
+        for (uint32_t copies = 0; sampler.method->resolve && copies < COPY_COUNTS; copies++) {
+            if (sampler.method->resolve(record.sample.counts[copies], &error)) {
+                worker_send_failure(RECORD_ITEM_FAILED, item, &error);
+                return;
+            }
+        }
+        worker_send(&record);
+    }
+    worker_send(&(struct record){
+        .kind = RECORD_KERNEL_DONE, .item = item, .done = {series->discarded, series->locked}});
+}
+
+/* Registered before the library's own handler, so it runs after that has written its file. A
+ * kernel or library that calls exit() itself comes here too, and is not a finished job. */
+static void send_at_exit(void)
+{
+    if (!sampler.finished)
+        return;
+    for (uint32_t item = 0; item < sampler.job->kernel_count; item++) {
+        if (sampler.series[item].complete)
+            send_series(item);
+    }
+    worker_send(&(struct record){.kind = RECORD_JOB_DONE});
+}
+
+int sample_kernels(const struct job *job, const struct method *method, struct rdpmc_error *error)
+{
+    sampler.job = job;
+    sampler.method = method;
+    if (method->resolve)
+        atexit(send_at_exit);
+
+    const int status = open_method(error);
+    if (status)
+        return status;
+    for (uint32_t item = 0; item < job->kernel_count; item++) {
+        if (sample_kernel(item, error))
+            worker_send_failure(RECORD_ITEM_FAILED, item, error);
+        else if (!method->resolve)
+            send_series(item);
+    }
+    close_method();
+    sampler.finished = true;
+    if (method->resolve)
+        exit(0);
+    return 0;
+}
