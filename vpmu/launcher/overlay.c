@@ -203,9 +203,6 @@ static void put_caches(struct builder *builder, const struct settings *settings,
             put(builder, "id", "%ld\n", strtol(text, NULL, 10));
         }
     }
-    enter(builder, "sys/bus/cpu/devices/cpu%u", cpu);
-    snprintf(text, sizeof text, "../../../../../" CPU_FOLDER "/cache", cpu);
-    put_link(builder, "cache", text);
 }
 
 /* The tool opens the device itself; the file is for those who look before they open. */
@@ -289,6 +286,8 @@ static int fill(const struct settings *settings)
     note_failure(&builder, fchmod(builder.root, 0755));
     put_proc(&builder, settings);
     put_pmus(&builder, settings);
+    enter(&builder, "sys/bus/cpu");
+    put_link(&builder, "devices", "../../devices/system/cpu");
     for (uint32_t cpu = 0; cpu < settings->cpus; cpu++) {
         put_caches(&builder, settings, cpu);
         if (!(settings->faults & FAULT_NO_PMU))
@@ -298,10 +297,19 @@ static int fill(const struct settings *settings)
     return builder.error;
 }
 
+/* On a disk, removing the folders can take longer than a short program runs. */
+static const char *temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+
+    if (chosen && *chosen)
+        return chosen;
+    return access("/dev/shm", W_OK | X_OK) ? "/tmp" : "/dev/shm";
+}
+
 bool overlay_create(struct settings *settings)
 {
-    const char *variable = getenv("TMPDIR");
-    const char *parent = variable && *variable ? variable : "/tmp";
+    const char *parent = temporary_folder();
     const long cpus = sysconf(_SC_NPROCESSORS_CONF);
     char pattern[PATH_MAX];
 

@@ -29,6 +29,9 @@ Bool VG_(am_notify_munmap)(Addr start, SizeT length);
 SysRes vgModuleLocal_generic_PRE_sys_mmap(ThreadId, UWord start, UWord length, UWord protection,
                                           UWord flags, UWord fd, Off64T offset);
 
+/* Prints a line of ours on the standard error that the process began with. */
+#define COMPLAIN(format, ...) VG_(printf)("pmc-vpmu: " format "\n", ##__VA_ARGS__)
+
 static inline int64_t core_result(SysRes result)
 {
     return sr_isError(result) ? -(int64_t)sr_Err(result) : (int64_t)sr_Res(result);

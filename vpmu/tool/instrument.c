@@ -248,10 +248,9 @@ static void report_undecodable(uint64_t address)
 
     for (size_t i = 0; i < SHOWN_BYTES && guest_read(&byte, address + i, 1); i++)
         VG_(sprintf)(&shown[3 * i], " %02x", byte);
-    VG_(printf)
-    ("pmc-vpmu: Valgrind cannot decode the instruction at %#lx in %s (bytes%s), so it "
-     "raises SIGILL; build for -march=haswell or older, without AVX-512 or clflushopt\n",
-     address, file ? file : "generated code", shown);
+    COMPLAIN("Valgrind cannot decode the instruction at %#lx in %s (bytes%s), so it "
+             "raises SIGILL; build for -march=haswell or older, without AVX-512 or clflushopt",
+             address, file ? file : "generated code", shown);
 }
 
 /* On a CPU these are five instructions that do nothing. A library that learnt of Valgrind from

@@ -20,7 +20,7 @@ bool machine_attach(int fd)
 
     HOST_CALL(pread64, fd, (uint64_t)&magic, sizeof magic, 0);
     if (magic != SETTINGS_MAGIC || VG_(fstat)(fd, &status)) {
-        VG_(printf)("pmc-vpmu: the tool has no machine to run on; start it through pmc-vpmu\n");
+        COMPLAIN("the tool has no machine to run on; start it through pmc-vpmu");
         VG_(exit)(1);
     }
 
@@ -32,9 +32,7 @@ bool machine_attach(int fd)
     if (VG_(fstat)(fd, &status) || status.size != sizeof machine ||
         HOST_CALL(mmap, (uint64_t)&machine, sizeof machine, VKI_PROT_READ | VKI_PROT_WRITE,
                   VKI_MAP_SHARED | VKI_MAP_FIXED, fd, 0) < 0) {
-        VG_(printf)
-        ("pmc-vpmu: cannot map %lu bytes of shared memory; check ulimit -f and -v\n",
-         sizeof machine);
+        COMPLAIN("cannot map %lu bytes of shared memory; check ulimit -f and -v", sizeof machine);
         VG_(exit)(1);
     }
     machine_fd = VG_(safe_fd)(fd);

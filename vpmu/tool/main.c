@@ -100,9 +100,11 @@ static void introduce(void)
 
 VG_DETERMINE_INTERFACE_VERSION(introduce)
 
-/* The linker sends the core's calls of the following three functions here. */
+/* The linker sends the core's calls of the following functions here. */
 ULong __real_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd);
 ULong __wrap_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd);
+void __wrap_sanityCheckIRSB(const IRSB *block, const HChar *stage, Bool flat, IRType word);
+void __real_sanityCheckIRSB(const IRSB *block, const HChar *stage, Bool flat, IRType word);
 UInt __wrap_vgPlain_umsg(const HChar *format, ...);
 UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
 
@@ -111,6 +113,14 @@ ULong __wrap_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd
 {
     return machine.settings.blame[0] ? __real_vgPlain_di_notify_mmap(start, allow_valgrinds_own, fd)
                                      : 0;
+}
+
+/* Checking every translation is a seventh of the rest. It stays on under --blame, which is slow
+ * anyway and emits the most code. */
+void __wrap_sanityCheckIRSB(const IRSB *block, const HChar *stage, Bool flat, IRType word)
+{
+    if (machine.settings.blame[0])
+        __real_sanityCheckIRSB(block, stage, flat, word);
 }
 
 /* Remarks on the guest's signals, ioctls and system calls would mix with its own output.

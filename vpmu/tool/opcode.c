@@ -134,13 +134,10 @@ struct opcode opcode_at(uint64_t address, uint32_t length)
     bool repeated = false;
     uint8_t rex = 0;
 
-    if (length)
-        VG_(memcpy)
-        (bytes, (const void *)address,
-         length < INSTRUCTION_BYTES_MAX ? length : INSTRUCTION_BYTES_MAX);
-    for (size_t i = 0; !length && i < INSTRUCTION_BYTES_MAX; i++) {
-        if (VG_(am_is_valid_for_client)(address + i, 1, VKI_PROT_EXEC))
-            bytes[i] = ((const uint8_t *)address)[i];
+    for (size_t i = 0; i < INSTRUCTION_BYTES_MAX; i++) {
+        if (length ? i >= length : !VG_(am_is_valid_for_client)(address + i, 1, VKI_PROT_EXEC))
+            break;
+        bytes[i] = ((const uint8_t *)address)[i];
     }
     for (; is_prefix(*code); code++) {
         rex = is_rex(*code) ? *code : 0;

@@ -14,10 +14,9 @@ void output_append(XArray *text, const char *path)
         fd < 0 ? fd : HOST_CALL(write, fd, (uint64_t)VG_(indexXA)(text, 0), bytes);
 
     if (written != bytes)
-        VG_(printf)
-        ("pmc-vpmu: cannot append to %s (errno %ld); check its permissions and the free "
-         "space\n",
-         path, written < 0 ? -written : ENOSPC);
+        COMPLAIN("cannot append to %s (errno %ld); check its permissions and the free "
+                 "space",
+                 path, written < 0 ? -written : ENOSPC);
     if (fd >= 0)
         HOST_CALL(close, fd);
     VG_(deleteXA)(text);

@@ -196,9 +196,9 @@ static int64_t serve(const struct path_call *call, const uint64_t arguments[6])
                                         (int32_t)arguments[call->path + 2]);
         return opens && is_host_msr(folder_fd, given) ? -EACCES : PASS_ON;
     }
-    VG_(sprintf)
-    (redirected, "%s%s%s", machine.settings.overlay, path,
-     given[VG_(strlen)(given) - 1] == '/' ? "/" : "");
+
+    const char *slash = given[VG_(strlen)(given) - 1] == '/' ? "/" : "";
+    VG_(sprintf)(redirected, "%s%s%s", machine.settings.overlay, path, slash);
     if (opens)
         return open_overlaid(path, redirected, flags);
     VG_(memcpy)(changed, arguments, sizeof changed);

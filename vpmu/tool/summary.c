@@ -13,6 +13,11 @@ static const struct {
     {"l2_load_misses", 0x10d1}, {"llc_references", 0x4f2e},  {"llc_misses", 0x412e},
 };
 
+static void put_field(XArray *text, const char *name, uint64_t value)
+{
+    VG_(xaprintf)(text, ", \"%s\": %lu", name, value);
+}
+
 void summary_write(void)
 {
     static struct tallies reported;
@@ -30,11 +35,9 @@ void summary_write(void)
     XArray *text = output_begin();
     VG_(xaprintf)(text, "{\"source\": \"virtual\", \"pid\": %d", reporter);
     for (size_t i = 0; i < LENGTH(events); i++)
-        VG_(xaprintf)
-        (text, ", \"%s\": %lu", events[i].name,
-         model_count(model_of_evtsel(events[i].config), &work));
-    VG_(xaprintf)
-    (text, ", \"l1d_store_misses\": %lu, \"repeats\": %lu}\n", work.of[TALLY_STORE_MISSES],
-     work.of[TALLY_REPEATS]);
+        put_field(text, events[i].name, model_count(model_of_evtsel(events[i].config), &work));
+    put_field(text, "l1d_store_misses", work.of[TALLY_STORE_MISSES]);
+    put_field(text, "repeats", work.of[TALLY_REPEATS]);
+    VG_(xaprintf)(text, "}\n");
     output_append(text, machine.settings.summary);
 }
