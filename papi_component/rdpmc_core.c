@@ -2,6 +2,7 @@
  * lists; the generic L1 miss event is from Linux's arch/x86/events. */
 #include "rdpmc_core.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 const struct rdpmc_alias_text rdpmc_aliases[RDPMC_ALIAS_COUNT] = {
@@ -223,6 +224,18 @@ const struct rdpmc_core *rdpmc_core_of_model(enum rdpmc_vendor vendor, uint32_t 
             return &zen_cores[range->generation - 1];
     }
     return &unknown_cores[vendor];
+}
+
+void rdpmc_core_describe(const struct rdpmc_core *core, enum rdpmc_alias alias, char *text,
+                         size_t size)
+{
+    const char *meaning = rdpmc_aliases[alias].meaning, *stand_in = core->aliases[alias].stand_in;
+
+    if (stand_in)
+        snprintf(text, size, "%s. Approximate: on %s this counts %s", meaning, core->name,
+                 stand_in);
+    else
+        snprintf(text, size, "%s", meaning);
 }
 
 bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core)

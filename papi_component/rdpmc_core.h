@@ -52,6 +52,10 @@ struct rdpmc_core {
 const struct rdpmc_core *rdpmc_core_of_model(enum rdpmc_vendor vendor, uint32_t family,
                                              uint32_t model, bool efficiency_core);
 
+/* What the alias counts, and on this core what stands in for it, if anything. */
+void rdpmc_core_describe(const struct rdpmc_core *core, enum rdpmc_alias alias, char *text,
+                         size_t size);
+
 /* Whether a unit mask has a second byte, as it has since Intel's Lion Cove and Skymont. */
 bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core);
 

@@ -92,12 +92,6 @@ int rdpmc_native_code_to_description(unsigned int code, char *text, int size)
 
     struct rdpmc_cpu cpu;
     rdpmc_cpu_detect(&cpu);
-
-    const struct rdpmc_encoding *encoding = &cpu.core->aliases[alias];
-    if (encoding->stand_in)
-        snprintf(text, (size_t)size, "%s. Approximate: on %s this counts %s",
-                 rdpmc_aliases[alias].meaning, cpu.core->name, encoding->stand_in);
-    else
-        snprintf(text, (size_t)size, "%s", rdpmc_aliases[alias].meaning);
+    rdpmc_core_describe(cpu.core, alias, text, (size_t)size);
     return PAPI_OK;
 }

@@ -76,16 +76,17 @@ static event_names zen5 =
     X(nhm, "nehalem", nehalem)                                                                     \
     X(wsm, "westmere", nehalem)                                                                    \
     X(snb, "sandybridge", sandy_bridge)                                                            \
-    X(ivb, "ivybridge", ivy_bridge) X(hsw, "haswell", ivy_bridge) X(bdw, "broadwell", ivy_bridge)  \
-        X(skl, "skylake", skylake) X(skx, "skylake-x", skylake) X(icl, "icelake", skylake)         \
-            X(icx, "icelake-x", skylake) X(spr, "sapphirerapids", skylake)                         \
-                X(gnr, "graniterapids", skylake) X(glc, "goldencove", skylake)                     \
-                    X(rwc, "redwoodcove", NULL) X(lnc, "lioncove", NULL)                           \
-                        X(slm, "silvermont", silvermont) X(glm, "goldmont", goldmont)              \
-                            X(tmt, "tremont", goldmont) X(grt, "gracemont", gracemont)             \
-                                X(cmt, "crestmont", NULL) X(skt, "skymont", NULL)                  \
-                                    X(z1, "zen1", zen1) X(z2, "zen2", zen2) X(z3, "zen3", zen3)    \
-                                        X(z4, "zen4", zen4) X(z5, "zen5", zen5)
+    X(ivb, "ivybridge", ivy_bridge)                                                                \
+    X(hsw, "haswell", ivy_bridge)                                                                  \
+    X(bdw, "broadwell", ivy_bridge) X(skl, "skylake", skylake) X(skx, "skylake-x", skylake)        \
+        X(icl, "icelake", skylake) X(icx, "icelake-x", skylake) X(spr, "sapphirerapids", skylake)  \
+            X(gnr, "graniterapids", skylake) X(glc, "goldencove", skylake)                         \
+                X(rwc, "redwoodcove", NULL) X(lnc, "lioncove", NULL)                               \
+                    X(slm, "silvermont", silvermont) X(glm, "goldmont", goldmont)                  \
+                        X(tmt, "tremont", goldmont) X(grt, "gracemont", gracemont)                 \
+                            X(cmt, "crestmont", NULL) X(skt, "skymont", NULL) X(z1, "zen1", zen1)  \
+                                X(z2, "zen2", zen2) X(z3, "zen3", zen3) X(z4, "zen4", zen4)        \
+                                    X(z5, "zen5", zen5)
 
 #define NO_TABLES UINT64_MAX
 
@@ -122,13 +123,15 @@ static uint64_t libpfm4_config(const char *pmu, const char *name)
 static void compare_alias(const struct rdpmc_core *core, enum rdpmc_alias alias, const char *name)
 {
     struct rdpmc_event event = {0};
+    char description[256];
     struct rdpmc_error error;
     const int status = rdpmc_event_parse(&event, rdpmc_aliases[alias].name, core, &error);
 
     CU_ASSERT_EQUAL(status, name ? 0 : -EOPNOTSUPP);
     if (!name)
         return;
-    CU_ASSERT_EQUAL(name[0] == '~', core->aliases[alias].stand_in != NULL);
+    rdpmc_core_describe(core, alias, description, sizeof description);
+    CU_ASSERT_EQUAL(name[0] == '~', strstr(description, "Approximate") != NULL);
 
     const uint64_t config =
         libpfm4_config(name[0] == '@' ? "ix86arch" : core->pfm_name, name + strspn(name, "~!@"));

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# The component on this machine's own PMU, or its reason for having none.
+# shellcheck source-path=SCRIPTDIR source=component.bash
+. "$SOURCE/tests/component/component.bash"
+
+disabled_with_reason() {
+    ! has_real_pmu || skip "this machine has a PMU"
+    "$SCENARIO" disabled >out
+    if compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null; then
+        grep -E '^(no PMU|no permission|rdpmc is turned off).*; ' out
+    else
+        grep '^no PMU.*; ' out
+    fi
+}
+
+known_answers() {
+    build_papi_test "$1" "$SOURCE/papi_component/tests/$1.c"
+    "./$1" | tee out
+    grep '^PASSED' out
+}
+
+# An interrupt can evict a line, so one run in ten has to be perfect, not each.
+hits_and_misses() {
+    build cc hit_or_miss "$SOURCE/examples/hit_or_miss.c"
+    cpu=$(taskset -pc $$ | grep -oE ': [0-9]+' | tr -d ': ')
+    for _ in {1..10}; do
+        taskset -c "$cpu" ./hit_or_miss >out 2>err || {
+            grep -q 'no event close to it' err && skip "$(cat err)"
+            cat err
+            return 1
+        }
+        [ "$(grep -cE 'flushed: miss|warm: hit' out)" != 12 ] || return 0
+    done
+    cat out
+    return 1
+}
+
+check "without a usable PMU the component is disabled, with the reason" disabled_with_reason
+has_real_pmu || skip_rest "this machine has no usable PMU"
+check "hardware: PAPI's calls count a known loop" known_answers rdpmc_basic
+check "hardware: every alias counts" known_answers rdpmc_events
+check "hardware: the inline reader counts a short loop exactly" known_answers rdpmc_inline
+check "hardware: the inline reader tells hit from miss" hits_and_misses
+finish

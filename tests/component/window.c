@@ -1,0 +1,98 @@
+/* Prints what the inline reader counts of itself, and of a walk over a full L1, as JSON.
+ * It is both C and C++. */
+#include <papi_rdpmc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifndef L1D_BYTES
+#define L1D_BYTES 32768
+#endif
+#define LINE_BYTES 64
+
+static const char *const events[] = {"rdpmc:::INSTRUCTIONS", "rdpmc:::LOADS", "rdpmc:::STORES",
+                                     "rdpmc:::L1D_LOAD_MISS"};
+static char array[L1D_BYTES] __attribute__((aligned(4096)));
+
+static void require(bool condition)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "failed: %s\n", papi_rdpmc_last_error());
+    exit(EXIT_FAILURE);
+}
+
+PAPI_RDPMC_INLINE void walk(void)
+{
+    for (size_t i = 0; i < L1D_BYTES; i += LINE_BYTES)
+        (void)*(volatile char *)&array[i];
+}
+
+PAPI_RDPMC_INLINE void count_one(papi_rdpmc_reader_t *reader, bool walks, papi_rdpmc_fence_t fence,
+                                 long long *count)
+{
+    papi_rdpmc_window_t window;
+
+    do {
+        require(papi_rdpmc_arm(reader, &window) == PAPI_OK);
+        walk();
+        papi_rdpmc_begin_fenced(&window, fence);
+        if (walks)
+            walk();
+        papi_rdpmc_end_fenced(&window, fence);
+    } while (papi_rdpmc_check(reader, &window, count) == PAPI_RDPMC_DISTURBED);
+}
+
+PAPI_RDPMC_INLINE void count_four(papi_rdpmc_reader_t *reader, bool walks, long long *counts)
+{
+    papi_rdpmc_group_t group;
+
+    do {
+        require(papi_rdpmc_group_arm(reader, &group, 4) == PAPI_OK);
+        walk();
+        papi_rdpmc_group_begin(&group, 4, PAPI_RDPMC_FENCE_LFENCE);
+        if (walks)
+            walk();
+        papi_rdpmc_group_end(&group, 4, PAPI_RDPMC_FENCE_LFENCE);
+    } while (papi_rdpmc_group_check(reader, &group, 4, counts) == PAPI_RDPMC_DISTURBED);
+}
+
+static void restart(int set, int first, int count, papi_rdpmc_reader_t *reader)
+{
+    PAPI_stop(set, NULL);
+    require(PAPI_cleanup_eventset(set) == PAPI_OK);
+    for (int i = first; i < first + count; i++)
+        require(PAPI_add_named_event(set, events[i]) == PAPI_OK);
+    require(PAPI_start(set) == PAPI_OK && papi_rdpmc_bind(set, reader) == PAPI_OK);
+}
+
+int main(void)
+{
+    static const char *const rows[] = {"one_empty", "one_walk", "four_empty", "four_walk",
+                                       "none",      "mfence",   "cpuid"};
+    long long counts[7][4];
+    papi_rdpmc_reader_t reader;
+    int set = PAPI_NULL;
+
+    require(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT &&
+            PAPI_create_eventset(&set) == PAPI_OK);
+    for (size_t i = 0; i < L1D_BYTES; i += LINE_BYTES)
+        array[i] = 1;
+    for (int i = 0; i < 4; i++) {
+        restart(set, i, 1, &reader);
+        count_one(&reader, false, PAPI_RDPMC_FENCE_LFENCE, &counts[0][i]);
+        count_one(&reader, true, PAPI_RDPMC_FENCE_LFENCE, &counts[1][i]);
+        count_one(&reader, false, PAPI_RDPMC_FENCE_NONE, &counts[4][i]);
+        count_one(&reader, false, PAPI_RDPMC_FENCE_MFENCE, &counts[5][i]);
+        count_one(&reader, false, PAPI_RDPMC_FENCE_CPUID, &counts[6][i]);
+    }
+    restart(set, 0, 4, &reader);
+    count_four(&reader, false, counts[2]);
+    count_four(&reader, true, counts[3]);
+    printf("{\"lines\": %d", L1D_BYTES / LINE_BYTES);
+    for (int row = 0; row < 7; row++)
+        printf(",\n\"%s\": {\"instructions\": %lld, \"loads\": %lld, \"stores\": %lld, \"misses\": "
+               "%lld}",
+               rows[row], counts[row][0], counts[row][1], counts[row][2], counts[row][3]);
+    puts("}");
+    return 0;
+}
