@@ -3,6 +3,7 @@
 
 #include "events/event_list.h"
 #include "events/meaning.h"
+#include "events/preset.h"
 #include "events/spelling.h"
 #include "machine/msr_device.h"
 #include "measure/document.h"
@@ -246,15 +247,56 @@ static void explain_event(json_t *document, const struct event_list *list)
         json_object_set_new(facts, "sign", json_integer(event->parts[i].sign));
         json_array_append_new(terms, facts);
     }
-    json_object_update_new(document,
-                           json_pack("{so ss ss so so}", "title",
-                                     json_sprintf("%s on %s", event->label, list->core->name),
-                                     "event", event->label, "core", list->core->name, "finding",
-                                     finding, "terms", terms));
+    json_object_set_new(document, "finding", finding);
+    json_object_set_new(document, "terms", terms);
     /* A single term needs no column to tell it from others. */
     static const char *const columns[] = {"event", "event", "field", "field",
                                           "value", "value", NULL};
     document_add_table(document, NULL, "results", rows, columns + (event->part_count == 1 ? 2 : 0));
+}
+
+/* Presets differ so much between cores that the comparison is half the answer. */
+static json_t *preset_elsewhere(const char *table, const char *preset)
+{
+    json_t *rows = json_array();
+
+    for (size_t i = 0; rdpmc_core_at(i); i++) {
+        char expression[EVENT_TEXT_MAX];
+        struct rdpmc_error ignored;
+
+        if (preset_expand(table, preset, rdpmc_core_at(i), expression, sizeof expression,
+                          &ignored) == 0)
+            json_array_append_new(
+                rows, json_pack("{ss ss}", "core", rdpmc_core_at(i)->name, "counts", expression));
+    }
+    return rows;
+}
+
+static int explain(json_t *document, const struct event_list *list, struct rdpmc_error *error)
+{
+    const struct listed_event *event = &list->events[0];
+    json_t *elsewhere = preset_elsewhere(list->preset_table, event->label);
+    const bool is_preset = json_array_size(elsewhere) > 0;
+
+    json_object_update_new(document,
+                           json_pack("{so ss ss ss}", "title",
+                                     json_sprintf("%s on %s", event->label, list->core->name),
+                                     "event", event->label, "core", list->core->name, "status",
+                                     event->unavailable ? "unavailable" : "ok"));
+    if (!event->unavailable)
+        explain_event(document, list);
+    else if (is_preset)
+        json_object_set_new(
+            document, "finding",
+            json_sprintf("It counts nothing here: %s. --cpu-model explains it for a core below.",
+                         event->unavailable));
+    if (is_preset)
+        document_add_table(document, "What PAPI makes of it on each core",
+                           event->unavailable ? "results" : "cores", json_incref(elsewhere),
+                           (const char *const[]){"core", "core", "counts", "counts", NULL});
+    json_decref(elsewhere);
+    return event->unavailable && !is_preset ? rdpmc_fail(error, -ENOENT, "%s", event->unavailable)
+                                            : 0;
 }
 
 static int run(struct invocation *invocation, struct rdpmc_error *error)
@@ -267,11 +309,9 @@ static int run(struct invocation *invocation, struct rdpmc_error *error)
     if (status)
         return status;
     status = event_list_add(&list, name, name, error);
-    if (!status && list.events[0].unavailable)
-        status = rdpmc_fail(error, -ENOENT, "%s", list.events[0].unavailable);
     if (!status)
-        explain_event(invocation->document, &list);
-    else if (status == -ENOENT)
+        status = explain(invocation->document, &list, error);
+    if (status == -ENOENT)
         status = rdpmc_fail(error, -EINVAL,
                             "%s\n'list' shows the aliases, and --cpu-model asks about another CPU",
                             error->text);

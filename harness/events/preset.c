@@ -21,6 +21,14 @@ static bool starts_annotation(const char *field)
            !strcasecmp(field, "SDESC");
 }
 
+/* libpfm4 has these architectural names only when it runs on an Intel CPU itself. */
+static const char *portable_name(const char *event)
+{
+    if (!strcasecmp(event, "LLC_REFERENCES"))
+        return rdpmc_aliases[RDPMC_LLC_REFERENCE].name;
+    return strcasecmp(event, "LLC_MISSES") ? event : rdpmc_aliases[RDPMC_LLC_MISS].name;
+}
+
 static int write_expression(char *rest, char *expression, size_t size)
 {
     const char *operation = next_field(&rest);
@@ -32,7 +40,7 @@ static int write_expression(char *rest, char *expression, size_t size)
         return -EDOM;
     for (const char *event; length < size && !starts_annotation(event = next_field(&rest));)
         length += (size_t)snprintf(expression + length, size - length, "%s%s", length ? joint : "",
-                                   event);
+                                   portable_name(event));
     return length && length < size ? 0 : -EDOM;
 }
 

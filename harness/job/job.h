@@ -37,6 +37,13 @@ struct job_kernel {
     uint64_t bytes;
 };
 
+/* Once it has min_reps, a kernel stops if it has taken `seconds` or is larger than `bytes`. */
+struct effort {
+    uint32_t reps, min_reps;
+    double seconds;
+    uint64_t bytes;
+};
+
 struct job {
     enum job_kind kind;
     char method[32];
@@ -46,9 +53,8 @@ struct job {
     char kernel_library[PATH_MAX];
     struct caches caches;
     uint32_t cpu;
-    uint32_t group;          /* JOB_PLACE: the most events in a pass */
-    uint32_t reps, min_reps; /* past min_reps, a kernel stops after `seconds` */
-    double seconds;
+    uint32_t group; /* JOB_PLACE: the most events in a pass */
+    struct effort effort;
     papi_rdpmc_fence_t fence;
     bool blame, likwid_force;
 };

@@ -62,7 +62,7 @@ static json_t *time_method(const struct session *session, const struct settings 
     job.events[job.event_count++] =
         (struct job_event){.event = term->event, .raw = term->raw, .counter = COUNTER_UNKNOWN};
     memcpy(job.events[0].name, term->name, sizeof term->name);
-    job.seconds = seconds;
+    job.effort.seconds = seconds;
     job.fence = settings->fence;
     job.likwid_force = settings->likwid_force;
     for (worker_start(&run, session, method->worker, &job); worker_next(&run, &record);)

@@ -5,21 +5,19 @@
 #include "progress.h"
 #include "worker_run.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define NO_KERNEL UINT32_MAX
 
-/* Simulated counts vary only with the layout. Real ones are noisy, but quick to take. A 95%
- * interval needs six samples. */
-static const struct effort {
-    uint32_t reps, min_reps;
-    double seconds; /* a kernel stops after this long, once it has min_reps */
-} efforts[2][2] = {
+/* A 95% interval needs six samples. On hardware a slow kernel stops early by the clock. A
+ * simulation must give the same result every time, so there a large kernel does. */
+static const struct effort efforts[2][2] = {
     /* [simulated][starts a process for each sample] */
-    {{31, 7, 0.1}, {11, 7, 0.3}},
-    {{7, 7, 0}, {3, 3, 0}},
+    {{31, 7, 0.1, UINT64_MAX}, {11, 7, 0.3, UINT64_MAX}},
+    {{21, 7, INFINITY, 256 << 10}, {3, 3, INFINITY, UINT64_MAX}},
 };
 
 static void give_up(struct series *series, const char *reason)
@@ -79,7 +77,7 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
             working = kernel;
             progress_show("measuring %s: %s", method->name, kernels[plan->kernels[kernel].id].name);
         } else if (record.kind == RECORD_SAMPLE) {
-            keep_sample(&series[kernel], &record.sample, job->reps);
+            keep_sample(&series[kernel], &record.sample, job->effort.reps);
         } else if (record.kind == RECORD_KERNEL_DONE) {
             series[kernel].discarded = record.done.discarded;
             series[kernel].locked = record.done.locked;
@@ -132,9 +130,9 @@ struct series *collect_method(const struct plan *plan, const struct method_entry
 
     if (!series)
         abort();
-    job.reps = settings->reps ? settings->reps : effort->reps;
-    job.min_reps = settings->reps ? settings->reps : effort->min_reps;
-    job.seconds = effort->seconds;
+    job.effort = *effort;
+    if (settings->reps)
+        job.effort.reps = job.effort.min_reps = settings->reps;
     job.fence = settings->fence;
     job.likwid_force = settings->likwid_force;
     snprintf(job.kernel_library, sizeof job.kernel_library, "%s", plan->user_kernel.library.text);

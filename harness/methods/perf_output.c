@@ -2,6 +2,7 @@
 #include "perf_output.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,15 @@ enum {
     FIELDS_MAX = FIELD_PERCENTAGE + 2
 };
 
+/* perf prints its cache events without their modifier. Where it falls back to user mode, it adds
+ * one, and that is another event than was asked for. */
+static bool names_event(const char *printed, const char *event)
+{
+    const size_t length = strlen(printed);
+
+    return !strncmp(printed, event, length) && (!event[length] || event[length] == ':');
+}
+
 enum perf_line perf_output_parse(const char *line, const char *event, int64_t *count,
                                  struct rdpmc_error *error)
 {
@@ -26,7 +36,7 @@ enum perf_line perf_output_parse(const char *line, const char *event, int64_t *c
         fields[i] = strsep(&rest, ";\n");
     if (!fields[FIELD_PERCENTAGE] || !*fields[FIELD_VALUE])
         return PERF_LINE_OTHER;
-    if (strcmp(fields[FIELD_EVENT], event) != 0)
+    if (!names_event(fields[FIELD_EVENT], event))
         return rdpmc_fail(error, PERF_LINE_REFUSED, "perf counted %s in place of %s",
                           fields[FIELD_EVENT], event);
     if (!strcmp(fields[FIELD_VALUE], "<not counted>"))

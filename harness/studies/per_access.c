@@ -45,7 +45,7 @@ static void collect(struct loop *loop, const struct plan *plan)
     struct worker_run run;
     struct record record;
 
-    job.reps = REPS;
+    job.effort.reps = REPS;
     plan_fill_events(plan, &plan->passes[0], &job);
     for (worker_start(&run, plan->session, method_catalog[0].worker, &job);
          worker_next(&run, &record);) {

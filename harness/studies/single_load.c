@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-#define COUNTED_TRIALS 300
+#define COUNTED_TRIALS 150
 #define TIMED_TRIALS 200000
 #define RELIABLE_PERCENT 1.0
 

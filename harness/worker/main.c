@@ -46,7 +46,7 @@ static int time_call(const struct job *job, const struct method *method, struct 
 
     if (status)
         return status;
-    status = timing_measure(&call, 1, &job->caches.l1d, job->seconds, &record.timing);
+    status = timing_measure(&call, 1, &job->caches.l1d, job->effort.seconds, &record.timing);
     if (method->close)
         method->close();
     if (status)

@@ -140,10 +140,11 @@ int count_each_access(const struct job *job, struct rdpmc_error *error)
     plan_loop(&loop, memory.base);
     if (job_group_start(&group, job->events, job->event_count, false, error) ||
         rdpmc_group_bind(&group, &reader, error) ||
-        repeat_loop(&loop, job->reps, &reader, NULL, error))
+        repeat_loop(&loop, job->effort.reps, &reader, NULL, error))
         worker_send_failure(RECORD_ITEM_FAILED, ACCESS_BY_RDPMC, error);
     rdpmc_group_close(&group);
-    if (msr_reader_open(&msr, job, error) || repeat_loop(&loop, job->reps, NULL, &msr, error))
+    if (msr_reader_open(&msr, job, error) ||
+        repeat_loop(&loop, job->effort.reps, NULL, &msr, error))
         worker_send_failure(RECORD_ITEM_FAILED, ACCESS_BY_MSR, error);
     return 0;
 }

@@ -132,13 +132,13 @@ static enum verdict take_repetition(struct series *series, const struct workload
 
 static int take_series(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
 {
-    const struct job *job = sampler.job;
-    const double deadline = clock_seconds() + job->seconds;
+    const struct effort *effort = &sampler.job->effort;
+    const double deadline = workload->bytes > effort->bytes ? 0 : clock_seconds() + effort->seconds;
     struct series *series = &sampler.series[item];
     uint32_t lost = 0;
 
-    while (series->count < job->reps &&
-           (series->count < job->min_reps || clock_seconds() < deadline)) {
+    while (series->count < effort->reps &&
+           (series->count < effort->min_reps || clock_seconds() < deadline)) {
         worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
 
         const enum verdict verdict = take_repetition(series, workload, error);
@@ -167,7 +167,7 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
     struct workload workload = {.id = job->kernels[item].id, .bytes = job->kernels[item].bytes};
 
     worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
-    sampler.series[item].samples = calloc(job->reps, sizeof(struct sample));
+    sampler.series[item].samples = calloc(job->effort.reps, sizeof(struct sample));
     if (!sampler.series[item].samples)
         return rdpmc_fail(error, -ENOMEM, "out of memory");
     if (sampler.method->other_process)

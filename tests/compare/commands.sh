@@ -1,0 +1,135 @@
+#!/usr/bin/env bash
+# explain, sweep, blame, timing, doctor and the studies.
+# shellcheck disable=SC2016 # jq has $variables too
+# shellcheck source=tests/compare/compare.bash
+. "$SOURCE/tests/compare/compare.bash"
+
+explain() {
+    "$SANITIZED" explain "$@" --format json >result.json
+}
+
+one_encoding() {
+    local name
+    for name in 0x4108D1 D1.08 r08d1:u cpu/event=0xd1,umask=0x08/u; do
+        explain "$name"
+        result '.config == "0x8d1" and .user and (.kernel | not) and .evtsel == "0x4108d1"'
+    done
+    # Intel's manual: IA32_PERFEVTSEL0 is 0x186. AMD's: PERF_CTL0 is 0xc0010200.
+    explain MEM_LOAD_RETIRED.L1_MISS --cpu-model intel-6-55
+    result '.msr == "0x186" and (.wrmsr | endswith("0x186 0x4108d1")) and .nanobench == "D1.08" and .perf == "r08d1:u"
+        and .likwid == "GENERIC_EVENT:PMC0:CONFIG=0xd1:UMASK=0x08" and (.notes[0] | test("ECX picks a counter"))'
+    explain L1D_LOAD_MISS:k --cpu-model zen3
+    result '.evtsel == "0x425f43" and .msr == "0xc0010200" and .approximate and (.user | not)'
+    explain FIXED1 --cpu-model skylake
+    result '.ecx == "0x40000001" and .msr == "0x30a"'
+}
+check "explain: four spellings give one encoding, with its registers" one_encoding
+
+really_counts() {
+    local case
+    for case in PAPI_L1_DCM:skylake:0x151 PAPI_L1_LDM:skylake:0xe124 PAPI_L2_TCM:skylake:0x4f2e \
+        L1-dcache-load-misses:skylake:0x151 L1-dcache-load-misses:sapphirerapids:0xe124 cache-misses:skylake:0x412e; do
+        IFS=: read -r name core config <<<"$case"
+        explain "$name" --cpu-model "$core"
+        result '.config == $config and (.finding | contains($config))' --arg config "$config"
+    done
+    explain PAPI_L1_LDM --cpu-model redwoodcove
+    result '.status == "unavailable" and any(.results[]; .core == "skylake")'
+    exits 2 "$SANITIZED" explain LOADS --cpu-model pentium
+    grep -q 'skylake.*zen3' err
+}
+check "explain: what PAPI's presets and perf's names really count" really_counts
+
+# Its accuracy depends on the host, and is shown by `make bench-timing`.
+timing() {
+    "$COMPARE" timing --methods rdpmc,papi,perf-read,perf-stat --format json >result.json || skip "the host is too noisy"
+    result '.source == "clock" and (.simulated | not)'
+    result '[.results[].call] == ["none", "getppid", "evict-10", "evict-37", "evict-100", "rdpmc", "papi", "perf-read"]'
+    result 'all(.results[]; if ok then (.saturated and .lines == null) or (.lines_ci[0] <= .lines and .lines <= .lines_ci[1])
+        else .lines == null and (.reason | length > 0) end)'
+}
+check "timing: each call has a figure with its interval, is saturated, or says why not" timing
+
+flushed_line() {
+    "$COMPARE" study flushed-line --format json >result.json 2>err || skip "$(<err)"
+    result '(.simulated | not) and all(.results[]; .trials == 1000000) and (.histograms[0].series | length == 4)'
+    result 'all(.histograms[0].series[]; [.bins[][1]] | add == 1000000)'
+    result '(.results[3].miss_percent - .results[1].miss_percent > 10) == (.finding | test("Write your buffers first"))'
+    result '.results[3].misses > .results[1].misses'
+}
+check "study flushed-line: written pages miss, and the finding follows the numbers" flushed_line
+
+needs_virtual_pmu
+
+hot_array() {
+    simulate study hot-array --methods rdpmc,papi
+    result 'row("papi"; ".*"; ".*") as $papi | $papi.pollution > 80 and $papi.error_two_copies == 0
+        and (.finding | contains("papi counts \($papi.m1) more") and contains("\($papi.pollution) are pollution"))'
+    simulate study hot-array --methods rdpmc,papi --size 4K
+    result '.finding | contains("not the main cause")'
+}
+check "study hot-array: pollution is the cause, and only where the numbers say so" hot_array
+
+single_load() {
+    simulate study single-load --methods papi --reps 20
+    result '[.results[] | select(.source == "virtual")] | length == 5 and all(.miss - .hit == 1 and .error_percent == 0)'
+    result '(.finding | startswith("Yes") and test("only on hardware")) and any(.results[]; .source == "clock")'
+}
+check "study single-load: counting tells hit from miss, and fences are left to hardware" single_load
+
+per_access() {
+    simulate study per-access
+    result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed and (.rdpmc_counts | endswith(" of 1")))'
+    result 'all(.results[]; .msr_counts | endswith(" of 1") | not) and (.finding | contains("16 of 16"))'
+}
+check "study per-access: rdpmc names each level, and the msr device's window holds other loads" per_access
+
+perf_vs_papi() {
+    needs_method perf-stat
+    simulate study perf-vs-papi
+    # The loop misses once on each of its 125,000 lines. The process also fills and warms them.
+    result '.results[0].count == null and (.results[2].count - 125000 | fabs) < 100 and .results[1].count > 3 * 125000'
+    result '.results[3].difference == 0 and .results[4].really != .results[3].really'
+    result '. as $all | .finding | contains("that accounts for \($all.results[1].count - $all.results[2].count)")'
+}
+check "study perf-vs-papi: the difference splits into scope and event" perf_vs_papi
+
+sweep() {
+    simulate sweep --methods rdpmc,papi --events LOADS,L1D_LOAD_MISS --reps 3
+    result '[.results[] | select(.axis == "size").size] | min == 64 and max == 4 * 32768'
+    result '[.results[] | select(.axis == "events").events_read] | unique == [1, 2]'
+    result 'def smallest($m): first(.smallest[] | select(.method == $m and .event == "LOADS"));
+        row("papi"; ".*"; "LOADS").m0 as $overhead
+        | ([.results[].size | select($overhead <= 0.05 * . / 64)] | min) == smallest("papi").raw
+          and smallest("rdpmc").raw == 64 and smallest("papi").two_copies == 64'
+}
+check "sweep: both axes, and the smallest kernel within 5%" sweep
+
+blame() {
+    needs_method "$1"
+    simulate blame "$1"
+    result '([.results[].instructions] | add) == .m0 and ([.objects[].instructions] | add) == .m0'
+    result 'any(.results[]; .function + " " + .object | test($name))' --arg name "$2"
+    result '.lines <= ([.results[].lines] | add) and .lines >= ([.results[].lines] | max)'
+    [ "$1" != papi-rdpmc ] || result 'any(.results[]; .source // "" | test("^(linux-rdpmc.c|rdpmc_set.h|papi_rdpmc.h):"))'
+    [ "$1" != rdpmc ] || result '.lines == 0'
+    local m0
+    m0=$(jq .m0 result.json)
+    simulate run --methods "$1" --kernels empty
+    result 'row(".*"; ".*"; "INSTRUCTIONS").m0 | if $method == "likwid" then (. - $m0 | fabs) < . / 50 else . == $m0 end' \
+        --argjson m0 "$m0" --arg method "$1"
+}
+for case in rdpmc:worker papi-inline:worker papi-rdpmc:PAPI_read papi:PAPI_read papi-accum:PAPI_accum papi-hl:malloc \
+    likwid:liblikwid perf-stat:ld-linux perf-stat-region:write perf-read:read msr:pread; do
+    check "blame ${case%:*}: the instructions sum to m0" blame "${case%:*}" "${case#*:}"
+done
+
+doctor() {
+    "$SANITIZED" doctor --methods rdpmc,papi --format json >result.json
+    result '["PMU", "paranoid level", "rdpmc", "NMI watchdog", "msr device", "prefetchers", "hypervisor", "SMT",
+        "core kinds", "our libpapi", "stock libpapi", "LIKWID", "perf", "libpfm4"] - [.results[].check] == []'
+    result '.methods[0].status == "ready" and .known_answer[0].verdict == "exact"'
+}
+check "doctor checks this machine, and ends with a known answer" doctor
+
+finish

@@ -1,0 +1,48 @@
+/* libFuzzer target: any bytes as an event file give a consistent list or a numbered error. */
+#include "events/event_file.h"
+#include "events/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void check_list(const struct event_list *list)
+{
+    require(list->count > 0);
+    for (uint32_t i = 0; i < list->count; i++) {
+        const struct listed_event *event = &list->events[i];
+
+        require(event->label[0] && (event->unavailable != NULL) == (event->part_count == 0));
+        for (uint32_t part = 0; part < event->part_count; part++)
+            require(event->parts[part].term < list->term_count);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct rdpmc_core *core;
+    struct rdpmc_error error;
+
+    if (!core) {
+        core = rdpmc_core_named("broadwell");
+        term_load_tables(core);
+    }
+
+    struct event_list list = {
+        .core = core, .domain = RDPMC_DOMAIN_USER, .preset_table = "home/share/papi_events.csv"};
+    char *text = text_decode((const char *)data, size, &error);
+    if (text && event_file_parse(&list, text, &error) == 0)
+        check_list(&list);
+    else if (text)
+        require(!strncmp(error.text, "line ", 5) || !strcmp(error.text, "it lists no event"));
+    event_list_free(&list);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# The known answers on the real PMU. Without one, each check counts as skipped.
+# shellcheck disable=SC2016 # jq has $variables too
+# shellcheck source=tests/compare/compare.bash
+. "$SOURCE/tests/compare/compare.bash"
+
+if ! "$COMPARE" --source hardware --methods rdpmc --kernels empty --events INSTRUCTIONS >/dev/null 2>err; then
+    skip_rest "$(sed 's/^pmc-compare: //; s/;.*//' err)"
+fi
+
+measure() {
+    "$COMPARE" --source hardware "$@" --format json >result.json
+    result '.source == "hardware" and (.simulated | not)'
+}
+
+# An interrupt adds an instruction on some CPUs, so long kernels get a thousandth of slack.
+instructions() {
+    measure --methods rdpmc,papi-inline,papi-rdpmc,perf-read --events INSTRUCTIONS,BRANCHES
+    result 'all_ok and all(.results[]; .reference_kind == "expected" and (.error_two_copies | fabs) <= .expected / 1000)'
+}
+check "instructions and branches of every kernel" instructions
+
+every_method() {
+    measure --kernels hot-loads --events INSTRUCTIONS --size 1M
+    result 'all(.results[]; right or unavailable)'
+}
+check "every method that can run here gets the instructions back" every_method
+
+loads() {
+    measure --methods rdpmc --kernels hot-loads,chase --events LOADS
+    # AMD counts dispatched loads, and a loop's last branch lets a few more start.
+    result '.events[0].approximate as $close
+        | all(.results[]; .two_copies >= .expected and .two_copies <= .expected * (if $close then 1.25 else 1 end))'
+}
+check "loads" loads
+
+misses() {
+    measure --methods rdpmc --kernels one-hit,one-miss --events L1D_LOAD_MISS
+    result 'all(.results[]; .ideal and .reference_kind == "rdpmc" and .ci != null)'
+    result 'row("rdpmc"; "one-hit"; ".*").error_empty == 0 and row("rdpmc"; "one-hit"; ".*").two_copies == 0'
+    result 'row("rdpmc"; "one-miss"; ".*").two_copies == 1'
+}
+check "one hit and one miss" misses
+
+finish

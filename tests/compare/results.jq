@@ -1,0 +1,12 @@
+# Helpers for result documents; tests include this with `include "results";`.
+def rows($method; $kernel; $event):
+  [.results[] | select((.method | test("^(" + $method + ")$")) and (.kernel | test("^(" + $kernel + ")$"))
+                       and (.event | test("^(" + $event + ")$")))]
+  | if length == 0 then error("no row for \($method), \($kernel), \($event)") else . end;
+def row($method; $kernel; $event): rows($method; $kernel; $event)[0];
+def ok: .status == "ok";
+def unavailable: .status == "unavailable" and (.reason | length > 0) and .m0 == null and .two_copies == null;
+def all_ok: (.results | length > 0) and all(.results[]; ok);
+
+# On hot-loads at 32K: loads and instructions within 2%, and cache events within 16 of 0.
+def right: ok and (.error_two_copies | fabs) <= (if .reference == 0 then 16 else .reference / 50 end);
