@@ -26,7 +26,7 @@ ALL_LOCAL =
 CLEAN_LOCAL =
 INSTALL_LOCAL =
 UNINSTALL_LOCAL =
-BENCHMARKS =
+BENCHMARKS = bench-component bench-run
 
 include papi_component.am
 include vpmu/vpmu.am

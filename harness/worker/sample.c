@@ -16,6 +16,7 @@
 /* Without a counter this often in a row, a kernel is given up. */
 #define LOST_MAX 8
 #define BUSY_OPENS_MAX 50
+#define SETTLING_WINDOWS 64
 #define LAYOUT_BYTES 4096 /* one way of the L1D */
 #define LAYOUT_STEP 16    /* the alignment of the stack and of malloc */
 
@@ -215,6 +216,17 @@ static void send_at_exit(void)
     worker_send(&(struct record){.kind = RECORD_JOB_DONE});
 }
 
+/* A library that allocates in each call takes other paths through malloc until the heap settles. */
+static void settle_heap(void)
+{
+    const struct trial trial = {.workload = &(struct workload){.id = KERNEL_EMPTY}, .copies = 1};
+    int64_t counts[PASS_EVENTS_MAX];
+    struct rdpmc_error ignored;
+
+    for (uint32_t i = 0; i < SETTLING_WINDOWS; i++)
+        sampler.method->measure(&trial, counts, &ignored);
+}
+
 int sample_kernels(const struct job *job, const struct method *method, struct rdpmc_error *error)
 {
     sampler.job = job;
@@ -225,6 +237,8 @@ int sample_kernels(const struct job *job, const struct method *method, struct rd
     const int status = open_method(error);
     if (status)
         return status;
+    if (!method->other_process)
+        settle_heap();
     for (uint32_t item = 0; item < job->kernel_count; item++) {
         if (sample_kernel(item, error))
             worker_send_failure(RECORD_ITEM_FAILED, item, error);

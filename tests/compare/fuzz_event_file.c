@@ -27,14 +27,10 @@ static void check_list(const struct event_list *list)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct rdpmc_core *core;
+    /* libpfm4 stays unloaded: searching it for a suggestion would take nearly all the time, and
+     * the fuzzer of event names covers that. */
+    const struct rdpmc_core *core = rdpmc_core_named("broadwell");
     struct rdpmc_error error;
-
-    if (!core) {
-        core = rdpmc_core_named("broadwell");
-        term_load_tables(core);
-    }
-
     struct event_list list = {
         .core = core, .domain = RDPMC_DOMAIN_USER, .preset_table = "home/share/papi_events.csv"};
     char *text = text_decode((const char *)data, size, &error);
