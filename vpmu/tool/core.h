@@ -20,11 +20,13 @@
 #include "pub_tool_mallocfree.h"
 
 #define PAGE_BYTES 4096
+#define MAIN_THREAD 1
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 SysRes VG_(do_syscall)(UWord number, UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord);
 /* Moves a descriptor above those that the guest may use, and sets close-on-exec. */
 Int VG_(safe_fd)(Int fd);
+Bool VG_(extend_stack)(ThreadId, Addr down_to);
 Bool VG_(am_notify_munmap)(Addr start, SizeT length);
 SysRes vgModuleLocal_generic_PRE_sys_mmap(ThreadId, UWord start, UWord length, UWord protection,
                                           UWord flags, UWord fd, Off64T offset);

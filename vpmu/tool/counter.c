@@ -25,7 +25,7 @@ void counter_publish(const struct event *event)
     const bool readable = !machine_has_fault(FAULT_NO_RDPMC);
     const bool indexed = readable && event->counter != NO_COUNTER;
 
-    if (!event->mapped_bytes)
+    if (!event->has_page)
         return;
     page->lock++;
     page->index = indexed ? ecx_of(event->counter) + 1 : 0;

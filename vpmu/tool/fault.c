@@ -11,6 +11,7 @@
 #define DESCHEDULE_MEAN_GAP 300000
 #define DESCHEDULE_MEAN_LENGTH 20000
 #define SKID_MAX 400
+#define RDPMCS_PER_EARLY_INTERRUPT 8
 /* A rare event may stay just short of wrapping for long; it is looked at no more often than this.
  */
 #define OVERFLOW_POLL_MIN 32
@@ -99,6 +100,13 @@ uint64_t fault_next_time(const struct task *task)
 
 void fault_near_rdpmc(struct task *task)
 {
+    for (uint32_t counter = 0; counter < COUNTERS; counter++) {
+        struct event *event = task->on_counter[counter];
+
+        if (event && event->interrupt_at &&
+            random_next(&task->random) % RDPMCS_PER_EARLY_INTERRUPT == 0)
+            counter_rewind(event);
+    }
     if (!machine_has_fault(FAULT_PREEMPT))
         return;
 

@@ -12,7 +12,7 @@ void fault_strike_if_due(struct task *task);
 /* On the task's clock; UINT64_MAX if no fault is ahead. */
 uint64_t fault_next_time(const struct task *task);
 
-/* Now and then preempts the task right before its rdpmc, or arranges to right after it. */
+/* Now and then interrupts the task right before its rdpmc, or arranges to right after it. */
 void fault_near_rdpmc(struct task *task);
 
 #endif

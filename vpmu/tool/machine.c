@@ -6,6 +6,7 @@
 /* Linux keeps the CPU's number in the limit of this segment, for the vDSO. */
 #define CPU_NUMBER_SELECTOR 0x7b
 #define SPINS_PER_LIVENESS_CHECK 256
+#define LINKS_WITH_ONE_TASK 3
 
 /* The tool is linked at a fixed address, and the file is mapped over this variable. */
 struct machine machine;
@@ -46,6 +47,17 @@ void machine_note_fork(void)
     own_pid = VG_(getpid)();
 }
 
+/* A process whose first thread has left shows as a zombie too, but has more than one task. */
+static bool is_process_dead(int32_t pid)
+{
+    struct vg_stat tasks;
+    char path[32];
+
+    VG_(sprintf)(path, "/proc/%d/task", pid);
+    return host_thread_is_dead(pid) &&
+           (sr_isError(VG_(stat)(path, &tasks)) || tasks.nlink <= LINKS_WITH_ONE_TASK);
+}
+
 /* Valgrind runs one thread of a process at a time, and holds signals back meanwhile. So only
  * SIGKILL can leave the lock taken. */
 void machine_lock(void)
@@ -55,7 +67,7 @@ void machine_lock(void)
 
         if (!holder)
             return;
-        if (spins % SPINS_PER_LIVENESS_CHECK == 0 && host_thread_is_dead(holder) &&
+        if (spins % SPINS_PER_LIVENESS_CHECK == 0 && is_process_dead(holder) &&
             __sync_bool_compare_and_swap(&machine.lock, holder, own_pid))
             return;
         HOST_CALL(sched_yield, 0);

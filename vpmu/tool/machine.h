@@ -54,7 +54,7 @@ struct event {
     enum event_state state;
     struct reading own, exited_children;
     uint64_t turn; /* among groups that are not pinned, the lowest goes first */
-    uint64_t mapped_bytes;
+    bool has_page; /* it has been mapped at some time */
 
     int32_t counter;
     uint64_t raw;          /* the counter's 48 bits */

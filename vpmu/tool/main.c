@@ -2,6 +2,7 @@
 #include "core.h"
 
 #include "pub_tool_clientstate.h"
+#include "pub_tool_machine.h"
 #include "pub_tool_tooliface.h"
 
 #include "bank.h"
@@ -13,6 +14,7 @@
 #include "syscall.h"
 
 #define PRELOAD_NAME "/vgpreload_core-amd64-linux.so"
+#define STACK_GUARD_BYTES (2 * PAGE_BYTES)
 #define TRANSLATION_BYTES 400
 
 static int inherited_fd = -1;
@@ -62,6 +64,16 @@ static void drop_preloaded_library(void)
     VG_(memmove)(list, rest, VG_(strlen)(rest) + 1);
 }
 
+/* Valgrind grows the main stack on demand, by catching SIGSEGV. A parent that waits with ptrace
+ * would see those signals, and a buffer in the part not yet grown would seem unmapped to us. */
+static void grow_main_stack(ThreadId thread)
+{
+    const Addr limit = VG_(thread_get_stack_max)(thread) - VG_(thread_get_stack_size)(thread);
+
+    if (thread == MAIN_THREAD)
+        VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
+}
+
 static void start(void)
 {
     if (machine_attach(inherited_fd))
@@ -95,6 +107,7 @@ static void introduce(void)
     VG_(details_avg_translation_sizeB)(TRANSLATION_BYTES);
     VG_(basic_tool_funcs)(start, instrument_block, finish);
     VG_(needs_command_line_options)(take_option, print_usage, print_usage);
+    VG_(track_pre_thread_first_insn)(grow_main_stack);
     syscall_init();
 }
 
@@ -105,6 +118,7 @@ ULong __real_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd
 ULong __wrap_vgPlain_di_notify_mmap(Addr start, Bool allow_valgrinds_own, Int fd);
 void __wrap_sanityCheckIRSB(const IRSB *block, const HChar *stage, Bool flat, IRType word);
 void __real_sanityCheckIRSB(const IRSB *block, const HChar *stage, Bool flat, IRType word);
+void __wrap_vgPlain_pp_ExeContext(ExeContext *trace);
 UInt __wrap_vgPlain_umsg(const HChar *format, ...);
 UInt __wrap_vgPlain_dmsg(const HChar *format, ...);
 
@@ -135,4 +149,9 @@ UInt __wrap_vgPlain_dmsg(const HChar *format, ...)
 {
     (void)format;
     return 0;
+}
+
+void __wrap_vgPlain_pp_ExeContext(ExeContext *trace)
+{
+    (void)trace;
 }

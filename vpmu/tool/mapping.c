@@ -11,7 +11,7 @@
 
 struct mapping {
     uint64_t start, bytes;
-    bool is_hardware;
+    const struct event *hardware; /* NULL for a software event */
 };
 
 enum {
@@ -32,7 +32,7 @@ static void on_unmap(Addr start, SizeT bytes)
         const struct mapping *mapping = VG_(indexXA)(mappings, i);
 
         if (mapping->start - start < bytes) {
-            hardware_mappings -= mapping->is_hardware;
+            hardware_mappings -= mapping->hardware != NULL;
             VG_(removeIndexXA)(mappings, i);
         }
     }
@@ -62,6 +62,12 @@ static bool is_valid_request(const struct event *event, const uint64_t a[6])
 {
     const uint64_t bytes = VG_PGROUNDUP(a[BYTES]), ring_pages = bytes / PAGE_BYTES - 1;
 
+    for (Word i = 0; i < VG_(sizeXA)(mappings); i++) {
+        const struct mapping *mapping = VG_(indexXA)(mappings, i);
+
+        if (mapping->hardware == event && mapping->bytes != bytes)
+            return false;
+    }
     return bytes && a[FLAGS] & MAP_SHARED && !a[OFFSET] && !(ring_pages & (ring_pages - 1)) &&
            !(event->flags & ATTR_INHERIT && event->cpu < 0);
 }
@@ -88,13 +94,13 @@ static int64_t map_hardware(ThreadId thread, struct event *event, const uint64_t
     if (result < 0)
         return result;
     HOST_CALL(madvise, start, bytes, MADV_DONTFORK);
-    if (!event->mapped_bytes) {
+    if (!event->has_page) {
         VG_(memset)(page, 0, sizeof *page);
         page->fields.size = offsetof(struct perf_event_mmap_page, __reserved);
         page->fields.data_offset = PAGE_BYTES;
     }
     page->fields.data_size = bytes - PAGE_BYTES;
-    event->mapped_bytes = bytes;
+    event->has_page = true;
     counter_publish(event);
     return start;
 }
@@ -103,11 +109,12 @@ int64_t mapping_create(ThreadId thread, struct event *event, const uint64_t argu
 {
     const int64_t start =
         event->model ? map_hardware(thread, event, arguments) : guest_mmap(thread, arguments);
-    const struct mapping mapping = {start, VG_PGROUNDUP(arguments[BYTES]), event->model != NULL};
+    const struct mapping mapping = {start, VG_PGROUNDUP(arguments[BYTES]),
+                                    event->model ? event : NULL};
 
     if (start >= 0) {
         VG_(addToXA)(mappings, &mapping);
-        hardware_mappings += mapping.is_hardware;
+        hardware_mappings += mapping.hardware != NULL;
     }
     return start;
 }

@@ -163,7 +163,6 @@ static void on_thread_exit(ThreadId thread)
 
 void process_init(void)
 {
-    const ThreadId main_thread = 1;
     const int32_t pid = VG_(getpid)();
 
     blaming = machine.settings.blame[0];
@@ -174,7 +173,7 @@ void process_init(void)
         current = task_create(NULL, false);
     tl_assert(current);
     task_name(current, pid, pid);
-    tasks[main_thread] = current;
+    tasks[MAIN_THREAD] = current;
     process_leave();
 
     VG_(track_start_client_code)(on_thread_start);

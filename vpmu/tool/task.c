@@ -80,7 +80,7 @@ struct task *task_create(struct task *parent, bool is_thread)
     return task;
 }
 
-struct task *task_find(int32_t tid)
+static struct task *task_with(int32_t tid)
 {
     FOR_EACH_LIVE_TASK (task) {
         if (task->tid == tid)
@@ -89,9 +89,16 @@ struct task *task_find(int32_t tid)
     return NULL;
 }
 
+struct task *task_find(int32_t tid)
+{
+    struct task *task = task_with(tid);
+
+    return task && !host_thread_is_dead(tid) ? task : NULL;
+}
+
 void task_name(struct task *task, int32_t pid, int32_t tid)
 {
-    struct task *killed_namesake = task_find(tid);
+    struct task *killed_namesake = task_with(tid);
 
     if (killed_namesake && killed_namesake != task)
         task_exit(killed_namesake);

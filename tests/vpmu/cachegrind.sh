@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# An independent simulator agrees on ordinary programs.
+# shellcheck source=tests/tap.bash
+. "$SOURCE/tests/tap.bash"
+# shellcheck source=tests/vpmu/ordinary.bash
+. "$SOURCE/tests/vpmu/ordinary.bash"
+needs_virtual_pmu
+
+make_input 30000
+
+within_a_percent() {
+    [ $((($1 > $2 ? $1 - $2 : $2 - $1) * 100)) -le "$1" ]
+}
+
+agrees() {
+    local instructions misses our_instructions our_misses
+    needs "$1" jq
+    rm -f summary
+    run_ordinary "$1" "$VPMU" --summary summary --
+    # When Valgrind follows branches ahead, cachegrind counts instructions that did not run.
+    run_ordinary "$1" cachegrind --vex-guest-chase=no
+    both_counts | tee counts
+    read -r instructions misses our_instructions our_misses <counts
+    within_a_percent "$instructions" "$our_instructions"
+    within_a_percent "$misses" "$our_misses"
+}
+
+for program in "${ORDINARY[@]}"; do
+    check "instructions and L1D misses of $program are within 1% of cachegrind's" agrees "$program"
+done
+finish

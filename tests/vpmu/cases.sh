@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Runs each case of the test programs on a virtual PMU of its own.
+# shellcheck source=tests/tap.bash
+. "$SOURCE/tests/tap.bash"
+needs_virtual_pmu
+
+if [ -n "$skip_reason" ]; then
+    check "the virtual PMU's cases" true
+else
+    for program in counts events tasks msrs faults; do
+        path=$BUILD/tests/vpmu/$program
+        "$path" >cases || exit 99
+        while read -r -a words; do
+            name=${words[0]} options=("${words[@]:1}")
+            check "$program: ${name//_/ }${options[*]:+ (${options[*]})}" \
+                "$VPMU" "${options[@]}" -- "$path" "$name"
+        done <cases
+    done
+fi
+finish

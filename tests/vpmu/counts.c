@@ -1,0 +1,270 @@
+/* Instructions, branches, accesses and the caches. Each expected count follows from the assembly
+ * beside it. */
+#include <cpuid.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "guest.h"
+
+#define KIB 1024
+
+static __attribute__((used)) char *buffer;
+
+/* Runs `before`, then counts `code`; neither touches other memory than it names. Both may use RSI
+ * and RDI (the buffer at first), RBX, R8 to R11 and, below the red zone, the stack. The three
+ * instructions of the bracket are taken off. */
+#define COUNT_ATTR(attr, before, code)                                                             \
+    ({                                                                                             \
+        const int fd_ = open_attr(attr, -1);                                                       \
+        user_page *page_ = map_page(fd_);                                                          \
+        uint32_t count_;                                                                           \
+        __asm__ volatile("sub $128, %%rsp; mov %1, %%rsi; mov %1, %%rdi\n" before "\n"             \
+                         "mov %2, %%ecx; rdpmc; mov %%eax, %%r12d\n" code "\n"                     \
+                         "mov %2, %%ecx; rdpmc; sub %%r12d, %%eax; add $128, %%rsp"                \
+                         : "=&a"(count_)                                                           \
+                         : "r"(buffer), "r"(page_->index - 1)                                      \
+                         : "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12",     \
+                           "xmm0", "cc", "memory");                                                \
+        munmap((void *)page_, PAGE_BYTES);                                                         \
+        close(fd_);                                                                                \
+        (int64_t) count_ - ((attr).config == INSTRUCTIONS ? 3 : 0);                                \
+    })
+#define COUNT_AFTER(event, before, code) COUNT_ATTR(raw_attr(event), before, code)
+#define COUNT(event, code) COUNT_AFTER(event, "", code)
+
+#define EXPECT_MIX(code, instructions, loads, stores)                                              \
+    do {                                                                                           \
+        EXPECT_EQUAL(COUNT(INSTRUCTIONS, code), instructions);                                     \
+        EXPECT_EQUAL(COUNT(LOADS, code), loads);                                                   \
+        EXPECT_EQUAL(COUNT(STORES, code), stores);                                                 \
+    } while (0)
+
+/* Applies an instruction to `lines` addresses, `stride` apart, with the address in RBX. */
+#define EACH(instruction, lines, stride)                                                           \
+    "mov %%rsi, %%rbx; mov $" #lines ", %%r8\n"                                                    \
+    "1: " instruction "; add $" #stride ", %%rbx; dec %%r8; jnz 1b\n"
+#define LOAD(lines) EACH("mov (%%rbx), %%r9", lines, 64)
+#define STORE(lines) EACH("mov %%r9, (%%rbx)", lines, 64)
+#define FLUSH(lines) EACH("clflush (%%rbx)", lines, 64)
+#define LOAD_ONE_SET(lines) EACH("mov (%%rbx), %%r9", lines, 4096)
+#define WAY(number) "mov " #number "*4096(%%rsi), %%r9\n"
+
+static void prepare(void)
+{
+    buffer = allocate(16 * KIB * KIB);
+}
+
+static void instructions_and_their_accesses(void)
+{
+    prepare();
+    EXPECT_MIX("", 0, 0, 0);
+    EXPECT_MIX("mfence; lfence; sfence; clflush (%%rsi); prefetcht0 (%%rsi)", 5, 0, 0);
+    EXPECT_MIX("xor %%eax, %%eax; cpuid", 2, 0, 0);
+    /* Loads whose results nobody uses. */
+    EXPECT_MIX("mov (%%rsi), %%r8; mov (%%rsi), %%r8; cmp %%r8, (%%rsi); cmp %%r8, (%%rsi)", 4, 4,
+               0);
+    EXPECT_MIX("incq (%%rsi); lock incq (%%rsi); xchg %%r8, (%%rsi); lock cmpxchg %%r8, (%%rsi)", 4,
+               4, 4);
+    EXPECT_MIX("push %%r8; pop %%r8; bt %%r8, %%r9; bts %%r8, %%r9", 4, 1, 1);
+    EXPECT_MIX(LOAD(1000), 2 + 4 * 1000, 1000, 0);
+}
+
+static void a_vector_operand_is_one_access(void)
+{
+    if (!__builtin_cpu_supports("fma"))
+        skip("the host has no FMA");
+    prepare();
+    EXPECT_MIX("vmovdqu (%%rsi), %%ymm0; vfmadd231ps (%%rsi), %%ymm0, %%ymm0\n"
+               "vmovdqu %%ymm0, 64(%%rsi); vzeroupper",
+               4, 2, 1);
+}
+
+static void a_rep_instruction_counts_once(void)
+{
+    prepare();
+    EXPECT_MIX("mov $100, %%ecx; rep movsq", 2, 100, 100);
+    EXPECT_MIX("mov $0, %%ecx; rep stosb", 2, 0, 0);
+    EXPECT_MIX("mov $50, %%ecx; repe cmpsb", 2, 100, 0);
+    /* It ends early: the buffer's second byte is 0. */
+    EXPECT_MIX("xor %%eax, %%eax; mov $50, %%ecx; repne scasb", 3, 2, 0);
+    EXPECT_EQUAL(COUNT(BRANCHES, "mov $100, %%ecx; rep movsq"), 0);
+}
+
+static void branches_by_kind(void)
+{
+#define BRANCHY                                                                                    \
+    "mov $10, %%r8; 1: call 2f; test $1, %%r8; jz 4f; nop; 4: dec %%r8; jnz 1b; jmp 3f\n"          \
+    "2: ret; 3:"
+    EXPECT_EQUAL(COUNT(CONDITIONALS, BRANCHY), 20);
+    EXPECT_EQUAL(COUNT(NOT_TAKEN, BRANCHY), 5 + 1);
+    EXPECT_EQUAL(COUNT(CALLS, BRANCHY), 10);
+    EXPECT_EQUAL(COUNT(RETURNS, BRANCHY), 10);
+    EXPECT_EQUAL(COUNT(BRANCHES, BRANCHY), 20 + 10 + 10 + 1);
+    EXPECT_EQUAL(COUNT(TAKEN, BRANCHY), 41 - 6);
+    /* Valgrind knows these outcomes when it translates. */
+    EXPECT_EQUAL(COUNT(NOT_TAKEN, "xor %%r8, %%r8; jnz 1f; nop; 1: xor %%r8, %%r8; jz 2f; nop; 2:"),
+                 1);
+    EXPECT_EQUAL(COUNT(INSTRUCTIONS, "mov $3, %%ecx; 1: loop 1b; jrcxz 2f; nop; 2:"), 5);
+}
+
+static void the_l1d_holds_exactly_its_size(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_HIT, LOAD(512), LOAD(512)), 512);
+    EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, STORE(512), LOAD(512)), 0);
+    /* One line more, and LRU loses all nine of that set. */
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(513), LOAD(513)), 9);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD_ONE_SET(8), LOAD_ONE_SET(8)), 0);
+}
+
+static void each_level_serves_what_fits_it(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L2_HIT, FLUSH(4096) LOAD(4096), LOAD(4096)), 4096);
+    EXPECT_EQUAL(COUNT_AFTER(L2_MISS, FLUSH(4096) LOAD(4096), LOAD(4096)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L3_HIT, FLUSH(98304) LOAD(98304), LOAD(98304)), 98304);
+    EXPECT_EQUAL(COUNT_AFTER(LLC_REFERENCE, LOAD(98304), LOAD(98304)), 98304);
+    EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(131072), LOAD(131072)), 131072);
+}
+
+static void a_store_miss_is_no_load_miss(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(100), STORE(100)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L2_READS, FLUSH(100), STORE(100) LOAD(100)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L2_RFOS, FLUSH(100), STORE(100)), 100);
+    EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, FLUSH(100), STORE(100)), 100);
+    EXPECT_EQUAL(COUNT_AFTER(LLC_MISS, FLUSH(100), STORE(100)), 100);
+}
+
+static struct perf_event_attr cache_attr(uint64_t cache, uint64_t operation, uint64_t result)
+{
+    struct perf_event_attr attr = raw_attr(cache | operation << 8 | result << 16);
+
+    attr.type = PERF_TYPE_HW_CACHE;
+    return attr;
+}
+
+static void perfs_generic_events(void)
+{
+#define CACHE(cache, operation, result)                                                            \
+    cache_attr(PERF_COUNT_HW_CACHE_##cache, PERF_COUNT_HW_CACHE_OP_##operation,                    \
+               PERF_COUNT_HW_CACHE_RESULT_##result)
+#define COLD(attr) COUNT_ATTR(attr, FLUSH(30), LOAD(10) STORE(30))
+    struct perf_event_attr misses = raw_attr(PERF_COUNT_HW_CACHE_MISSES);
+
+    prepare();
+    misses.type = PERF_TYPE_HARDWARE;
+    EXPECT_EQUAL(COLD(misses), 30);
+    EXPECT_EQUAL(COLD(CACHE(L1D, READ, ACCESS)), 10);
+    /* Linux gives it the replacements, which include those for stores. */
+    EXPECT_EQUAL(COLD(CACHE(L1D, READ, MISS)), 30);
+    EXPECT_EQUAL(COLD(CACHE(LL, READ, MISS)), 10);
+    EXPECT_EQUAL(COLD(CACHE(LL, WRITE, ACCESS)), 20);
+}
+
+static void an_access_across_two_lines_is_one_miss_and_two_fills(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(2), "mov 60(%%rsi), %%r8"), 1);
+    EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, FLUSH(2), "mov 60(%%rsi), %%r8"), 2);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(2) LOAD(1), "mov 60(%%rsi), %%r8"), 1);
+    EXPECT_EQUAL(COUNT(SPLIT_LOADS, "mov 56(%%rsi), %%r8; mov 57(%%rsi), %%r8"), 1);
+    EXPECT_EQUAL(COUNT(SPLIT_STORES, "mov %%r8, 56(%%rsi); mov %%r8, 57(%%rsi)"), 1);
+}
+
+static void clflush_takes_one_line_from_every_level(void)
+{
+#define FLUSH_SECOND(code) EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(4) code, LOAD(4) LOAD(4)), 1)
+    prepare();
+    FLUSH_SECOND("clflush 127(%%rsi)");
+    FLUSH_SECOND("lea 200(%%rsi), %%r10; clflush -100(%%r10)");
+    FLUSH_SECOND("mov $-512, %%r11; clflush 4160(%%rsi,%%r11,8)");
+    FLUSH_SECOND("mov %%rsi, %%r11; shr %%r11; clflush 64(,%%r11,2)");
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(4) "clflush 127(%%rsi)", "mov 64(%%rsi), %%r8"), 1);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, "mov buffer(%%rip), %%r8; clflush buffer(%%rip)",
+                             "mov buffer(%%rip), %%r8"),
+                 1);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, "mov %%fs:0, %%r8; clflush %%fs:0", "mov %%fs:0, %%r8"), 1);
+    /* The freed way is filled before any line is evicted. */
+    EXPECT_EQUAL(
+        COUNT_AFTER(L1_MISS, LOAD_ONE_SET(8) "clflush 7*4096(%%rsi)\n" WAY(8), LOAD_ONE_SET(7)), 0);
+}
+
+static void a_prefetch_fills_the_level_that_it_names(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_HIT, FLUSH(1) "prefetcht0 (%%rsi)", LOAD(1)), 1);
+    EXPECT_EQUAL(COUNT_AFTER(L2_HIT, FLUSH(1) "prefetcht1 (%%rsi)", LOAD(1)), 1);
+    EXPECT_EQUAL(COUNT(REPLACEMENT, "prefetcht0 128"), 0);
+}
+
+/* Leaves line N in way N: 64 lines push all else out, and are flushed in turn. */
+#define FILL_SET LOAD_ONE_SET(64) EACH("clflush (%%rbx)", 64, 4096) LOAD_ONE_SET(8)
+
+static void lru_evicts_the_oldest(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(1)), 1);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(4)), 0);
+}
+
+/* Touching way 0 turns the root to the upper half, whose own nodes point at way 4. */
+static void plru_follows_its_tree(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(1)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(4)), 1);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(4096) FLUSH(4096) LOAD(512), LOAD(512)), 0);
+}
+
+static void another_geometry_is_simulated_and_described(void)
+{
+    uint32_t eax, ebx, ecx, edx;
+
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(768), LOAD(768)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(769), LOAD(769)), 13);
+    /* The L2 has 1,280 sets, which is no power of two. */
+    EXPECT_EQUAL(COUNT_AFTER(L2_HIT, FLUSH(20480) LOAD(20480), LOAD(20480)), 20480);
+    EXPECT_EQUAL(COUNT_AFTER(L2_MISS, FLUSH(20481) LOAD(20481), LOAD(20481)), 17);
+
+    __cpuid_count(4, 0, eax, ebx, ecx, edx);
+    EXPECT(eax % 32 == 1 && (ebx >> 22) + 1 == 12 && ecx + 1 == 64 && !edx);
+    EXPECT_EQUAL(sysconf(_SC_LEVEL1_DCACHE_SIZE), 48 * KIB);
+    EXPECT_EQUAL(sysconf(_SC_LEVEL2_CACHE_SIZE), 1280 * KIB);
+    EXPECT_EQUAL(setting("/sys/devices/system/cpu/cpu0/cache/index0/size"), 48);
+    EXPECT_EQUAL(setting("/sys/bus/cpu/devices/cpu0/cache/index2/number_of_sets"), 1280);
+}
+
+static void undecodable(void)
+{
+    __asm__ volatile(".byte 0x62, 0xf1, 0xfd, 0x48, 0xef, 0xc0"); /* AVX-512's vpxorq */
+}
+
+static void trap(void)
+{
+    __builtin_trap();
+}
+
+const struct guest_case guest_cases[] = {
+    CASE(instructions_and_their_accesses, ""),
+    CASE(instructions_and_their_accesses, "--blame /dev/null"),
+    CASE(a_vector_operand_is_one_access, ""),
+    CASE(a_rep_instruction_counts_once, ""),
+    CASE(a_rep_instruction_counts_once, "--blame /dev/null"),
+    CASE(branches_by_kind, ""),
+    CASE(the_l1d_holds_exactly_its_size, ""),
+    CASE(each_level_serves_what_fits_it, ""),
+    CASE(a_store_miss_is_no_load_miss, ""),
+    CASE(perfs_generic_events, ""),
+    CASE(an_access_across_two_lines_is_one_miss_and_two_fills, ""),
+    CASE(clflush_takes_one_line_from_every_level, ""),
+    CASE(a_prefetch_fills_the_level_that_it_names, ""),
+    CASE(lru_evicts_the_oldest, ""),
+    CASE(plru_follows_its_tree, "--policy plru"),
+    CASE(another_geometry_is_simulated_and_described, "--l1d 48K,12 --l2 1280K,16"),
+    CASE(undecodable, NULL),
+    CASE(trap, NULL),
+    {0},
+};

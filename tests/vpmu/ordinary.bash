@@ -1,0 +1,45 @@
+# Five ordinary programs, and how to run them under cachegrind at the virtual PMU's geometry.
+# shellcheck shell=bash
+
+# shellcheck disable=SC2034 # for the scripts that source this
+ORDINARY=(gzip sort awk sha256sum sed)
+
+# make_input LINES: repeatable text, in the file "input".
+make_input() {
+    awk -v lines="$1" 'BEGIN {
+        for (i = x = 1; i <= lines; i++) {
+            x = x * 16807 % 2147483647
+            print x % 9973, "word" x % 101, x
+        }
+    }' >input
+}
+
+# run_ordinary NAME WRAPPER...
+run_ordinary() {
+    local name=$1
+    shift
+    # shellcheck disable=SC2016
+    case $name in
+    gzip) "$@" gzip -c input ;;
+    sort) "$@" sort --parallel=1 -S 64M input ;;
+    awk) "$@" awk '{ sum[$1] += $3 } END { for (key in sum) print key, sum[key] }' input ;;
+    sha256sum) "$@" sha256sum input input input input ;;
+    sed) "$@" sed 's/word\([0-9]\)/\1/' input ;;
+    esac >/dev/null
+}
+
+# Writes cachegrind.out.
+cachegrind() {
+    "$VALGRIND" --tool=cachegrind --cache-sim=yes --D1=32768,8,64 --LL=6291456,12,64 \
+        --I1=32768,8,64 --log-file=cachegrind.log --cachegrind-out-file=cachegrind.out "$@"
+}
+
+# Prints cachegrind's instructions and L1D misses, then ours from the file "summary". Cachegrind
+# counts every round of a rep instruction.
+both_counts() {
+    awk '$1 == "events:" { for (i = 2; i <= NF; i++) column[$i] = i }
+        $1 == "summary:" {
+            printf "%.0f %.0f ", $column["Ir"], $column["D1mr"] + $column["D1mw"]
+        }' cachegrind.out
+    jq -r '"\(.instructions + .repeats) \(.l1d_load_misses + .l1d_store_misses)"' summary
+}

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# PAPI's own counting tests, compiled from its source against the distribution's libpapi.
+# SLOW_TESTS=1 adds those that take ten seconds or more each.
+# shellcheck source=tests/tap.bash
+. "$SOURCE/tests/tap.bash"
+needs_virtual_pmu
+
+QUICK=(validation_tests/papi_br_{ins,cn,ntk,tkn,ucn}
+    ctests/{zero,zero_named,zero_flip,zero_fork,zero_pthreads,zero_attach,multiattach}
+    ctests/{first,reset,remove_events,johnmay2,low-level,inherit,forkexec,branches}
+    ctests/{serial_hl,pthread_hl,multiplex2,max_multiplex,reset_multiplex})
+SLOW=(validation_tests/papi_{tot_ins,ld_ins,sr_ins} ctests/{multiplex1,sdsc2})
+
+tree=$BUILD/papi/tree/src
+read -r -a compile <<<"${CC:-cc} -O1 -w"
+# The tree comes last, so that papi.h is the distribution's.
+compile+=(-I"$tree/testlib" -I"$tree/validation_tests" -idirafter "$tree")
+
+echo 'int main(void) { return 0; }' >probe.c
+if [ ! -d "$tree/ctests" ]; then
+    skip_rest "PAPI's source has no tests"
+elif ! "${compile[@]}" -include papi.h probe.c -lpapi 2>/dev/null; then
+    skip_rest "the distribution's libpapi is not installed"
+elif [ -z "$skip_reason" ]; then
+    "${compile[@]}" -c "$tree"/testlib/{test_utils,do_loops}.c \
+        "$tree"/validation_tests/{branches,flops,instructions}_testcode.c \
+        "$tree"/validation_tests/{display_error,matrix_multiply}.c && ar rc support.a ./*.o
+fi
+
+passes() {
+    [ -f "$tree/$1.c" ] || skip "this PAPI does not have it"
+    "${compile[@]}" "$tree/$1.c" support.a -o program -lpapi -lm -pthread
+    exits 0 "$VPMU" -- ./program
+    cat out
+    grep -q PASSED out
+}
+
+passes_slowly() {
+    [ -n "${SLOW_TESTS:-}" ] || skip "slow; set SLOW_TESTS=1"
+    passes "$1"
+}
+
+for name in "${QUICK[@]}"; do
+    check "PAPI's $name" passes "$name"
+done
+for name in "${SLOW[@]}"; do
+    check "PAPI's $name" passes_slowly "$name"
+done
+finish
