@@ -120,9 +120,7 @@ const char *text_number(struct arena *arena, double number)
     const double magnitude = fabs(number);
     char plain[32], grouped[48], *end = grouped;
 
-    if (magnitude == floor(magnitude) && magnitude < 1e19)
-        snprintf(plain, sizeof plain, "%.0f", magnitude);
-    else if (fmod(magnitude, 1) == 0.5)
+    if (fmod(magnitude, 1) == 0.5)
         snprintf(plain, sizeof plain, "%.1f", magnitude);
     else if (magnitude >= 100 && magnitude < 1e19)
         snprintf(plain, sizeof plain, "%.0f", magnitude);

@@ -211,7 +211,8 @@ static void draw(struct page *page, const json_t *document)
     page_add(page, BLOCK_ITEM,
              "raw: a plain read. empty: less an empty block. two: two-copies subtraction.");
     page_add(page, BLOCK_ITEM,
-             "From the smallest size on, every size is within 5%%. none: not even the largest is.");
+             "From the smallest size on, every size is within 5%%; where the reference is 0, that "
+             "means exact. none: not even the largest is.");
     page_add(page, BLOCK_ITEM, "Overhead is what an API counts around an empty block.");
     grid_draw_marks(&grid, page);
     grid_free(&grid);
