@@ -10,6 +10,13 @@
 
 #define KEY_WIDTH 96
 
+static void (*const writers[])(struct script *) = {
+    [CHART_STACKED_BARS] = script_bars,
+    [CHART_GROUPED_BARS] = script_bars,
+    [CHART_LINES] = script_lines,
+    [CHART_HISTOGRAM] = script_histogram,
+};
+
 bool chart_suits_text(const struct chart *chart)
 {
     return chart->kind == CHART_LINES && !chart_is_empty(chart);
@@ -74,7 +81,7 @@ static void finish_text(FILE *stream, const struct chart *chart, char *drawing)
         if (length > 0)
             fprintf(stream, "%.*s\n", (int)length, line);
     }
-    fprintf(stream, "  Across: %s. A later letter hides an earlier one.\n", chart->x_label);
+    fprintf(stream, "  Across: %s. An earlier letter hides a later one.\n", chart->x_label);
     write_key(stream, chart);
 }
 
@@ -129,10 +136,7 @@ const char *chart_draw(const struct chart *chart, enum chart_medium medium,
         return NULL;
     }
     fputs("set encoding utf8\nset format '%.10g'\n", script.stream);
-    if (chart->kind == CHART_STACKED_BARS || chart->kind == CHART_GROUPED_BARS)
-        script_bars(&script);
-    else
-        script_curves(&script);
+    writers[chart->kind](&script);
 
     char *drawing = gnuplot_run(keep(chart->arena, script.stream, &text), error);
     const char *finished = drawing ? finish(&script, drawing, error) : NULL;

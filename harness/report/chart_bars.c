@@ -103,7 +103,5 @@ void script_bars(struct script *script)
     script_value_axis(script, 'x', range);
     fputs("set grid xtics linestyle 99\nset style fill solid noborder\n", script->stream);
     for (size_t i = 0; i < chart->series_count; i++)
-        script_plot(script, i,
-                    arena_printf(chart->arena, "using 1:3:1:2:3:4 with boxxyerror linecolor '%s'",
-                                 series_colour(i)));
+        script_plot(script, i, script_box_style(chart, i));
 }

@@ -90,6 +90,45 @@ void script_value_axis(struct script *script, char axis, struct range range)
     fputs(")\n", script->stream);
 }
 
+double chart_smallest_step(const struct chart *chart)
+{
+    double step = INFINITY;
+
+    for (size_t s = 0; s < chart->series_count; s++) {
+        const struct point *points = chart->series[s].points;
+
+        for (size_t i = 1; i < chart->series[s].point_count; i++)
+            if (points[i].x > points[i - 1].x)
+                step = fmin(step, points[i].x - points[i - 1].x);
+    }
+    return isfinite(step) ? step : 1;
+}
+
+void script_x_axis(struct script *script, struct range range, double margin)
+{
+    const struct chart *chart = script->chart;
+    const double span = range.high - range.low;
+
+    fprintf(script->stream, "set xrange [%.15g:%.15g]\n", range.low - margin, range.high + margin);
+    if (chart->x_is_size) {
+        const int first = (int)floor(range.low), stride = 1 + (int)span / 12;
+
+        fputs("set xtics (", script->stream);
+        for (int power = first; power <= range.high; power += stride)
+            fprintf(script->stream, "%s'%s' %d", power > first ? ", " : "",
+                    text_size(chart->arena, exp2(power)), power);
+        fputs(")\n", script->stream);
+    } else if (span <= 12 && chart_smallest_step(chart) >= 1) {
+        fputs("set xtics 1\n", script->stream);
+    }
+}
+
+const char *script_box_style(const struct chart *chart, size_t index)
+{
+    return arena_printf(chart->arena, "using 1:3:1:2:3:4 with boxxyerror linecolor '%s'",
+                        series_colour(index));
+}
+
 static size_t key_rows(const struct chart *chart)
 {
     size_t widest = 0;
@@ -137,8 +176,9 @@ void script_plot(struct script *script, size_t index, const char *style)
 {
     const struct chart *chart = script->chart;
 
-    fprintf(script->stream, "%s $series%zu %s title ", index ? "," : "plot", index, style);
+    fprintf(script->stream, "%s $series%zu %s title ", script->plots++ ? "," : "plot", index,
+            style);
     script_label(script, script->as_text ? "" : chart->series[index].name, NAME_WIDTH);
-    if (index + 1 == chart->series_count)
+    if (script->plots == chart->series_count)
         fputc('\n', script->stream);
 }

@@ -1,4 +1,4 @@
-/* Writes the gnuplot script for a chart: what bars and curves have in common.
+/* Writes the gnuplot script for a chart: what the kinds of chart have in common.
  *
  * gnuplot's language can run shell commands, and its SVG driver escapes only some text. So no text
  * goes through it: the script holds a placeholder of the same width for each label, such as $3$$$$,
@@ -20,6 +20,7 @@ struct script {
     bool as_text;
     const char **labels; /* by the number in the placeholder */
     size_t label_count;
+    size_t plots; /* the series in the plot command so far */
 };
 
 struct range {
@@ -35,6 +36,9 @@ char series_letter(size_t index);
 /* Where a value lies along the values' axis. */
 double chart_place(const struct chart *chart, double value);
 
+/* Between neighbouring points' x; 1 if there are none. */
+double chart_smallest_step(const struct chart *chart);
+
 /* Writes a quoted placeholder. */
 void script_label(struct script *script, const char *text, size_t widest);
 
@@ -44,11 +48,18 @@ void script_frame(struct script *script, size_t plot_height, size_t left_margin)
 /* `axis` is 'x' or 'y'; `range` is in places. */
 void script_value_axis(struct script *script, char axis, struct range range);
 
+/* For lines and histograms. With sizes, `range` holds their base-2 logarithms. */
+void script_x_axis(struct script *script, struct range range, double margin);
+
+/* For data that gives each box as left, right, bottom and top. */
+const char *script_box_style(const struct chart *chart, size_t index);
+
 /* Adds the data block $seriesN to the plot command. */
 void script_plot(struct script *script, size_t index, const char *style);
 
 /* The whole script, for each family of charts. */
 void script_bars(struct script *script);
-void script_curves(struct script *script);
+void script_lines(struct script *script);
+void script_histogram(struct script *script);
 
 #endif

@@ -23,9 +23,9 @@ static const char head[] =
     ".finding, .warning { padding: .75rem 1rem; border-left: 4px solid #0072b2 }\n"
     ".finding { background: #eef6fb; font-size: 1.1rem }\n"
     ".warning { background: #fff7e6; border-color: #e69f00 }\n"
-    ".scroll, figure, pre { overflow-x: auto }\n"
+    ".scroll, pre { overflow-x: auto }\n"
     "figure { margin: 1.5rem 0 }\n"
-    "figure svg { display: block; width: 100%; min-width: 30rem; max-width: 50rem; height: auto }\n"
+    "figure svg { display: block; width: 100%; max-width: 50rem; height: auto }\n"
     "table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: .25rem .6rem; text-align: left; vertical-align: top;\n"
     "         border-bottom: 1px solid #e2e6ec }\n"
@@ -39,6 +39,13 @@ static const char head[] =
     ".faint, small { color: #6b7585 }\n"
     "pre { padding: .5rem .75rem; background: #f5f7fa }\n"
     "ul { padding-left: 1.25rem; font-size: .9rem }\n"
+    "@media (max-width: 36rem) {\n"
+    "  body { padding: 0 .6rem 2rem; font-size: 15px }\n"
+    "  h1 { font-size: 1.3rem }\n"
+    "  .finding { font-size: 1rem }\n"
+    "  table { font-size: .72rem }\n"
+    "  th, td { padding: .2rem .25rem }\n"
+    "}\n"
     "</style>\n";
 
 /* Text up to this width stays on one line; the table scrolls instead. */

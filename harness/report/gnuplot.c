@@ -2,13 +2,13 @@
 #include "gnuplot.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "machine/process.h"
 
 #define STREAMS 3
 
@@ -25,24 +25,15 @@ static char *read_back(int descriptor)
 }
 
 /* Returns the wait status, or a negative errno. */
-static int run(const int streams[STREAMS])
+static int run(const int streams[STREAMS], struct rdpmc_error *error)
 {
     /* Without the user's ~/.gnuplot, which could restyle the chart or send it elsewhere. */
-    static char *const arguments[] = {"gnuplot", "--default-settings", NULL};
-    posix_spawn_file_actions_t actions;
-    int status = posix_spawn_file_actions_init(&actions);
-    pid_t child = 0;
+    static const char *const arguments[] = {"gnuplot", "--default-settings", NULL};
+    const struct process process = {
+        .argv = arguments, .descriptors = streams, .descriptor_count = STREAMS};
+    const pid_t child = process_start(&process, error);
 
-    if (status != 0)
-        return -status;
-    for (int i = 0; i < STREAMS && status == 0; i++)
-        status = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    if (status == 0)
-        status = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (status != 0)
-        return -status;
-    return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 ? -errno : status;
+    return child < 0 ? child : process_wait(child);
 }
 
 static void explain_failure(int status, int messages, struct rdpmc_error *error)
@@ -80,7 +71,7 @@ char *gnuplot_run(const char *script, struct rdpmc_error *error)
     if (status == 0 && pwrite(streams[STDIN_FILENO], script, length, 0) != (ssize_t)length)
         status = -ENOMEM;
     if (status == 0)
-        status = run(streams);
+        status = run(streams, error);
     if (status == 0 && !(drawing = read_back(streams[STDOUT_FILENO])))
         status = -ENOMEM;
     if (status != 0)

@@ -90,13 +90,17 @@ static void draw_list(struct page *page, enum block_kind kind, const json_t *lis
 void origin_draw_head(struct page *page, const json_t *document, enum block_kind kind,
                       const char *title)
 {
-    page->source =
-        origin_label(document_source(document, NULL), document_is_simulated(document, NULL));
-    if (*page->source)
-        page_add(page, kind, "%s (%s)", title, page->source);
-    else
+    const bool simulated = document_is_simulated(document, NULL);
+    /* Doctor's checks are of the real machine. Its one count names its own source. */
+    const bool is_checkup = field_equals(document, "command", "doctor");
+
+    page->source = origin_label(document_source(document, NULL), simulated);
+    if (*page->source && !is_checkup) {
+        page_add(page, kind, "%s (%s)", title, simulated ? "simulated" : page->source);
+        draw_source(page, document);
+    } else {
         page_add(page, kind, "%s", title);
-    draw_source(page, document);
+    }
     if (*page->source)
         draw_host(page, document);
     draw_list(page, BLOCK_WARNING, json_object_get(document, "warnings"));

@@ -36,7 +36,7 @@ enum chart_kind {
     CHART_STACKED_BARS, /* a point's x is the index of its category */
     CHART_GROUPED_BARS,
     CHART_LINES,
-    CHART_HISTOGRAM,
+    CHART_HISTOGRAM, /* must be logarithmic */
 };
 
 struct point {

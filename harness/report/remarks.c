@@ -6,7 +6,7 @@
 
 #define MOST_NAMES 12
 
-void remarks_draw(struct page *page, const json_t *rows, const char *name_key,
+void remarks_draw(struct page *page, const json_t *rows, const char *lead, const char *name_key,
                   const char *remark_key)
 {
     struct arena *arena = &page->arena;
@@ -26,7 +26,7 @@ void remarks_draw(struct page *page, const json_t *rows, const char *name_key,
     }
     for (i = 0; i < remarks.count; i++) {
         page_add(
-            page, BLOCK_ITEM, "%s",
+            page, BLOCK_ITEM, "%s%s", lead,
             arena_join(arena, names_list(&owners[i], arena, MOST_NAMES), ": ", remarks.items[i]));
         names_free(&owners[i]);
     }

@@ -6,8 +6,9 @@
 
 #include "page.h"
 
-/* An item for each distinct text under `remark_key`, after the `name_key` of the rows with it. */
-void remarks_draw(struct page *page, const json_t *rows, const char *name_key,
+/* An item for each distinct text under `remark_key`: `lead`, the `name_key` of the rows that have
+ * it, and the text. */
+void remarks_draw(struct page *page, const json_t *rows, const char *lead, const char *name_key,
                   const char *remark_key);
 
 #endif

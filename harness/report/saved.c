@@ -2,12 +2,12 @@
 #include "saved.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "document.h"
+#include "events/text.h"
 #include "output.h"
 #include "text.h"
 
@@ -15,76 +15,45 @@
 #define LARGEST_FILE ((size_t)1 << 30)
 #define REMEDY "; save results with --output FILE.json"
 
-/* Followed by a NUL. */
-struct contents {
-    char *bytes;
-    size_t length;
-};
-
-static int read_all(struct contents *contents, FILE *stream)
+static int read_all(char **bytes, size_t *length, FILE *stream)
 {
     for (size_t capacity = (size_t)1 << 19; capacity <= LARGEST_FILE; capacity *= 2) {
-        char *larger = realloc(contents->bytes, capacity + 1);
+        char *larger = realloc(*bytes, capacity);
 
         if (!larger)
             return -ENOMEM;
-        contents->bytes = larger;
-        contents->length +=
-            fread(larger + contents->length, 1, capacity - contents->length, stream);
-        larger[contents->length] = '\0';
+        *bytes = larger;
+        *length += fread(larger + *length, 1, capacity - *length, stream);
         if (ferror(stream))
             return errno > 0 ? -errno : -EIO;
-        if (contents->length < capacity)
+        if (*length < capacity)
             return 0;
     }
     return -EFBIG;
 }
 
-/* PowerShell's > saves a remote run's output as UTF-16. */
-static int convert_utf16(struct contents *contents)
-{
-    size_t unread = contents->length, room = 2 * contents->length;
-    char *in = contents->bytes, *converted = calloc(room + 1, 1), *out = converted;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    int status = converted && converter != (iconv_t)-1 ? 0 : -ENOMEM;
-
-    /* EINVAL is half a character at the end: the parser will call the file cut off. */
-    if (status == 0 && iconv(converter, &in, &unread, &out, &room) == (size_t)-1 && errno != EINVAL)
-        status = -EILSEQ;
-    if (converter != (iconv_t)-1)
-        iconv_close(converter);
-    free(contents->bytes);
-    *contents = (struct contents){converted, (size_t)(out - converted)};
-    return status;
-}
-
-static bool starts_with(const struct contents *contents, const char *prefix)
-{
-    return contents->bytes && strncmp(contents->bytes, prefix, strlen(prefix)) == 0;
-}
-
-static int read_file(struct contents *contents, const char *path, struct rdpmc_error *error)
+/* As UTF-8, for the caller to free; or NULL. PowerShell's > saves a remote run as UTF-16. */
+static char *read_text(const char *path, struct rdpmc_error *error)
 {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    int status = stream ? read_all(contents, stream) : -errno;
+    char *bytes = NULL, *text = NULL;
+    size_t length = 0;
+    const int status = stream ? read_all(&bytes, &length, stream) : -errno;
 
     if (stream && stream != stdin)
         fclose(stream);
-    if (status == 0 && (starts_with(contents, "\xff\xfe") || starts_with(contents, "\xfe\xff")))
-        status = convert_utf16(contents);
-    if (status != 0)
-        return rdpmc_fail(error, status == -ENOMEM ? status : -EINVAL, "cannot read it: %s%s",
-                          strerror(-status),
-                          status == -EISDIR ? "; name the files inside, as in FOLDER/*.json" : "");
-    return 0;
+    if (status == 0)
+        text = text_decode(bytes, length, error);
+    else
+        rdpmc_error_format(error, "cannot read it: %s%s", strerror(-status),
+                           status == -EISDIR ? "; name the files inside, as in FOLDER/*.json" : "");
+    free(bytes);
+    return text;
 }
 
-static int parse(json_t **document, const struct contents *contents, struct rdpmc_error *error)
+static int parse(json_t **document, const char *text, struct rdpmc_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t skipped = starts_with(contents, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    const char *text = contents->bytes ? contents->bytes + skipped : "";
-    const size_t length = contents->length - skipped, blank = strspn(text, " \t\r\n");
+    const size_t length = strlen(text), blank = strspn(text, " \t\r\n");
     json_error_t problem;
 
     if (blank == length)
@@ -114,11 +83,11 @@ static int parse(json_t **document, const struct contents *contents, struct rdpm
 
 /* The samples are most of a file's values. As format_json.c writes them, they can be passed over
  * unparsed. NULL if the rest does not parse: the whole file then gives the right message. */
-static json_t *parse_without_samples(const struct contents *contents)
+static json_t *parse_without_samples(const char *text)
 {
     static const char opening[] = ",\"raw\":{\"m0\":[";
-    const char *next = contents->bytes, *end = next + contents->length;
-    char *thinned = next ? malloc(contents->length + 1) : NULL, *out = thinned;
+    const char *next = text;
+    char *thinned = malloc(strlen(text) + 1), *out = thinned;
 
     if (!thinned)
         return NULL;
@@ -129,7 +98,7 @@ static json_t *parse_without_samples(const struct contents *contents)
         out = mempcpy(out, next, (size_t)((*closing == '}' ? found : closing) - next));
         next = closing + (*closing == '}');
     }
-    out = mempcpy(out, next, (size_t)(end - next));
+    out = stpcpy(out, next);
 
     json_t *document = json_loadb(thinned, (size_t)(out - thinned), 0, NULL);
     free(thinned);
@@ -206,15 +175,15 @@ static int check(const json_t *document, struct rdpmc_error *error)
 
 int saved_load(json_t **document, const char *path, bool samples, struct rdpmc_error *error)
 {
-    struct contents contents = {NULL, 0};
-    int status = read_file(&contents, path, error);
+    char *text = read_text(path, error);
+    int status = text ? 0 : -EINVAL;
 
     *document = NULL;
     if (status == 0 && !samples)
-        *document = parse_without_samples(&contents);
+        *document = parse_without_samples(text);
     if (status == 0 && !*document)
-        status = parse(document, &contents, error);
-    free(contents.bytes);
+        status = parse(document, text, error);
+    free(text);
     if (status == 0)
         status = check(*document, error);
     if (status == 0)

@@ -152,6 +152,21 @@ static const char *spread(const struct summary *summary, const char *field)
                         field_text(found.most, "method"));
 }
 
+/* "up to 551 (likwid)" */
+static const char *remainder_of(const struct summary *summary, const char *field)
+{
+    struct arena *arena = summary->grid->arena;
+    const struct extremes found = find_extremes(summary, field);
+    const double most = fabs(row_number(found.most, field));
+
+    if (most == 0)
+        return "none";
+    if (found.least == found.most)
+        return spread(summary, field);
+    return arena_printf(arena, "up to %s (%s)", text_number(arena, most),
+                        field_text(found.most, "method"));
+}
+
 static void draw_finding(struct page *page, const struct summary *summary)
 {
     const double reference = row_number(summary->example, "reference");
@@ -163,13 +178,13 @@ static void draw_finding(struct page *page, const struct summary *summary)
                  subject(summary), spread(summary, "m1"), spread(summary, "two_copies"));
     else
         page_add(page, BLOCK_FINDING,
-                 "%s %s %s. A plain read is off by %s. Subtracting an empty block leaves %s; "
-                 "two-copies leaves %s.",
+                 "%s %s %s. A plain read is off by %s. Of that error, subtracting an empty block "
+                 "leaves %s, and two-copies leaves %s.",
                  subject(summary),
                  field_equals(summary->example, "reference_kind", "rdpmc") ? "is, by direct rdpmc,"
                                                                            : "should count",
                  text_number(&page->arena, reference), spread(summary, "error_raw"),
-                 spread(summary, "error_empty"), spread(summary, "error_two_copies"));
+                 remainder_of(summary, "error_empty"), remainder_of(summary, "error_two_copies"));
 }
 
 static void add_series(struct chart *chart, const struct summary *summary, const char *name,
@@ -211,6 +226,43 @@ static void draw_charts(struct page *page, const struct summary *summary)
     }
 }
 
+/* An API's cost grows with the events that it reads at once. */
+static size_t events_read_with(const struct summary *summary)
+{
+    const json_t *descriptions = summary->grid->descriptions;
+    const double pass = field_number(json_object_get(descriptions, summary->event), "pass");
+    size_t count = 0;
+
+    for (size_t i = 0; i < summary->grid->events.count; i++)
+        count += field_number(json_object_get(descriptions, summary->grid->events.items[i]),
+                              "pass") == pass;
+    return count;
+}
+
+static void draw_caveats(struct page *page, const struct summary *summary)
+{
+    const json_t *document = summary->grid->document;
+    const size_t together = events_read_with(summary);
+
+    if (!summary->is_usual)
+        page_add(page, BLOCK_ITEM,
+                 "This run has no errors for L1D_LOAD_MISS on hot-loads, so the summary shows %s "
+                 "instead.",
+                 subject(summary));
+    if (!summary->instructions)
+        page_add(page, BLOCK_ITEM,
+                 "INSTRUCTIONS was not counted, so the first figure is the overhead in %s.",
+                 summary->event);
+    if (together > 1)
+        page_add(page, BLOCK_ITEM, "Each window read %zu events together; fewer cost less.",
+                 together);
+    if (document_is_simulated(document, NULL))
+        page_add(page, BLOCK_ITEM,
+                 "A method that makes system calls looks cheaper here than it is%s.",
+                 json_object_get(document, "timing") ? ": see the real timings at the end"
+                                                     : "; the command timing shows the real cost");
+}
+
 void summary_draw(struct page *page, struct grid *grid)
 {
     struct summary summary;
@@ -233,16 +285,8 @@ void summary_draw(struct page *page, struct grid *grid)
             grid_add_figure(grid, table, summary_row(&summary, i, summary.columns[c].event),
                             summary.columns[c].field, false);
     }
-
-    if (summary.example && !summary.is_usual)
-        page_add(page, BLOCK_TEXT,
-                 "This run has no errors for L1D_LOAD_MISS on hot-loads, so the summary shows %s "
-                 "instead.",
-                 subject(&summary));
-    if (summary.example && !summary.instructions)
-        page_add(page, BLOCK_TEXT,
-                 "INSTRUCTIONS was not counted, so the first figure is the overhead in %s.",
-                 summary.event);
+    if (summary.example)
+        draw_caveats(page, &summary);
 }
 
 void summary_digest(struct digest *digest, const struct grid *grid)

@@ -19,6 +19,7 @@
 struct fitted_column {
     size_t index;
     size_t width;
+    size_t word_width; /* of its longest word */
     size_t mark_width; /* the part of `width` that follows the digits */
     bool below;
 };
@@ -63,6 +64,7 @@ static struct fitted_column measure(const struct table *table, size_t index)
         const struct cell *cell = table_cell(table, row, index);
 
         column.width = MAX(column.width, text_width(cell->text));
+        column.word_width = MAX(column.word_width, longest_word(cell->text));
         column.mark_width = MAX(column.mark_width, text_width(cell->mark));
         if (leaves_room_for_mark(cell))
             digits = MAX(digits, text_width(cell->text));
@@ -93,7 +95,7 @@ static void widen_for_groups(const struct table *table, struct fitted_column *co
     }
 }
 
-static void narrow_text(const struct table *table, struct fitted_column *columns)
+static void narrow_text(const struct table *table, struct fitted_column *columns, bool cut_words)
 {
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].kind == COLUMN_TEXT)
@@ -104,7 +106,8 @@ static void narrow_text(const struct table *table, struct fitted_column *columns
 
         for (size_t i = 0; i < table->column_count; i++)
             if (table->columns[i].kind == COLUMN_TEXT &&
-                columns[i].width > (widest ? widest->width : NARROWEST_TEXT))
+                columns[i].width > (widest ? widest->width : NARROWEST_TEXT) &&
+                (cut_words || columns[i].width > columns[i].word_width))
                 widest = &columns[i];
         if (!widest)
             return;
@@ -128,7 +131,8 @@ static void fit(const struct table *table, struct fitted_column *columns)
             columns[i].below =
                 table->columns[i].kind == COLUMN_COMMAND && columns[i].width > NARROWEST_TEXT;
     }
-    narrow_text(table, columns);
+    narrow_text(table, columns, false);
+    narrow_text(table, columns, true);
 }
 
 static struct libscols_line *add_line(struct part *part)
@@ -175,6 +179,13 @@ static void add_row(struct part *part, struct cell *cells, bool is_header)
     }
 }
 
+static const char *rule(struct arena *arena, size_t width)
+{
+    char *dashes = arena_allocate(arena, width + 1, 1);
+
+    return dashes ? memset(dashes, '-', width) : "";
+}
+
 static void add_header(struct part *part, struct cell *cells)
 {
     for (size_t i = 0; i < part->count; i++)
@@ -182,11 +193,8 @@ static void add_header(struct part *part, struct cell *cells)
     add_row(part, cells, true);
 
     /* The rule also holds each column open to its width. */
-    for (size_t i = 0; i < part->count; i++) {
-        char *rule = arena_allocate(part->table->arena, part->columns[i].width + 1, 1);
-
-        cells[i] = (struct cell){rule ? memset(rule, '-', part->columns[i].width) : "", "", true};
-    }
+    for (size_t i = 0; i < part->count; i++)
+        cells[i] = (struct cell){rule(part->table->arena, part->columns[i].width), "", true};
     add_row(part, cells, true);
 }
 
@@ -213,6 +221,19 @@ static void write_trimmed(FILE *stream, const char *line)
     fprintf(stream, "%.*s\n", (int)length, line);
 }
 
+/* "--- title ---", or blanks above a column that is in no group. */
+static const char *group_title(struct arena *arena, const char *group, size_t width)
+{
+    const char *title = text_shorten(arena, group, width);
+    const size_t room = width - text_width(title);
+
+    if (!*group || room < strlen("-  -"))
+        return arena_printf(arena, "%*s%s%*s", (int)(room - room / 2), "", title, (int)(room / 2),
+                            "");
+    return arena_printf(arena, "%s %s %s", rule(arena, room - room / 2 - 1), title,
+                        rule(arena, room / 2 - 1));
+}
+
 /* libsmartcols has no cells that span columns. */
 static void write_groups(FILE *stream, const struct part *part)
 {
@@ -222,11 +243,10 @@ static void write_groups(FILE *stream, const struct part *part)
     for (size_t i = 0, size; i < part->count; i += size) {
         size = table_group_size(table, part->columns[i].index);
 
-        const size_t width = total_width(&part->columns[i], size);
-        const char *group =
-            text_shorten(table->arena, table->columns[part->columns[i].index].group, width);
-        line = arena_printf(table->arena, "%s%*s%s%*s", line, (int)(width - text_width(group)), "",
-                            group, GAP, "");
+        const char *group = table->columns[part->columns[i].index].group;
+        line = arena_printf(table->arena, "%s%s%*s", line,
+                            group_title(table->arena, group, total_width(&part->columns[i], size)),
+                            GAP, "");
     }
     write_trimmed(stream, line);
 }

@@ -137,6 +137,14 @@ const char *text_number(struct arena *arena, double number)
     return arena_printf(arena, "%s%s%s", number < 0 ? "-" : "", grouped, plain + digits);
 }
 
+const char *text_tenths(struct arena *arena, double number)
+{
+    const double tenths = round(fabs(number) * 10);
+
+    return arena_printf(arena, "%s%s.%.0f", number < 0 && tenths > 0 ? "-" : "",
+                        text_number(arena, floor(tenths / 10)), fmod(tenths, 10));
+}
+
 const char *text_size(struct arena *arena, double bytes)
 {
     static const char *const suffixes[] = {"", "K", "M", "G"};

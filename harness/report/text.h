@@ -25,6 +25,9 @@ void text_write_xml(FILE *stream, const char *text);
 /* 1,234.5: whole numbers and halves exactly, others to three digits. */
 const char *text_number(struct arena *arena, double number);
 
+/* 1,234.0: rounded to one decimal. */
+const char *text_tenths(struct arena *arena, double number);
+
 /* 32K, as --size takes it, or 8,000,000. */
 const char *text_size(struct arena *arena, double bytes);
 

@@ -41,6 +41,23 @@ static const char *library_of(const json_t *row)
     return basename(field_text(row, "object"));
 }
 
+/* "libc" for libc.so.6 */
+static const char *short_library(struct arena *arena, const json_t *row)
+{
+    const char *library = library_of(row), *suffix = strstr(library, ".so");
+
+    return suffix ? arena_printf(arena, "%.*s", (int)(suffix - library), library) : library;
+}
+
+/* Code without a name, which is called "(no symbol)", is known only by its library. */
+static const char *function_of(struct arena *arena, const json_t *row)
+{
+    const char *function = field_text(row, "function");
+
+    return *function == '(' ? arena_join(arena, short_library(arena, row), " ", function)
+                            : function;
+}
+
 static void draw_finding(struct page *page, const json_t *document, double total)
 {
     struct arena *arena = &page->arena;
@@ -52,13 +69,13 @@ static void draw_finding(struct page *page, const json_t *document, double total
         return;
     }
     page_add(page, BLOCK_FINDING,
-             "An empty window runs %s instructions%s. The largest share, %s, is in %s (%s).",
+             "An empty window runs %s instructions%s. The largest share, %s, is in %s.",
              text_number(arena, total),
              isnan(lines) ? ""
                           : arena_printf(arena, " and touches %s data line%s",
                                          text_number(arena, lines), lines == 1 ? "" : "s"),
              share(arena, field_number(function, "instructions"), total),
-             field_text(function, "function"), library_of(function));
+             function_of(arena, function));
 }
 
 static void draw_chart(struct page *page, const json_t *rows, const char *title, const char *key)
@@ -70,7 +87,7 @@ static void draw_chart(struct page *page, const json_t *rows, const char *title,
     for (size_t i = 0; i < count && i < MOST_BARS; i++) {
         const json_t *row = json_array_get(rows, i);
 
-        chart_add_category(chart, field_text(row, "function"));
+        chart_add_category(chart, function_of(&page->arena, row));
         chart_add_point(chart, (double)i, field_number(row, key));
     }
     if (count > MOST_BARS)
@@ -114,32 +131,23 @@ static void draw_libraries(struct page *page, const json_t *document, double tot
 
 static void draw_functions(struct page *page, const json_t *document, double total)
 {
-    const json_t *rows = json_object_get(document, "results");
+    struct arena *arena = &page->arena;
     struct table *table = page_add_table(page, "By function");
-    bool has_places = false;
     json_t *row;
     size_t i;
 
-    json_array_foreach (rows, i, row)
-        has_places |= *field_text(row, "source") != '\0';
     table_add_column(table, COLUMN_TEXT, "function");
     add_cost_columns(table);
-    table_add_column(table, COLUMN_TEXT, "library");
-    if (has_places)
-        table_add_column(table, COLUMN_TEXT, "source");
-
-    json_array_foreach (rows, i, row) {
+    table_add_column(table, COLUMN_TEXT, "library, source");
+    json_array_foreach (json_object_get(document, "results"), i, row) {
         table_add_text(table, field_text(row, "function"));
         add_cost(table, field_number(row, "instructions"), field_number(row, "lines"), total);
-        table_add_text(table, library_of(row));
-        if (has_places)
-            table_add_text(table, basename(field_text(row, "source")));
+        table_add_text(table, arena_join(arena, short_library(arena, row), ", ",
+                                         basename(field_text(row, "source"))));
     }
     table_add_text(table, "total");
     add_cost(table, total, field_number(document, "lines"), total);
     table_add_text(table, "");
-    if (has_places)
-        table_add_text(table, "");
 }
 
 static void draw(struct page *page, const json_t *document)

@@ -104,14 +104,14 @@ static void add_value(struct table *table, const struct layout *layout, const js
         table_add_text(table, value_text(arena, value));
 }
 
-static bool mixes_sources(const struct layout *layout)
+static bool mixes_sources(const json_t *document, const json_t *rows)
 {
-    const char *source = document_source(layout->document, NULL);
+    const char *source = document_source(document, NULL);
     json_t *row;
     size_t i;
 
-    json_array_foreach (layout->rows, i, row)
-        if (strcmp(document_source(layout->document, row), source) != 0)
+    json_array_foreach (rows, i, row)
+        if (strcmp(document_source(document, row), source) != 0)
             return true;
     return false;
 }
@@ -119,7 +119,8 @@ static bool mixes_sources(const struct layout *layout)
 static void draw_table(struct page *page, const struct layout *layout)
 {
     const size_t count = json_array_size(layout->columns);
-    const bool adds_source = mixes_sources(layout) && !has_column(layout, "source");
+    const bool adds_source =
+        mixes_sources(layout->document, layout->rows) && !has_column(layout, "source");
     enum column_kind *kinds = arena_allocate(&page->arena, count, sizeof *kinds);
     json_t *row;
     size_t i;
@@ -141,7 +142,11 @@ static void draw_table(struct page *page, const struct layout *layout)
             table_add_text(table, source_text(&page->arena, layout->document, row));
     }
     if (!has_column(layout, "reason"))
-        remarks_draw(page, layout->rows, column_key(layout, 0), "reason");
+        remarks_draw(
+            page, layout->rows,
+            arena_printf(&page->arena, "%s ",
+                         arena_join(&page->arena, "Unavailable for", " ", column_title(layout, 0))),
+            column_key(layout, 0), "reason");
 }
 
 static void draw_bars(struct page *page, const struct layout *layout, const char *unit)
@@ -169,7 +174,7 @@ static void draw_bars(struct page *page, const struct layout *layout, const char
         chart->x_label = arena_join(&page->arena, chart->x_label, " ", "(logarithmic)");
 }
 
-static void draw_histogram(struct page *page, const json_t *histogram)
+static void draw_histogram(struct page *page, const json_t *document, const json_t *histogram)
 {
     struct chart *chart = page_add_chart(page, CHART_HISTOGRAM, field_text(histogram, "title"),
                                          field_text(histogram, "unit"), "trials (logarithmic)");
@@ -177,6 +182,12 @@ static void draw_histogram(struct page *page, const json_t *histogram)
     size_t i, j;
 
     chart->logarithmic = true;
+    /* Where the rows have several sources, the document's may not be the histogram's. */
+    if (source_is_known(field_text(histogram, "source")))
+        chart->source = origin_label(field_text(histogram, "source"),
+                                     document_is_simulated(document, histogram));
+    else if (mixes_sources(document, json_object_get(document, "results")))
+        chart->source = "";
     json_array_foreach (json_object_get(histogram, "series"), i, series) {
         chart_add_series(chart, field_text(series, "name"));
         json_array_foreach (json_object_get(series, "bins"), j, bin) {
@@ -195,7 +206,7 @@ static void draw(struct page *page, const json_t *document)
 
     page_add(page, BLOCK_FINDING, "%s", field_text(document, "finding"));
     json_array_foreach (json_object_get(document, "histograms"), i, entry)
-        draw_histogram(page, entry);
+        draw_histogram(page, document, entry);
     json_array_foreach (json_object_get(document, "tables"), i, entry) {
         const struct layout layout = read_layout(document, entry);
         const json_t *section = json_object_get(entry, "section");

@@ -28,7 +28,8 @@ struct curves {
     struct grid *grid;
     const struct axis *axis;
     const char *title;
-    double *xs; /* ascending and distinct */
+    bool is_first; /* of its axis */
+    double *xs;    /* ascending and distinct */
     size_t x_count;
     const json_t **rows; /* by method, then by x */
 };
@@ -47,7 +48,7 @@ static bool belongs(const json_t *row, const struct axis *axis, const char *kern
            field_equals(row, "event", event) && !isnan(field_number(row, axis->x));
 }
 
-/* False if nothing was measured along this axis. */
+/* False if there is no curve: nothing was measured along this axis, or only at one point. */
 static bool collect(struct curves *curves, const char *kernel, const char *event)
 {
     const struct grid *grid = curves->grid;
@@ -84,13 +85,18 @@ static bool collect(struct curves *curves, const char *kernel, const char *event
     }
     curves->title = arena_printf(grid->arena, "%s on %s: %s", grid_event_title(grid, event), kernel,
                                  axis->y_title);
-    return measured;
+    return measured && curves->x_count > 1;
 }
 
 static void draw_chart(struct page *page, const struct curves *curves)
 {
     const struct names *methods = &curves->grid->methods;
     const struct axis *axis = curves->axis;
+
+    /* Every event's overhead grows alike with the events read: one chart shows it. */
+    if (!axis->is_size && !curves->is_first)
+        return;
+
     struct chart *chart =
         page_add_chart(page, CHART_LINES, curves->title, axis->x_label,
                        arena_join(&page->arena, axis->y_title, " ", "(logarithmic)"));
@@ -125,16 +131,29 @@ static void draw_table(struct page *page, const struct curves *curves)
     }
 }
 
+/* Load misses lead along the size: they show the L1's edge, which is what a sweep is run for. */
+static const char *nth_event(const struct grid *grid, const struct axis *axis, size_t n)
+{
+    for (size_t lead = 0; axis->is_size && lead < grid->events.count; lead++)
+        if (grid_event_is(grid, grid->events.items[lead], "L1D_LOAD_MISS"))
+            return grid->events.items[n == 0 ? lead : n - (n <= lead)];
+    return grid->events.items[n];
+}
+
 static void draw_each(struct page *page, struct grid *grid,
                       void (*draw_one)(struct page *, const struct curves *))
 {
     for (const struct axis *axis = axes; axis < axes + AXIS_COUNT; axis++) {
+        size_t drawn = 0;
+
         for (size_t k = 0; k < grid->kernels.count; k++) {
             for (size_t e = 0; e < grid->events.count; e++) {
-                struct curves curves = {.grid = grid, .axis = axis};
+                struct curves curves = {.grid = grid, .axis = axis, .is_first = drawn == 0};
 
-                if (collect(&curves, grid->kernels.items[k], grid->events.items[e]))
+                if (collect(&curves, grid->kernels.items[k], nth_event(grid, axis, e))) {
                     draw_one(page, &curves);
+                    drawn++;
+                }
             }
         }
     }

@@ -17,18 +17,14 @@ static void add_estimate(struct table *table, const json_t *row, const char *key
 {
     const double number = row_number(row, key);
     const double margin = interval_margin(json_object_get(row, interval_key), number);
+    const char *mark =
+        arena_printf(table->arena, " +-%s", text_tenths(table->arena, fmax(margin, 0.1)));
 
-    if (isnan(number)) {
+    if (isnan(number))
         table_add_number(table, number, "");
-        return;
-    }
-    /* Adding 0 turns a negative zero into zero. */
-    table_add_cell(table, (struct cell){
-                              .text = arena_printf(table->arena, "%.1f", rounded(number) + 0.0),
-                              .mark = margin > 0 ? arena_printf(table->arena, " +-%.1f",
-                                                                ceil(margin * 10 - 1e-6) / 10)
-                                                 : "",
-                          });
+    else
+        table_add_cell(
+            table, (struct cell){text_tenths(table->arena, number), margin > 0 ? mark : "", false});
 }
 
 static void add_rows(struct table *table, const json_t *rows, bool controls)
@@ -114,8 +110,8 @@ static void draw(struct page *page, const json_t *document)
     add_rows(table, rows, false);
     add_rows(table, rows, true);
 
-    remarks_draw(page, rows, "call", "reason");
-    remarks_draw(page, rows, "call", "note");
+    remarks_draw(page, rows, "Unavailable for ", "call", "reason");
+    remarks_draw(page, rows, "", "call", "note");
     page_add(
         page, BLOCK_ITEM,
         "Controls check the measurement: none should lose 0 lines, and evict-N should lose N.");

@@ -42,7 +42,7 @@ def unavailable($reason):
         (.; .[$key] = null)
     | .status = "unavailable" | .reason = $reason | .ci = null;
 
-def described: map({name: ., alias: ., encoding: "r0000", approximate: null, pass: 0});
+def described: map({name: ., alias: ., encoding: "r0000", approximate: null, pass: 1});
 
 def run($source): head("run"; $source) + {
     events: (events | described),

@@ -67,6 +67,16 @@ svg() {
 }
 check "SVG is the first chart alone, with its source" svg
 
+histogram_source() {
+    needs gnuplot
+    invent study.json 'study | .source = "virtual" | .simulated = true | .results[0].source = "clock"'
+    report study.json --format svg >out
+    lacks 'simulated' out
+    jq '.histograms[0].source = "clock"' study.json | report - --format svg >out
+    says 'real CPU' out
+}
+check "a histogram is not given another part's source" histogram_source
+
 without_gnuplot() {
     invent sweep.json sweep
     local format

@@ -31,6 +31,16 @@ static void numbers_keep_their_meaning(void)
     arena_free(&arena);
 }
 
+static void tenths_round_and_carry(void)
+{
+    struct arena arena = {0};
+
+    CU_ASSERT_STRING_EQUAL(text_tenths(&arena, 1999.96), "2,000.0");
+    CU_ASSERT_STRING_EQUAL(text_tenths(&arena, -0.26), "-0.3");
+    CU_ASSERT_STRING_EQUAL(text_tenths(&arena, -0.04), "0.0");
+    arena_free(&arena);
+}
+
 static void sizes_are_exact(void)
 {
     struct arena arena = {0};
@@ -103,6 +113,7 @@ static void an_arena_remembers_a_failure(void)
 
 const CU_TestInfo unit_cases[] = {
     {"numbers keep their meaning", numbers_keep_their_meaning},
+    {"tenths round and carry", tenths_round_and_carry},
     {"sizes are exact", sizes_are_exact},
     {"wrapping breaks between words", wrapping_breaks_between_words},
     {"text is counted in columns", text_is_counted_in_columns},

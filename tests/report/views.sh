@@ -14,6 +14,8 @@ source_then_summary() {
     says "papi $((100 * 9 + 4)) $((3 * 54)) $((3 * 51)) 3 papi-accum" out
     says "likwid 3,604 $((6 * 54)) $((6 * 51)) 6 perf-stat" out
     says "off by 0 (rdpmc) to $((10 * 54)) (msr)" out
+    says "an empty block leaves up to $((10 * 51)) (msr), and two-copies leaves up to 10 (msr)" out
+    says 'Each window read 4 events together' out
     [ "$(grep -c '^Errors of ' out)" = 11 ]
     says "hot-loads 904 0 0 162 153 3 162 153 3 162 153 3 hot-stores" out
     fits_100_columns out
@@ -148,7 +150,7 @@ blame() {
     invent blame.json blame
     report blame.json >out
     says 'libone.so 150 75.0% 16 libtwo.so 50 25.0% 5 total 200 100.0% 20 By function' out
-    says 'outer 120 60.0% 12 libone.so one.c:10' out
+    says 'outer 120 60.0% 12 libone, one.c:10' out
     report blame.json --format csv >out
     says 'source,simulated,host,function,object,instructions,lines,source_line' out
     says 'virtual,true,node,outer,/lib/libone.so,120,12,one.c:10' out
