@@ -16,7 +16,6 @@
 #define VPMU_L2_WAYS 8
 #define VPMU_LLC_BYTES (6 << 20)
 #define VPMU_LLC_WAYS 12
-#define VPMU_LLC_PLRU_WAYS 16 /* the default under --policy plru, which needs a power of two */
 
 #define VPMU_FAULT_NAMES                                                                           \
     "preempt", "overflow", "deschedule", "watchdog", "no-rdpmc", "denied", "no-pmu"

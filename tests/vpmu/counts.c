@@ -175,7 +175,7 @@ static void an_access_across_two_lines_is_one_miss_and_two_fills(void)
 
 static void clflush_takes_one_line_from_every_level(void)
 {
-#define FLUSH_SECOND(code) EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(4) code, LOAD(4) LOAD(4)), 1)
+#define FLUSH_SECOND(code) EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(4) code "\n", LOAD(4) LOAD(4)), 1)
     prepare();
     FLUSH_SECOND("clflush 127(%%rsi)");
     FLUSH_SECOND("lea 200(%%rsi), %%r10; clflush -100(%%r10)");
@@ -216,6 +216,8 @@ static void plru_follows_its_tree(void)
     EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(1)), 0);
     EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_SET WAY(0) WAY(8), WAY(4)), 1);
     EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(4096) FLUSH(4096) LOAD(512), LOAD(512)), 0);
+    /* The LLC's twelve ways make an uneven tree, which must still use them all. */
+    EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(262144) FLUSH(262144) LOAD(98304), LOAD(98304)), 0);
 }
 
 static void another_geometry_is_simulated_and_described(void)

@@ -151,7 +151,7 @@ static void the_device_refuses_what_is_not_modelled(void)
 static void the_overlay_is_read_only_by_every_route(void)
 {
     const int folder = open("/sys/bus/event_source/devices", O_RDONLY | O_DIRECTORY);
-    struct stat overlay, host, file;
+    struct stat overlay = {0}, host = {0}, file = {0};
 
     EXPECT(fstat(folder, &overlay) == 0 && stat("/sys", &host) == 0);
     EXPECT(overlay.st_dev != host.st_dev);

@@ -35,7 +35,7 @@ const char *argp_program_version = "valgrind-" VALGRIND_VERSION;
 static const struct argp_option table[] = {
     {"l1d", KEY_L1D, "BYTES,WAYS", 0, "The L1 data cache (default 32K,8)", 0},
     {"l2", KEY_L2, "BYTES,WAYS", 0, "The L2 cache (default 256K,8)", 0},
-    {"llc", KEY_LLC, "BYTES,WAYS", 0, "The last-level cache (default 6M,12; under plru 6M,16)", 0},
+    {"llc", KEY_LLC, "BYTES,WAYS", 0, "The last-level cache (default 6M,12)", 0},
     {"policy", KEY_POLICY, "lru|plru", 0, "How the caches choose a line to evict (default lru)", 0},
     {"fault", KEY_FAULT, "A,B", 0,
      "Be hostile: preempt, overflow, deschedule, watchdog, no-rdpmc, denied, no-pmu", 0},
@@ -124,24 +124,16 @@ static uint32_t parse_faults(const char *list)
     return faults;
 }
 
-static void complete_caches(struct settings *settings)
+/* The outer levels make do with an uneven tree; known answers rest on the L1D's being even. */
+static void check_policy(const struct settings *settings)
 {
-    /* A tree needs a power of two, which the default LLC's ways are not. */
-    const struct geometry defaults[LEVEL_COUNT] = {
-        geometry_of(VPMU_L1D_BYTES, VPMU_L1D_WAYS), geometry_of(VPMU_L2_BYTES, VPMU_L2_WAYS),
-        geometry_of(VPMU_LLC_BYTES, settings->plru ? VPMU_LLC_PLRU_WAYS : VPMU_LLC_WAYS)};
+    const uint32_t ways = settings->caches[LEVEL_L1D].ways;
 
-    for (uint32_t level = 0; level < LEVEL_COUNT; level++) {
-        struct geometry *cache = &settings->caches[level];
-
-        if (!cache->ways)
-            *cache = defaults[level];
-        if (settings->plru && cache->ways & (cache->ways - 1))
-            errx(EXIT_USAGE,
-                 "--policy plru: a tree needs a power of two of ways, and --%s has %" PRIu32
-                 "; change the ways, or use --policy lru",
-                 table[level].name, cache->ways);
-    }
+    if (settings->plru && ways & (ways - 1))
+        errx(EXIT_USAGE,
+             "--policy plru: the L1D's ways must be a power of two, and --l1d has %" PRIu32
+             "; change the ways, or use --policy lru",
+             ways);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -196,10 +188,15 @@ void options_parse(struct options *options, int argc, char **argv)
         .doc = "Runs a program and its children on a simulated PMU and simulated caches.",
     };
 
-    *options = (struct options){.settings = {.magic = SETTINGS_MAGIC, .seed = DEFAULT_SEED}};
+    *options =
+        (struct options){.settings = {.magic = SETTINGS_MAGIC,
+                                      .seed = DEFAULT_SEED,
+                                      .caches = {geometry_of(VPMU_L1D_BYTES, VPMU_L1D_WAYS),
+                                                 geometry_of(VPMU_L2_BYTES, VPMU_L2_WAYS),
+                                                 geometry_of(VPMU_LLC_BYTES, VPMU_LLC_WAYS)}}};
     argp_err_exit_status = EXIT_USAGE;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options);
-    complete_caches(&options->settings);
+    check_policy(&options->settings);
     if (!options->command && !options->check_only)
         errx(EXIT_USAGE, "no program to run; put it after '--'");
 }

@@ -70,7 +70,8 @@ static uint64_t find_way(const uint64_t *tags, uint64_t ways, uint64_t line)
     return way;
 }
 
-/* Each node points to the half that was used longer ago. An empty way is filled first. */
+/* Each node points to the half that was used longer ago. An empty way is filled first. Unless the
+ * ways are a power of two, some leaves lie one level deeper than others. */
 static bool touch_plru(uint64_t *tags, uint64_t *tree, uint64_t ways, uint64_t line)
 {
     uint64_t way = find_way(tags, ways, line);

@@ -4,8 +4,10 @@
 
 #include "machine.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
 #define FOR_EACH_SLOT(each)                                                                        \
     for (struct event *each = machine.events; each < machine.events + machine.events_end; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Copies a description into a free slot, at the end of its task's list and not yet scheduled.
  * Without a leader it leads itself. NULL if the table is full. */

@@ -4,12 +4,14 @@
 
 #include "machine.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
 #define FOR_EACH_EVENT(each, task)                                                                 \
     for (struct event *each = (task)->events; each; each = each->next)
 
 /* The leader comes first. */
 #define FOR_EACH_MEMBER(each, leader)                                                              \
     for (struct event *each = (leader); each; each = schedule_next_member(each))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct event *schedule_next_member(const struct event *member);
 

@@ -6,9 +6,11 @@
 #include "random.h"
 #include "schedule.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
 #define FOR_EACH_LIVE_TASK(each)                                                                   \
     for (struct task *each = machine.tasks; each < machine.tasks + machine.tasks_end; each++)      \
         if (each->serial && !each->exited)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static struct task *free_slot(void)
 {
