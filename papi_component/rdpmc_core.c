@@ -147,36 +147,36 @@ static const struct intel_core {
     struct rdpmc_core core;
     uint8_t models[MODELS_MAX];
 } intel_cores[] = {
-    {{"nehalem", "nhm", INTEL, nehalem, 0x0151, false}, {0x1a, 0x1e, 0x1f, 0x2e}},
-    {{"westmere", "wsm", INTEL, nehalem, 0x0151, false}, {0x25, 0x2c, 0x2f}},
-    {{"sandybridge", "snb", INTEL, sandy_bridge, 0x0151, false}, {0x2a, 0x2d}},
-    {{"ivybridge", "ivb", INTEL, ivy_bridge, 0x0151, false}, {0x3a, 0x3e}},
-    {{"haswell", "hsw", INTEL, ivy_bridge, 0x0151, false}, {0x3c, 0x3f, 0x45, 0x46}},
-    {{"broadwell", "bdw", INTEL, ivy_bridge, 0x0151, false}, {0x3d, 0x47, 0x4f, 0x56}},
-    {{"skylake", "skl", INTEL, ivy_bridge, 0x0151, false},
+    {{"nehalem", "nhm", INTEL, false, nehalem, 0x0151}, {0x1a, 0x1e, 0x1f, 0x2e}},
+    {{"westmere", "wsm", INTEL, false, nehalem, 0x0151}, {0x25, 0x2c, 0x2f}},
+    {{"sandybridge", "snb", INTEL, false, sandy_bridge, 0x0151}, {0x2a, 0x2d}},
+    {{"ivybridge", "ivb", INTEL, false, ivy_bridge, 0x0151}, {0x3a, 0x3e}},
+    {{"haswell", "hsw", INTEL, false, ivy_bridge, 0x0151}, {0x3c, 0x3f, 0x45, 0x46}},
+    {{"broadwell", "bdw", INTEL, false, ivy_bridge, 0x0151}, {0x3d, 0x47, 0x4f, 0x56}},
+    {{"skylake", "skl", INTEL, false, ivy_bridge, 0x0151},
      {0x4e, 0x5e, 0x66, 0x8e, 0x9e, 0xa5, 0xa6}},
-    {{"skylake-x", "skx", INTEL, ivy_bridge, 0x0151, false}, {0x55}},
-    {{"icelake", "icl", INTEL, ivy_bridge, 0x0151, false}, {0x7d, 0x7e, 0x8c, 0x8d, 0x9d, 0xa7}},
-    {{"icelake-x", "icx", INTEL, ivy_bridge, 0x0151, false}, {0x6a, 0x6c}},
-    {{"sapphirerapids", "spr", INTEL, ivy_bridge, 0xe124, false}, {0x8f, 0xcf}},
-    {{"graniterapids", "gnr", INTEL, ivy_bridge, 0xe124, false}, {0xad, 0xae}},
-    {{"goldencove", "adl_glc", INTEL, ivy_bridge, 0xe124, false}, {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
-    {{"redwoodcove", NULL, INTEL, ivy_bridge, 0xe124, false}, {0xaa, 0xac, 0xb5}},
-    {{"lioncove", NULL, INTEL, lion_cove, 0, false}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
-    {{"silvermont", "slm", INTEL, silvermont, 0x0104, true}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a}},
-    {{"goldmont", "glm", INTEL, goldmont, 0, true}, {0x5c, 0x5f, 0x7a}},
-    {{"tremont", "tmt", INTEL, goldmont, 0, true}, {0x86, 0x96, 0x9c}},
-    {{"gracemont", "adl_grt", INTEL, goldmont, 0, true}, {0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf}},
-    {{"crestmont", NULL, INTEL, crestmont, 0, true}, {0xaa, 0xac, 0xaf, 0xb5, 0xb6}},
-    {{"skymont", NULL, INTEL, crestmont, 0, true}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xdd, 0xe5}},
+    {{"skylake-x", "skx", INTEL, false, ivy_bridge, 0x0151}, {0x55}},
+    {{"icelake", "icl", INTEL, false, ivy_bridge, 0x0151}, {0x7d, 0x7e, 0x8c, 0x8d, 0x9d, 0xa7}},
+    {{"icelake-x", "icx", INTEL, false, ivy_bridge, 0x0151}, {0x6a, 0x6c}},
+    {{"sapphirerapids", "spr", INTEL, false, ivy_bridge, 0xe124}, {0x8f, 0xcf}},
+    {{"graniterapids", "gnr", INTEL, false, ivy_bridge, 0xe124}, {0xad, 0xae}},
+    {{"goldencove", "adl_glc", INTEL, false, ivy_bridge, 0xe124}, {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
+    {{"redwoodcove", NULL, INTEL, false, ivy_bridge, 0xe124}, {0xaa, 0xac, 0xb5}},
+    {{"lioncove", NULL, INTEL, false, lion_cove, 0}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
+    {{"silvermont", "slm", INTEL, true, silvermont, 0x0104}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a}},
+    {{"goldmont", "glm", INTEL, true, goldmont, 0}, {0x5c, 0x5f, 0x7a}},
+    {{"tremont", "tmt", INTEL, true, goldmont, 0}, {0x86, 0x96, 0x9c}},
+    {{"gracemont", "adl_grt", INTEL, true, goldmont, 0}, {0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf}},
+    {{"crestmont", NULL, INTEL, true, crestmont, 0}, {0xaa, 0xac, 0xaf, 0xb5, 0xb6}},
+    {{"skymont", NULL, INTEL, true, crestmont, 0}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xdd, 0xe5}},
 };
 
 static const struct rdpmc_core zen_cores[] = {
-    {"zen1", "amd64_fam17h_zen1", AMD, zen1, 0xc860, false},
-    {"zen2", "amd64_fam17h_zen2", AMD, zen2, 0xc860, false},
-    {"zen3", "amd64_fam19h_zen3", AMD, zen3, 0xc860, false},
-    {"zen4", "amd64_fam19h_zen4", AMD, zen4, 0xc860, false},
-    {"zen5", "amd64_fam1ah_zen5", AMD, zen4, 0xc860, false},
+    {"zen1", "amd64_fam17h_zen1", AMD, false, zen1, 0xc860},
+    {"zen2", "amd64_fam17h_zen2", AMD, false, zen2, 0xc860},
+    {"zen3", "amd64_fam19h_zen3", AMD, false, zen3, 0xc860},
+    {"zen4", "amd64_fam19h_zen4", AMD, false, zen4, 0xc860},
+    {"zen5", "amd64_fam1ah_zen5", AMD, false, zen4, 0xc860},
 };
 
 static const struct zen_range {
@@ -188,9 +188,9 @@ static const struct zen_range {
 };
 
 static const struct rdpmc_core unknown_cores[] = {
-    [RDPMC_VENDOR_OTHER] = {"an unknown CPU", NULL, RDPMC_VENDOR_OTHER, no_events, 0, false},
-    [INTEL] = {"an unknown Intel core", NULL, INTEL, intel, 0, false},
-    [AMD] = {"an unknown AMD core", NULL, AMD, amd, 0, false},
+    [RDPMC_VENDOR_OTHER] = {"an unknown CPU", NULL, RDPMC_VENDOR_OTHER, false, no_events, 0},
+    [INTEL] = {"an unknown Intel core", NULL, INTEL, false, intel, 0},
+    [AMD] = {"an unknown AMD core", NULL, AMD, false, amd, 0},
 };
 
 #define INTEL_CORES (sizeof intel_cores / sizeof intel_cores[0])

@@ -43,9 +43,9 @@ struct rdpmc_core {
     const char *name;
     const char *pfm_name; /* libpfm4's name for its PMU; NULL if it has none */
     enum rdpmc_vendor vendor;
+    bool efficiency;                      /* an Atom or E-core */
     const struct rdpmc_encoding *aliases; /* RDPMC_ALIAS_COUNT of them */
     uint64_t perf_l1d_load_misses;        /* what Linux programs for L1-dcache-load-misses */
-    bool efficiency;                      /* an Atom or E-core */
 };
 
 /* Never NULL: an unknown model gets its vendor's architectural events. */

@@ -126,7 +126,7 @@ static void close_counter(struct rdpmc_counter *counter)
 
 enum rdpmc_access rdpmc_access_probe(const struct rdpmc_cpu *cpu, struct rdpmc_error *reason)
 {
-    struct rdpmc_counter counter;
+    struct rdpmc_counter counter = {.fd = -1};
 
     /* The event stays disabled: on a counter it would overwrite what wrmsr had programmed. */
     const int status = open_counter(&counter, &any_event, &cpu->pmu, -1, reason);

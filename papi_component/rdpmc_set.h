@@ -38,19 +38,19 @@ struct rdpmc_set {
 
     uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
     uint64_t time_lost[RDPMC_GROUP_MAX]; /* and its time without a counter */
+    const char *loss;                    /* why it is RDPMC_LOST */
+    uintptr_t thread;                    /* that opened the group; 0 in a forked child */
+    pid_t thread_id; /* a thread's address is reused after it exits; its id is not */
     enum rdpmc_state state;
-    const char *loss; /* why it is RDPMC_LOST */
     papi_rdpmc_fence_t fence;
     enum rdpmc_domain domain;
-    bool allow_syscall;
-    uintptr_t thread; /* that opened the group; 0 in a forked child */
-    pid_t thread_id;  /* a thread's address is reused after it exits; its id is not */
-    struct rdpmc_pmu pmu;
-    bool bound; /* an inline reader may point at the group's pages */
-    struct rdpmc_blank *blanks;
     uint32_t count;
+    bool allow_syscall;
+    bool bound; /* an inline reader may point at the group's pages */
     const char *names[RDPMC_GROUP_MAX];
+    struct rdpmc_pmu pmu;
     struct rdpmc_group group;
+    struct rdpmc_blank *blanks;
     struct rdpmc_set *next;
 };
 
@@ -93,7 +93,9 @@ PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fe
         const uint64_t raw = papi_rdpmc_raw(lane->ecx);
         if (__builtin_expect(lane->page->lock != lane->lock, 0))
             return false;
-        lane->value = (long long)(lane->count + ((raw - lane->raw) & set->mask));
+
+        const uint64_t count = lane->count + ((raw - lane->raw) & set->mask);
+        lane->value = (long long)count;
     } while (++lane != set->end);
     papi_rdpmc_fence(fence);
     return true;

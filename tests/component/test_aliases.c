@@ -72,21 +72,22 @@ static event_names zen5 =
     ZEN(DEMAND_FILLS ZEN5_SOURCES, ANY_FILLS ZEN5_SOURCES, DEMAND_FILLS ZEN4_MEMORY);
 
 /* The function's name, the core's, and its events. */
-#define CORES(X)                                                                                   \
-    X(nhm, "nehalem", nehalem)                                                                     \
-    X(wsm, "westmere", nehalem)                                                                    \
-    X(snb, "sandybridge", sandy_bridge)                                                            \
-    X(ivb, "ivybridge", ivy_bridge)                                                                \
-    X(hsw, "haswell", ivy_bridge)                                                                  \
-    X(bdw, "broadwell", ivy_bridge) X(skl, "skylake", skylake) X(skx, "skylake-x", skylake)        \
-        X(icl, "icelake", skylake) X(icx, "icelake-x", skylake) X(spr, "sapphirerapids", skylake)  \
-            X(gnr, "graniterapids", skylake) X(glc, "goldencove", skylake)                         \
-                X(rwc, "redwoodcove", NULL) X(lnc, "lioncove", NULL)                               \
-                    X(slm, "silvermont", silvermont) X(glm, "goldmont", goldmont)                  \
-                        X(tmt, "tremont", goldmont) X(grt, "gracemont", gracemont)                 \
-                            X(cmt, "crestmont", NULL) X(skt, "skymont", NULL) X(z1, "zen1", zen1)  \
-                                X(z2, "zen2", zen2) X(z3, "zen3", zen3) X(z4, "zen4", zen4)        \
-                                    X(z5, "zen5", zen5)
+/* clang-format off */
+#define CORES(X) \
+    X(nhm, "nehalem", nehalem) X(wsm, "westmere", nehalem) \
+    X(snb, "sandybridge", sandy_bridge) X(ivb, "ivybridge", ivy_bridge) \
+    X(hsw, "haswell", ivy_bridge) X(bdw, "broadwell", ivy_bridge) \
+    X(skl, "skylake", skylake) X(skx, "skylake-x", skylake) \
+    X(icl, "icelake", skylake) X(icx, "icelake-x", skylake) \
+    X(spr, "sapphirerapids", skylake) X(gnr, "graniterapids", skylake) \
+    X(glc, "goldencove", skylake) X(rwc, "redwoodcove", NULL) \
+    X(lnc, "lioncove", NULL) X(slm, "silvermont", silvermont) \
+    X(glm, "goldmont", goldmont) X(tmt, "tremont", goldmont) \
+    X(grt, "gracemont", gracemont) X(cmt, "crestmont", NULL) \
+    X(skt, "skymont", NULL) X(z1, "zen1", zen1) \
+    X(z2, "zen2", zen2) X(z3, "zen3", zen3) \
+    X(z4, "zen4", zen4) X(z5, "zen5", zen5)
+/* clang-format on */
 
 #define NO_TABLES UINT64_MAX
 
@@ -145,9 +146,11 @@ static void compare_core(const char *name, const char *const *events)
 {
     const struct rdpmc_core *core = rdpmc_core_named(name);
 
-    CU_ASSERT_PTR_NOT_NULL_FATAL(core);
+    CU_ASSERT_PTR_NOT_NULL(core);
+    if (!core)
+        return;
     CU_ASSERT_EQUAL(core->pfm_name == NULL, events == NULL);
-    if (!events || libpfm4_config(core->pfm_name, "") == NO_TABLES) {
+    if (!events || !core->pfm_name || libpfm4_config(core->pfm_name, "") == NO_TABLES) {
         unit_skip("this libpfm4 has no tables for the core");
         return;
     }

@@ -123,7 +123,7 @@ static void inline_windows(void)
     bind(set, &reader);
     for (int window = 0; window < READS; window++) {
         const int events = window % 2 ? 4 : 1;
-        long long counts[4];
+        long long counts[4] = {0};
         const int status =
             events == 4 ? count_window(&reader, counts) : count_first_event(&reader, counts);
 
@@ -148,7 +148,7 @@ static void long_windows(void)
 {
     const int set = running_set();
     papi_rdpmc_reader_t reader;
-    long long before[4], now[4];
+    long long before[4] = {0}, now[4] = {0};
     bool has_before = false;
     int right = 0, lost = 0;
 

@@ -13,21 +13,21 @@
 static struct perf_event_attr last_request;
 
 /* Stands in for libc's, because the virtual PMU has no kernel mode that would show in a count. */
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
     static long (*real)(long, ...);
     long words[6];
     va_list arguments;
 
-    va_start(arguments, number);
+    va_start(arguments, sysno);
     for (int i = 0; i < 6; i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
-    if (number == SYS_perf_event_open)
+    if (sysno == SYS_perf_event_open)
         memcpy(&last_request, (const void *)words[0], PERF_ATTR_SIZE_VER0);
     if (!real)
         real = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    return real(sysno, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 static int requested_domain(void)

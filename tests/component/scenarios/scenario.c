@@ -11,11 +11,9 @@
 uint32_t work_cell;
 const long long four_per_round[4] = {WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES};
 
-void expect_between(long long value, long long least, long long most, const char *text,
-                    const char *file, int line)
+void surprise(long long value, long long least, long long most, const char *text, const char *file,
+              int line)
 {
-    if (value >= least && value <= most)
-        return;
     fprintf(stderr, "%s:%d: %s is %lld, not %lld to %lld\nlast error: %s\n", file, line, text,
             value, least, most, papi_rdpmc_last_error());
     exit(EXIT_FAILURE);

@@ -14,8 +14,15 @@ struct scenario {
 extern const struct scenario bare_scenarios[], fault_scenarios[], hybrid_scenarios[],
     option_scenarios[], process_scenarios[], quiet_scenarios[], set_scenarios[];
 
-void expect_between(long long value, long long least, long long most, const char *text,
-                    const char *file, int line);
+_Noreturn void surprise(long long value, long long least, long long most, const char *text,
+                        const char *file, int line);
+
+static inline void expect_between(long long value, long long least, long long most,
+                                  const char *text, const char *file, int line)
+{
+    if (value < least || value > most)
+        surprise(value, least, most, text, file, line);
+}
 
 #define BETWEEN(value, least, most) expect_between(value, least, most, #value, __FILE__, __LINE__)
 #define EQUAL(value, expected) BETWEEN(value, expected, expected)
