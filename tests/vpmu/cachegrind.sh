@@ -15,11 +15,7 @@ within_a_percent() {
 agrees() {
     local instructions misses our_instructions our_misses
     needs "$1" jq
-    rm -f summary
-    run_ordinary "$1" "$VPMU" --summary summary --
-    # When Valgrind follows branches ahead, cachegrind counts instructions that did not run.
-    run_ordinary "$1" cachegrind --vex-guest-chase=no
-    both_counts | tee counts
+    both_counts "$1" | tee counts
     read -r instructions misses our_instructions our_misses <counts
     within_a_percent "$instructions" "$our_instructions"
     within_a_percent "$misses" "$our_misses"

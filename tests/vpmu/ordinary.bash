@@ -29,17 +29,25 @@ run_ordinary() {
 }
 
 # Writes cachegrind.out.
-cachegrind() {
-    "$VALGRIND" --tool=cachegrind --cache-sim=yes --D1=32768,8,64 --LL=6291456,12,64 \
-        --I1=32768,8,64 --log-file=cachegrind.log --cachegrind-out-file=cachegrind.out "$@"
-}
+CACHEGRIND=("$VALGRIND" --tool=cachegrind --cache-sim=yes "--D1=32768,8,64" "--I1=32768,8,64"
+    "--LL=6291456,12,64" --log-file=cachegrind.log --cachegrind-out-file=cachegrind.out)
 
-# Prints cachegrind's instructions and L1D misses, then ours from the file "summary". Cachegrind
-# counts every round of a rep instruction.
+# both_counts NAME: prints cachegrind's instructions and L1D misses, then ours, for the same work.
 both_counts() {
+    local library tool environment=(env -i PATH="$PATH" LC_ALL=C)
+    tool=$(dirname "$(realpath "$VPMU")")/vpmu
+    # Valgrind loads a library into cachegrind's guest, which the virtual PMU leaves out.
+    library=$("${environment[@]}" "$VALGRIND" -q --tool=none printenv LD_PRELOAD)
+    rm -f summary
+    run_ordinary "$1" "${environment[@]}" LD_PRELOAD="$library" "$VPMU" --summary summary --
+    # Misses depend on where the stack lies, so the two environments are made equally long. And
+    # when Valgrind follows branches ahead, cachegrind counts instructions that did not run.
+    run_ordinary "$1" "${environment[@]}" SAME_LENGTHS="$tool$tool/${library##*/}:" \
+        "${CACHEGRIND[@]}" --vex-guest-chase=no
     awk '$1 == "events:" { for (i = 2; i <= NF; i++) column[$i] = i }
         $1 == "summary:" {
             printf "%.0f %.0f ", $column["Ir"], $column["D1mr"] + $column["D1mw"]
         }' cachegrind.out
+    # Cachegrind counts every round of a rep instruction.
     jq -r '"\(.instructions + .repeats) \(.l1d_load_misses + .l1d_store_misses)"' summary
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # PAPI's own counting tests, compiled from its source against the distribution's libpapi.
-# SLOW_TESTS=1 adds those that take ten seconds or more each.
+# SLOW_TESTS=1 adds those that take from five seconds to a minute each.
 # shellcheck source=tests/tap.bash
 . "$SOURCE/tests/tap.bash"
 needs_virtual_pmu
@@ -9,7 +9,7 @@ QUICK=(validation_tests/papi_br_{ins,cn,ntk,tkn,ucn} validation_tests/papi_l2_dc
     ctests/{zero,zero_named,zero_flip,zero_fork,zero_pthreads,zero_attach}
     ctests/{first,reset,remove_events,johnmay2,low-level,inherit,forkexec,branches}
     ctests/{serial_hl,pthread_hl,multiplex2,max_multiplex,reset_multiplex})
-SLOW=(validation_tests/papi_{tot_ins,ld_ins,sr_ins} ctests/{multiplex1,sdsc2})
+SLOW=(validation_tests/papi_{tot_ins,ld_ins,sr_ins,l1_dcm} ctests/{multiplex1,sdsc2})
 
 tree=$BUILD/papi/tree/src
 read -r -a compile <<<"${CC:-cc} -O1 -w"
@@ -23,8 +23,8 @@ elif ! "${compile[@]}" -include papi.h probe.c -lpapi 2>/dev/null; then
     skip_rest "the distribution's libpapi is not installed"
 elif [ -z "$skip_reason" ]; then
     "${compile[@]}" -c "$tree"/testlib/{test_utils,do_loops}.c \
-        "$tree"/validation_tests/{branches,flops,instructions}_testcode.c \
-        "$tree"/validation_tests/{display_error,matrix_multiply}.c && ar rc support.a ./*.o
+        "$tree"/validation_tests/{branches,cache,flops,instructions}_testcode.c \
+        "$tree"/validation_tests/{cache_helper,display_error,matrix_multiply}.c && ar rc support.a ./*.o
 fi
 
 passes() {
