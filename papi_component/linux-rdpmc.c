@@ -30,10 +30,12 @@ struct control {
     int papi_codes[RDPMC_GROUP_MAX]; /* of each lane's event */
 };
 
-/* PAPI allocates the control state without alignment, so it is one line larger than needed. */
+/* The set starts on a page, so that its first line falls into the L1 set that the kernel's pages
+ * disturb anyway: against a full cache the cost is by the set, not by the line. PAPI allocates the
+ * control state without alignment, so it is one page larger than needed. */
 static struct control *control_of(hwd_control_state_t *state)
 {
-    return (struct control *)((char *)state + (-(uintptr_t)state & (RDPMC_LINE_BYTES - 1)));
+    return (struct control *)((char *)state + (-(uintptr_t)state & (RDPMC_PAGE_BYTES - 1)));
 }
 
 static struct rdpmc_set *set_of(hwd_control_state_t *state)
@@ -385,7 +387,7 @@ papi_vector_t _rdpmc_vector = {
     .size =
         {
             .context = 1,
-            .control_state = sizeof(struct control) + RDPMC_LINE_BYTES,
+            .control_state = sizeof(struct control) + RDPMC_PAGE_BYTES,
             .reg_value = 1,
             .reg_alloc = 1,
         },

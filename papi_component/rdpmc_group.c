@@ -29,7 +29,8 @@ SAME_PLACE(pmc_width);
 static const struct rdpmc_event any_event = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
                                              PERF_COUNT_HW_INSTRUCTIONS, 0};
 
-static struct perf_event_attr describe(const struct rdpmc_event *event, const struct rdpmc_pmu *pmu)
+struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
+                                        const struct rdpmc_pmu *pmu)
 {
     struct perf_event_attr attr = {
         .size = sizeof attr,
@@ -93,7 +94,7 @@ static int explain_open(int cause, const struct rdpmc_event *event, bool has_lea
 static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event *event,
                         const struct rdpmc_pmu *pmu, int leader, struct rdpmc_error *error)
 {
-    struct perf_event_attr attr = describe(event, pmu);
+    struct perf_event_attr attr = rdpmc_event_attr(event, pmu);
 
     attr.disabled = attr.pinned = leader < 0;
     counter->fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);

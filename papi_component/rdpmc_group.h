@@ -40,6 +40,10 @@ enum rdpmc_access {
     RDPMC_ACCESS_NO_PMU
 };
 
+/* What perf_event_open takes for the event. The caller includes the struct's definition. */
+struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
+                                        const struct rdpmc_pmu *pmu);
+
 /* Decides by a real open. Unless ready, `reason` gives the cause and the remedy. */
 enum rdpmc_access rdpmc_access_probe(const struct rdpmc_cpu *cpu, struct rdpmc_error *reason);
 

@@ -21,6 +21,7 @@ enum key {
     KEY_OUTPUT = 'o',
     KEY_VERSION = 'V',
     KEY_FORMAT = 256,
+    KEY_USAGE,
     KEY_METHODS,
     KEY_CPU,
     KEY_FENCE,
@@ -86,6 +87,7 @@ static const struct argp_option all_options[] = {
     {"cpu-model", KEY_CPU_MODEL, "CPU", 0,
      "Ask about another CPU: a core such as skylake or zen3, or intel-6-55", OPTIONS_CPU_MODEL},
     {"help", KEY_HELP, NULL, 0, "Print this help", -1},
+    {"usage", KEY_USAGE, NULL, OPTION_HIDDEN, NULL, -1}, /* getopt's complaints point to it */
     {"version", KEY_VERSION, NULL, 0, "Print the versions in use", -1},
 };
 
@@ -296,6 +298,10 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
             print_help(state, invocation->command);
         else
             print_versions();
+        exit(EXIT_SUCCESS);
+    }
+    if (key == KEY_USAGE) {
+        argp_state_help(state, stdout, ARGP_HELP_USAGE);
         exit(EXIT_SUCCESS);
     }
     if (key == ARGP_KEY_ERROR)

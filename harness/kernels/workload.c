@@ -7,8 +7,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define PAGE_BYTES 4096
-
 /* For a user's kernel without kernel_prepare: the buffer is as warm as its size allows. */
 static void warm_buffer(void *buffer, size_t bytes)
 {

@@ -3,10 +3,12 @@
 #define CACHE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Every x86-64 CPU has had 64-byte lines, and the kernels' assembly relies on it. */
 #define LINE_BYTES 64
+#define PAGE_BYTES ((size_t)4096)
 
 struct cache {
     uint64_t bytes; /* 0 if unknown */

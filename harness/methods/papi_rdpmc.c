@@ -1,21 +1,44 @@
 /* papi-rdpmc: PAPI_read on the rdpmc component. */
 #include "papi_set.h"
+#include "witness.h"
 
 static int open_set(const struct job *job, struct rdpmc_error *error)
 {
     papi_set_cause = papi_rdpmc_last_error;
 
     const int status = papi_set_open(job, true, error);
-    if (!status)
+    if (!status) {
         papi_rdpmc_set_fence(papi_set, job->fence);
+        witness_attach();
+    }
     return status;
+}
+
+static void close_set(void)
+{
+    witness_detach();
+    papi_set_close();
+}
+
+/* The first read after Linux has touched a counter takes a longer path. One read beforehand catches
+ * up with the past, and a sample with a change inside it is discarded. */
+static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
+{
+    const uint32_t changes = witness_changes();
+
+    papi_set_call();
+
+    const enum verdict verdict = papi_set_measure(trial, counts, error);
+    return verdict == VERDICT_GOOD && !trial->locked && witness_changes() != changes
+               ? VERDICT_DISTURBED
+               : verdict;
 }
 
 static const struct method papi_rdpmc = {
     .name = "papi-rdpmc",
     .open = open_set,
-    .close = papi_set_close,
-    .measure = papi_set_measure,
+    .close = close_set,
+    .measure = measure,
     .call = papi_set_call,
     .print_library = papi_print_library,
     .reopens = true,

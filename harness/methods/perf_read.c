@@ -1,6 +1,7 @@
 /* perf-read: one read() of the whole group on its leader's descriptor. */
-#include "job_group.h"
 #include "method.h"
+
+#include "rdpmc_group.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -16,29 +17,6 @@ struct group_reading {
 static int descriptors[PASS_EVENTS_MAX];
 static uint32_t open_count;
 
-#define HYBRID_TYPE_SHIFT 32
-static struct perf_event_attr describe(const struct rdpmc_event *event, const struct rdpmc_pmu *pmu)
-{
-    struct perf_event_attr attr = {
-        .size = sizeof attr,
-        .type = pmu->type,
-        .config = event->config,
-        .config1 = event->config1,
-        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .exclude_user = event->domain == RDPMC_DOMAIN_KERNEL,
-        .exclude_kernel = !(event->domain & RDPMC_DOMAIN_KERNEL),
-        .exclude_hv = 1,
-    };
-
-    if (event->kind == RDPMC_EVENT_SOFTWARE) {
-        attr.type = PERF_TYPE_SOFTWARE;
-    } else if (event->kind != RDPMC_EVENT_RAW) {
-        attr.type = event->kind == RDPMC_EVENT_CACHE ? PERF_TYPE_HW_CACHE : PERF_TYPE_HARDWARE;
-        attr.config |= pmu->hybrid ? (uint64_t)pmu->type << HYBRID_TYPE_SHIFT : 0;
-    }
-    return attr;
-}
-
 static void close_events(void)
 {
     while (open_count)
@@ -51,7 +29,7 @@ static int open_events(const struct job *job, struct rdpmc_error *error)
 
     rdpmc_cpu_detect(&cpu);
     for (; open_count < job->event_count; open_count++) {
-        struct perf_event_attr attr = describe(&job->events[open_count].event, &cpu.pmu);
+        struct perf_event_attr attr = rdpmc_event_attr(&job->events[open_count].event, &cpu.pmu);
 
         attr.read_format |= PERF_FORMAT_GROUP;
         attr.disabled = attr.pinned = open_count == 0;

@@ -143,7 +143,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         .bytes = trial->workload->bytes,
         .l1d = current_job->caches.l1d,
         .region = by_region,
-        .blame = current_job->blame,
+        .marked = current_job->blame && by_region,
     };
     uint8_t subject_verdict = VERDICT_FAILED;
 

@@ -59,14 +59,13 @@ int main(int argc, char **argv)
         return 1;
 
     const struct trial trial = {.workload = &workload, .copies = task.copies};
-    const bool marked = task.blame && task.region;
     char *shift = alloca(task.stack_shift + 1);
     IN_REGISTER(shift);
-    if (marked)
+    if (task.marked)
         prctl(VPMU_PRCTL_BLAME, 1, 0, 0, 0);
 
     const uint8_t verdict = run_window(task.region ? region_table : whole_table, &trial, NULL);
-    if (marked)
+    if (task.marked)
         prctl(VPMU_PRCTL_BLAME, 0, 0, 0, 0);
     return !wire_send(SUBJECT_SOCKET, &verdict, sizeof verdict);
 }

@@ -15,7 +15,8 @@ struct subject_task {
     uint32_t kernel, copies, stack_shift;
     uint64_t bytes;
     struct cache l1d;
-    bool region, blame;
+    bool region;
+    bool marked; /* for blame; without marks the whole process is traced */
 };
 
 #endif

@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PAGE_BYTES 4096
 #define PAGES_MAX 16
 
 static const volatile struct perf_event_mmap_page *pages[PAGES_MAX];
@@ -38,6 +37,15 @@ void witness_detach(void)
 {
     while (page_count)
         munmap((void *)pages[--page_count], PAGE_BYTES);
+}
+
+uint32_t witness_changes(void)
+{
+    uint32_t sum = 0;
+
+    for (uint32_t i = 0; i < page_count; i++)
+        sum += pages[i]->lock;
+    return sum;
 }
 
 static bool has_always_counted(const volatile struct perf_event_mmap_page *page)

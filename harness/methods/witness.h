@@ -9,6 +9,9 @@
 uint32_t witness_attach(void);
 void witness_detach(void);
 
+/* Grows whenever Linux updates an event's page. */
+uint32_t witness_changes(void);
+
 /* VERDICT_LOST in place of a good verdict, if an event has ever been without a counter. */
 enum verdict witness_judge(enum verdict verdict);
 

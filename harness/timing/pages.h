@@ -6,7 +6,6 @@
 
 #include "machine/cache.h"
 
-#define PAGE_BYTES ((size_t)4096)
 #define PAGE_LINES 64
 
 /* Both return NULL when there is no memory. */

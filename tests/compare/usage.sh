@@ -12,7 +12,7 @@ refuses() {
 }
 check "an unknown method lists the methods" refuses "'nope'.*rdpmc.*papi-hl.*msr" --methods rdpmc,nope
 check "an unknown kernel lists the kernels" refuses "'nope'.*hot-loads.*one-miss" --kernels nope
-check "an unknown option lists the options" refuses "--nope.*--methods.*--size" --nope
+check "an unknown option lists the options" refuses "--nope.*--size.*--methods" --nope
 check "an unknown command lists the commands" refuses "'nope'.*doctor.*exec" nope
 check "an unknown study lists the studies" refuses "hot-array.*perf-vs-papi" study nope
 check "an unknown fault lists the faults" refuses "preempt.*no-pmu" exec --fault nope -- true
@@ -39,7 +39,7 @@ help_and_version() {
     for command in run list doctor timing explain sweep blame study report env exec; do
         "$SANITIZED" "$command" --help >help
         grep -A 1 '^Examples' help | grep -q pmc-compare
-        grep -q "^\.B.* $command\b" "$SOURCE/docs/man/pmc-compare.1"
+        grep -q "^\.BI\? $command\b" "$SOURCE/docs/man/pmc-compare.1"
         grep -oE -- '^ +(-., )?--[a-z0-9-]+' help | grep -oE -- '--.*' | while read -r option; do
             grep -qF -- "${option//-/\\-}" "$SOURCE/docs/man/pmc-compare.1"
             grep -qF -- "$option" "$SOURCE/docs/commands.md"
@@ -100,8 +100,9 @@ interrupted() {
     local folder=$PWD/tmp-$1 program status=0 tries
     mkdir "$folder"
     echo kept >saved.json
-    set -m # or a background job would ignore SIGINT
-    TMPDIR=$folder "$COMPARE" --source virtual --methods papi-hl --reps 50000 --output saved.json &
+    # A background job ignores SIGINT unless told otherwise.
+    TMPDIR=$folder env --default-signal=INT "$COMPARE" --source virtual --methods papi-hl --reps 5000 \
+        --output saved.json &
     program=$!
     for ((tries = 0; tries < 600; tries++)); do
         ! compgen -G "$folder/*/papi-hl.*" >/dev/null || break
