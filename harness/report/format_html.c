@@ -24,6 +24,7 @@ static const char head[] =
     ".finding { background: #eef6fb; font-size: 1.1rem }\n"
     ".warning { background: #fff7e6; border-color: #e69f00 }\n"
     ".scroll, pre { overflow-x: auto }\n"
+    ".scroll { margin-bottom: 1rem }\n"
     "figure { margin: 1.5rem 0 }\n"
     "figure svg { display: block; width: 100%; max-width: 50rem; height: auto }\n"
     "table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }\n"

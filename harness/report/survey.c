@@ -95,7 +95,9 @@ static const char *conclude(struct arena *arena, const struct cohort *cohort,
     else
         verdict = arena_printf(arena, "of %zu runs, %s stand%s out", cohort->run_count,
                                names_list(odd, arena, MOST_NAMES), odd->count == 1 ? "s" : "");
-    return arena_printf(arena, "%s: %s.", arena_join(arena, first->title, ", ", source), verdict);
+    if (!*source)
+        return arena_printf(arena, "%s: %s.", first->title, verdict);
+    return arena_printf(arena, "%s (%s): %s.", first->title, source, verdict);
 }
 
 /* Returns the cohort's sentence of the finding. */

@@ -148,8 +148,8 @@ never_merged() {
     invent simulated.json 'run("virtual") | on_host("vm") | .results[].error_raw = 7777'
     invent nested.json 'run("hardware") | .simulated = true | .results[].error_raw = 8888'
     report n1.json simulated.json n2.json nested.json n3.json >out
-    says 'hardware: none of 3 runs stands out' out
-    says 'simulated: only vm has these figures' out
+    says '(hardware): none of 3 runs stands out' out
+    says '(simulated): only vm has these figures' out
     awk '/^=====/ { section++ } { print > ("section" section) }' out
     says '(hardware counters)' section1
     lacks '7,777|8,888|simulated' section1
@@ -166,8 +166,8 @@ timings_of_runs() {
             | {source, results} | if $i == 3 then .results[3].ns = 5000 | del(.results[3].ns_ci) else . end)"
     done
     report t1.json t2.json t3.json >out
-    says 'simulated: none of 3 runs stands out' out
-    says 'clock: of 3 runs, t3 stands out' out
+    says '(simulated): none of 3 runs stands out' out
+    says '(clock): of 3 runs, t3 stands out' out
     says 'slow (Nanoseconds per call) is 5,000, not 900' out
 }
 check "the real timings of simulated runs are compared too" timings_of_runs
