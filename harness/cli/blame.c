@@ -42,21 +42,9 @@ static int check_settings(struct settings *settings, struct rdpmc_error *error)
     return 0;
 }
 
-static const struct listed_event *instructions_event(const struct plan *plan)
-{
-    for (uint32_t i = 0; i < plan->events.count; i++) {
-        const struct listed_event *event = &plan->events.events[i];
-
-        if (event->part_count == 1 &&
-            plan->events.terms[event->parts[0].term].alias == RDPMC_INSTRUCTIONS)
-            return event;
-    }
-    return NULL;
-}
-
 static int trace_window(json_t *document, const struct plan *plan, struct rdpmc_error *error)
 {
-    const struct listed_event *event = instructions_event(plan);
+    const struct listed_event *event = event_list_find(&plan->events, RDPMC_INSTRUCTIONS);
 
     if (!event)
         return rdpmc_fail(error, -EINVAL, "blame needs INSTRUCTIONS among the events");

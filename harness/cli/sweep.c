@@ -80,7 +80,8 @@ static json_t *list_smallest(const struct plan *plan, const json_t *rows)
 
 static json_t *conclude(const json_t *smallest, const struct plan *plan)
 {
-    const char *event = plan->events.events[0].label;
+    const struct listed_event *misses = event_list_find(&plan->events, RDPMC_L1D_LOAD_MISS);
+    const char *event = (misses ? misses : &plan->events.events[0])->label;
     uint32_t measured = 0, never_raw = 0, mended = 0;
     const json_t *best = NULL;
     json_t *row;

@@ -216,6 +216,17 @@ int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_e
     }
 }
 
+const struct listed_event *event_list_find(const struct event_list *list, enum rdpmc_alias alias)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        const struct listed_event *event = &list->events[i];
+
+        if (event->part_count == 1 && list->terms[event->parts[0].term].alias == alias)
+            return event;
+    }
+    return NULL;
+}
+
 void event_list_truncate(struct event_list *list, uint32_t count)
 {
     for (; list->count > count; list->count--) {

@@ -38,6 +38,9 @@ int event_list_add(struct event_list *list, const char *expression, const char *
 /* Adds each of a comma-separated list. Commas between slashes do not separate. */
 int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_error *error);
 
+/* The first event that counts just `alias`, however it is spelt; or NULL. */
+const struct listed_event *event_list_find(const struct event_list *list, enum rdpmc_alias alias);
+
 /* Keeps the first `count` events, and their terms. */
 void event_list_truncate(struct event_list *list, uint32_t count);
 

@@ -31,11 +31,13 @@ struct prepared {
     user_function *user_kernel;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): asm takes a bare string */
 #define KERNEL_ASM(code)                                                                           \
     __asm__ volatile(code                                                                          \
                      : [base] "+r"(state->base), [bytes] "+r"(state->bytes)                        \
                      :                                                                             \
                      : "rax", "rdx", "rsi", "xmm15", "cc", "memory")
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* mfence: flushes and stores must have finished before the window opens. */
 #define PREPARE_CASE(name, unused)                                                                 \

@@ -28,5 +28,7 @@ const char *hypervisor_name(void)
     uint32_t eax, ebx, ecx, edx;
 
     __cpuid(1, eax, ebx, ecx, edx);
-    return ecx & HYPERVISOR_PRESENT || inside_virtual_pmu() ? signature() : NULL;
+    if (!(ecx & HYPERVISOR_PRESENT) && !inside_virtual_pmu())
+        return NULL;
+    return strcmp(signature(), "KVMKVMKVM") ? signature() : "KVM";
 }

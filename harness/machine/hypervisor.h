@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Its signature, such as KVMKVMKVM; NULL on bare metal. */
+/* Its name or signature; NULL on bare metal. */
 const char *hypervisor_name(void);
 
 /* This very process runs on the virtual PMU. */

@@ -171,7 +171,7 @@ static void check_topology(const struct checkup *checkup)
                             "/sys/devices/system/cpu/smt/control'",
                             topology->cpu, topology->siblings));
     else
-        report(checkup, "SMT", "ok", json_sprintf("CPU %u shows no sibling", topology->cpu));
+        report(checkup, "SMT", "ok", json_string("the core shows no sibling"));
     if (checkup->cpu.pmu.hybrid)
         report(checkup, "core kinds", "note",
                json_sprintf("%u; CPU %u is %s, counted by %s; keep your threads on one kind",

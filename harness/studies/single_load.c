@@ -98,6 +98,7 @@ static void time_loads(json_t *document, json_t *table, const struct session *se
 
     json_t *chart =
         study_add_histogram(document, "One load between two rdtsc, on the real CPU", "TSC ticks");
+    json_object_set_new(chart, "source", json_string("clock"));
     for (uint32_t level = 0; level < LOAD_LEVELS; level++) {
         study_add_series(chart, names[level], &levels[level]);
         rates[level] = histogram_confusion(&levels[LOAD_L1], &levels[level], &threshold);

@@ -1,6 +1,7 @@
 /* The table of studies, and the parts of a document that they share. */
 #include "study.h"
 
+#include "measure/document.h"
 #include "measure/json_value.h"
 
 #include <stdarg.h>
@@ -29,8 +30,11 @@ json_t *study_add_histogram(json_t *document, const char *title, const char *uni
 {
     json_t *chart = json_pack("{ss ss s[]}", "title", title, "unit", unit, "series");
 
-    if (!json_object_get(document, "histograms"))
+    if (!json_object_get(document, "histograms")) {
         json_object_set_new(document, "histograms", json_array());
+        document_add_note(
+            document, json_string("A histogram's last bin also holds all that lies beyond it."));
+    }
     json_array_append_new(json_object_get(document, "histograms"), chart);
     return chart;
 }
