@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "method.h"
+#include "witness.h"
 
 #include "events/spelling.h"
 #include "machine/msr_device.h"
@@ -166,6 +167,8 @@ static int open_markers(const struct job *job, struct rdpmc_error *error)
         return rdpmc_fail(error, -EIO, "LIKWID did not start, and did not say why");
     if (status && registered != -EFAULT)
         likwid_markerClose();
+    if (!status)
+        witness_attach(); /* a perf_event build does not say when it was multiplexed */
     return status;
 }
 
@@ -195,6 +198,8 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         return rdpmc_fail(error, VERDICT_FAILED, "LIKWID's marker calls failed");
     likwid_markerGetRegion(REGION, &listed, values, &seconds, &calls);
     likwid_markerResetRegion(REGION);
+    if (witness_judge(VERDICT_GOOD) == VERDICT_LOST)
+        return VERDICT_LOST;
     if (calls != 1 || listed < (int)event_count)
         return rdpmc_fail(error, VERDICT_FAILED, "LIKWID did not record the region");
     for (uint32_t i = 0; i < (uint32_t)listed; i++) {
