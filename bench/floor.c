@@ -36,7 +36,8 @@ static int read_nothing(hwd_context_t *context, hwd_control_state_t *state, long
 {
     (void)context;
     (void)flags;
-    *values = (long long *)state;
+    /* PAPI fetches the counts from somewhere: from the page where our component keeps them. */
+    *values = (long long *)((char *)state + (-(uintptr_t)state & (PAGE_BYTES - 1)));
     return PAPI_OK;
 }
 

@@ -10,6 +10,9 @@
 
 _Static_assert(offsetof(struct rdpmc_set, lanes[1]) == RDPMC_LINE_BYTES, "one event, one line");
 
+/* An unlimited main stack is reported down to the next mapping, and others may be mapped there. */
+#define STACK_BYTES_MAX (UINT32_C(64) << 20)
+
 #define LOST_COUNTER                                                                               \
     "counts were missed: Linux took a counter away, or the thread moved to another kind of core"
 #define LOST_BARE "the thread left its bare counter's CPU, or someone wrote to the counter"
@@ -30,7 +33,22 @@ static void set_state(struct rdpmc_set *set, enum rdpmc_state state)
     for (uint32_t i = 0; i < set->group.count; i++)
         fast = fast && !set->group.counters[i].needs_syscall;
     set->state = state;
-    set->fast_thread = fast ? set->thread : 0;
+    set->fast_bytes = fast ? set->stack_bytes : 0;
+}
+
+/* A caller elsewhere, as on a coroutine's or a signal's stack, takes the slower path. */
+static void note_stack(struct rdpmc_set *set)
+{
+    pthread_attr_t attributes;
+    void *bottom = NULL;
+    size_t size = 0;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bottom, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    set->stack_bytes = size < STACK_BYTES_MAX ? (uint32_t)size : STACK_BYTES_MAX;
+    set->stack_bottom = (uintptr_t)bottom + size - set->stack_bytes;
 }
 
 static void lock_sets(void)
@@ -150,6 +168,7 @@ static int open_set(struct rdpmc_set *set, struct rdpmc_error *error)
         *link_to(set) = set;
         set->pmu = cpu.pmu;
         set->thread = papi_rdpmc_thread();
+        note_stack(set);
         set->thread_id = (pid_t)syscall(SYS_gettid);
     }
     unlock_sets();
@@ -300,7 +319,7 @@ int rdpmc_set_start(struct rdpmc_set *set, struct rdpmc_error *error)
     if (status)
         return status;
     set_state(set, RDPMC_STOPPED);
-    set->end = set->lanes + set->count;
+    set->lane_bytes = set->count * (uint32_t)sizeof(struct rdpmc_lane);
     for (uint32_t i = 0; i < set->count; i++) {
         set->lanes[i].page = set->group.counters[i].page;
         set->mask = papi_rdpmc_mask(set->lanes[i].page->pmc_width);

@@ -31,9 +31,10 @@ struct rdpmc_blank {
 
 struct rdpmc_set {
     /* A one-event read touches this line of the set and no other. */
-    _Alignas(RDPMC_LINE_BYTES) uintptr_t fast_thread; /* the owner, while the fast path applies */
+    _Alignas(RDPMC_LINE_BYTES) uintptr_t stack_bottom; /* of the owning thread */
+    uint32_t fast_bytes; /* stack_bytes while the fast path applies, else 0 */
+    uint32_t lane_bytes; /* of the lanes in use */
     uint64_t mask;
-    struct rdpmc_lane *end;
     struct rdpmc_lane lanes[RDPMC_GROUP_MAX];
 
     uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
@@ -48,6 +49,7 @@ struct rdpmc_set {
     bool allow_syscall;
     bool bound; /* an inline reader may point at the group's pages */
     const char *names[RDPMC_GROUP_MAX];
+    uint32_t stack_bytes;
     struct rdpmc_pmu pmu;
     struct rdpmc_group group;
     struct rdpmc_blank *blanks;
@@ -83,6 +85,7 @@ void rdpmc_set_release_all(void);
 PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
 {
     struct rdpmc_lane *lane = set->lanes;
+    const char *const end = (char *)lane + set->lane_bytes;
 
     papi_rdpmc_fence(fence);
     do {
@@ -96,15 +99,19 @@ PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fe
 
         const uint64_t count = lane->count + ((raw - lane->raw) & set->mask);
         lane->value = (long long)count;
-    } while (++lane != set->end);
+    } while ((char *)++lane != end);
     papi_rdpmc_fence(fence);
     return true;
 }
 
-/* The usual case of rdpmc_set_read; call that if this is false. */
+/* The usual case of rdpmc_set_read; call that if this is false. It knows the owner by its stack,
+ * since asking for the thread's identity would cost one more cache line. */
 PAPI_RDPMC_INLINE bool rdpmc_set_read_fast(struct rdpmc_set *set)
 {
-    return __builtin_expect(set->fast_thread == papi_rdpmc_thread(), 1) &&
+    uintptr_t stack;
+
+    __asm__("mov %%rsp, %0" : "=r"(stack));
+    return __builtin_expect(stack - set->stack_bottom < set->fast_bytes, 1) &&
            rdpmc_set_read_lanes(set, PAPI_RDPMC_FENCE_LFENCE);
 }
 
