@@ -5,6 +5,7 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #define FIXED0_PSEUDO_CODE 0x0100
 #define FIXED1_PSEUDO_CODE 0x0200
@@ -63,8 +64,8 @@ static int classify(struct rdpmc_event *event, const struct perf_event_attr *att
     return 0;
 }
 
-int rdpmc_pfm_parse(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
-                    struct rdpmc_error *error)
+static int parse_name(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
+                      struct rdpmc_error *error)
 {
     char qualified[2 * RDPMC_NAME_MAX];
     struct perf_event_attr attr, other;
@@ -99,6 +100,32 @@ int rdpmc_pfm_parse(struct rdpmc_event *event, const char *name, const struct rd
             return rdpmc_fail(error, -EINVAL, "it excludes both user and kernel mode");
     }
     return classify(event, &attr, index, core, error);
+}
+
+/* Intel renamed these with Skylake and kept their codes, so the newer names serve older cores too.
+ */
+static const struct {
+    const char *newer, *older;
+} renamed[] = {
+    {"MEM_LOAD_RETIRED", "MEM_LOAD_UOPS_RETIRED"},
+    {"MEM_INST_RETIRED", "MEM_UOPS_RETIRED"},
+};
+
+int rdpmc_pfm_parse(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
+                    struct rdpmc_error *error)
+{
+    const int status = parse_name(event, name, core, error);
+
+    for (size_t i = 0; status == -ENOENT && i < sizeof renamed / sizeof renamed[0]; i++) {
+        const size_t length = strlen(renamed[i].newer);
+        char older[RDPMC_NAME_MAX + sizeof "UOPS_"];
+
+        if (strncasecmp(name, renamed[i].newer, length) != 0)
+            continue;
+        snprintf(older, sizeof older, "%s%s", renamed[i].older, name + length);
+        return parse_name(event, older, core, error);
+    }
+    return status;
 }
 
 /* Moves to the next event, and on to the next core PMU after the last. */

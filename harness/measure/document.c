@@ -145,6 +145,14 @@ void document_describe_plan(json_t *document, const struct plan *plan)
         json_array_append_new(array_field(document, "events"),
                               event_value(plan, &plan->events.events[i]));
     }
+    for (uint32_t i = 0; i < plan->events.term_count; i++) {
+        const struct term *term = &plan->events.terms[i];
+
+        if (term->event.kind == RDPMC_EVENT_BARE)
+            document_add_note(document, json_sprintf("%s counts whatever someone programmed into "
+                                                     "it, and stands still if nobody did.",
+                                                     term->name));
+    }
     if (plan->settings.kernel_file)
         document_add_note(
             document,

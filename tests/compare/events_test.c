@@ -70,6 +70,16 @@ static void sums_and_hyphenated_names(void)
                                  &error) != 0);
 }
 
+static void newer_names_on_older_cores(void)
+{
+    start("broadwell");
+    CU_ASSERT_FATAL(event_list_add_all(&list,
+                                       "MEM_LOAD_RETIRED.L1_MISS,mem_load_retired:l1_miss:c=1",
+                                       &error) == 0);
+    CU_ASSERT(part_is(0, 0, 1, 0x08d1) && part_is(1, 0, 1, 0x010008d1));
+    CU_ASSERT(event_list_add_all(&list, "MEM_LOAD_RETIRED.NOTHING", &error) != 0);
+}
+
 static void presets(void)
 {
     start("skylake");
@@ -182,6 +192,7 @@ static void spellings_round_trip(void)
 const CU_TestInfo unit_cases[] = {
     {"commas inside slashes do not separate, and equal events share a term", commas_inside_slashes},
     {"sums and differences, beside names with hyphens", sums_and_hyphenated_names},
+    {"Skylake's names for the load events work on older cores", newer_names_on_older_cores},
     {"PAPI's presets become sums", presets},
     {"an event that the core lacks is kept as unavailable", lacking_event_is_kept_as_unavailable},
     {"files with a BOM, CRLF, CR, tabs or UTF-16 read alike", files_as_people_save_them},

@@ -68,7 +68,7 @@ check "a worker that hangs costs its own rows only" late_failure 'for (;;) {}' '
 
 spellings() {
     simulate run --methods "$methods" --kernels cold-loads --size 1K --reps 1 \
-        --events 'cpu/event=0xd0,umask=0x81/u,L1-dcache-loads,MEM_UOPS_RETIRED.ALL_LOADS,PAPI_LD_INS,0x4181D0,LOADS + STORES'
+        --events 'cpu/event=0xd0,umask=0x81/u,L1-dcache-loads,MEM_UOPS_RETIRED.ALL_LOADS,MEM_INST_RETIRED:ALL_LOADS,PAPI_LD_INS,0x4181D0,LOADS + STORES'
     result 'all_ok and all(.results[]; .expected == 16 and (.two_copies - 16 | fabs) <= (if .method == "likwid" then 8 else 0 end))'
     result '.results[0].event == "cpu/event=0xd0,umask=0x81/u"'
 }
