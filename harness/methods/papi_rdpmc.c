@@ -2,13 +2,16 @@
 #include "papi_set.h"
 #include "witness.h"
 
+static papi_rdpmc_fence_t fence;
+
 static int open_set(const struct job *job, struct rdpmc_error *error)
 {
     papi_set_cause = papi_rdpmc_last_error;
 
     const int status = papi_set_open(job, true, error);
     if (!status) {
-        papi_rdpmc_set_fence(papi_set, job->fence);
+        fence = job->fence;
+        papi_rdpmc_set_fence(papi_set, fence);
         witness_attach();
     }
     return status;
@@ -21,11 +24,14 @@ static void close_set(void)
 }
 
 /* The first read after Linux has touched a counter takes a longer path. One read beforehand catches
- * up with the past, and a sample with a change inside it is discarded. */
+ * up with the past, and a sample with a change inside it is discarded. A window too long for that
+ * needs the longer path every time, or its overhead would vary; every fence but lfence takes it. */
 static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
 {
     const uint32_t changes = witness_changes();
 
+    if (trial->locked && fence == PAPI_RDPMC_FENCE_LFENCE)
+        papi_rdpmc_set_fence(papi_set, PAPI_RDPMC_FENCE_MFENCE);
     papi_set_call();
 
     const enum verdict verdict = papi_set_measure(trial, counts, error);
