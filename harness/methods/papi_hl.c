@@ -12,12 +12,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define FRESH_BLOCK_BYTES 1200 /* too large for malloc's caches of freed blocks */
+#define PLACED_REPS_MAX 2000   /* placing costs a page a sample, and more samples need none */
 #define REGION "r"
 #define TIMED_CALLS_MAX 20000 /* each allocates */
 
 static struct spelling names[PASS_EVENTS_MAX];
 static uint32_t event_count;
 static int64_t next_region;
+static bool places_heap;
 static char folder[] = "papi-hl.XXXXXX"; /* in the worker's scratch folder */
 
 static void call_pair(void)
@@ -39,6 +42,7 @@ static int open_regions(const struct job *job, struct rdpmc_error *error)
     papi_set_close();
 
     event_count = job->event_count;
+    places_heap = job->effort.reps <= PLACED_REPS_MAX;
     for (uint32_t i = 0; i < event_count; i++) {
         names[i] = spell_for_papi(&job->events[i].event, job->events[i].name);
         length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", i ? "," : "",
@@ -71,8 +75,22 @@ ALWAYS_INLINE enum verdict region(const struct workload *workload, enum kernel_i
 
 DEFINE_WINDOWS(region);
 
+/* Each region allocates at the top of the heap, so the three samples of a repetition would not
+ * share a layout. This pads the heap until its top lies at `offset` in a page. */
+static void place_heap(uint32_t offset)
+{
+    static char *volatile padding; /* never freed, or PAPI would be given its blocks */
+
+    padding = malloc(FRESH_BLOCK_BYTES);
+    padding = malloc(FRESH_BLOCK_BYTES +
+                     (offset - (uintptr_t)padding - 2 * FRESH_BLOCK_BYTES) % PAGE_BYTES);
+}
+
 static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
 {
+    if (places_heap)
+        place_heap(trial->stack_shift);
+
     const enum verdict verdict = witness_judge(run_window(region_table, trial, counts));
 
     if (verdict == VERDICT_FAILED)
