@@ -19,18 +19,24 @@ enum {
     REGION,
     DCM,
     LDM,
+    LDM_PROCESS,
     STEPS
 };
 
 static const struct step {
     const char *change, *method, *event, *scope;
+    const char *figure; /* for the loop, without PAPI's own share, which would blur the events' */
     enum rdpmc_domain domain;
+    uint32_t from; /* the step that it differs from in that one thing */
 } steps[STEPS] = {
-    [AS_PERF_RUNS] = {"none", "perf-stat", PERF_EVENT, "process", RDPMC_DOMAIN_ALL},
-    [USER_MODE] = {"domain", "perf-stat", PERF_EVENT, "process", RDPMC_DOMAIN_USER},
-    [REGION] = {"scope", "papi", PERF_EVENT, "loop", RDPMC_DOMAIN_USER},
-    [DCM] = {"event", "papi", "PAPI_L1_DCM", "loop", RDPMC_DOMAIN_USER},
-    [LDM] = {"event", "papi", "PAPI_L1_LDM", "loop", RDPMC_DOMAIN_USER},
+    [AS_PERF_RUNS] = {"none", "perf-stat", PERF_EVENT, "process", "m1", RDPMC_DOMAIN_ALL, STEPS},
+    [USER_MODE] = {"domain", "perf-stat", PERF_EVENT, "process", "m1", RDPMC_DOMAIN_USER,
+                   AS_PERF_RUNS},
+    [REGION] = {"scope", "papi", PERF_EVENT, "loop", "two_copies", RDPMC_DOMAIN_USER, USER_MODE},
+    [DCM] = {"event", "papi", "PAPI_L1_DCM", "loop", "two_copies", RDPMC_DOMAIN_USER, REGION},
+    [LDM] = {"event", "papi", "PAPI_L1_LDM", "loop", "two_copies", RDPMC_DOMAIN_USER, REGION},
+    [LDM_PROCESS] = {"event", "perf-stat", "PAPI_L1_LDM", "process", "m1", RDPMC_DOMAIN_USER,
+                     USER_MODE},
 };
 
 /* The hardware event behind a step's name. */
@@ -70,10 +76,10 @@ static int take_step(json_t *rows, const struct step *step, const struct session
         json_t *measured = results_measure(&plan), *result = json_array_get(measured, 0);
 
         json_object_update_new(
-            row,
-            json_pack("{sO sO sO sO so}", "status", json_object_get(result, "status"), "reason",
-                      json_object_get(result, "reason"), "count", json_object_get(result, "m1"),
-                      "size", json_object_get(result, "size"), "really", real_event(&plan)));
+            row, json_pack("{sO sO sO sO so}", "status", json_object_get(result, "status"),
+                           "reason", json_object_get(result, "reason"), "count",
+                           json_object_get(result, step->figure), "size",
+                           json_object_get(result, "size"), "really", real_event(&plan)));
         json_decref(measured);
     }
     plan_free(&plan);
@@ -85,12 +91,10 @@ static double count_at(const json_t *rows, size_t step)
     return number_field(json_array_get(rows, step), "count");
 }
 
-/* Both event steps start from the region's count of perf's event. */
+/* NAN for the first step, which has no row to differ from. */
 static double difference_at(const json_t *rows, size_t step)
 {
-    return step == AS_PERF_RUNS
-               ? NAN
-               : count_at(rows, step) - count_at(rows, step == LDM ? REGION : step - 1);
+    return count_at(rows, step) - count_at(rows, steps[step].from);
 }
 
 static void conclude(json_t *document, const json_t *rows)
@@ -115,13 +119,18 @@ static void conclude(json_t *document, const json_t *rows)
 
         if (isnan(difference_at(rows, step)))
             continue;
-        study_conclude(document, "Event: %s is %s, %s, and differs by %.0f.", steps[step].event,
-                       really,
+        study_conclude(document, "Event: %s is %s, %s, and on the loop differs by %.0f.",
+                       steps[step].event, really,
                        strcmp(really, text_field(json_array_get(rows, REGION), "really"))
                            ? "another event than perf's"
                            : "the same event as perf's",
                        difference_at(rows, step));
     }
+    if (!isnan(difference_at(rows, LDM_PROCESS)))
+        study_conclude(document,
+                       "The loop only loads. On the whole process, which also stores, PAPI_L1_LDM "
+                       "differs by %.0f.",
+                       difference_at(rows, LDM_PROCESS));
 }
 
 static int run(json_t *document, const struct session *session, struct settings settings,
@@ -130,7 +139,8 @@ static int run(json_t *document, const struct session *session, struct settings 
     json_t *rows = json_array();
 
     settings_default_kernel(&settings, KERNEL_STREAM);
-    document_add_table(document, "One loop over an array of doubles, with one change at each step",
+    document_add_table(document,
+                       "One change at each step; the counts of the loop are by two-copies",
                        "results", rows,
                        (const char *const[]){"change", "change", "method", "method", "event",
                                              "event", "scope", "scope", "domain", "domain", "count",

@@ -88,8 +88,10 @@ perf_vs_papi() {
     needs_method perf-stat
     simulate study perf-vs-papi
     # The loop misses once on each of its 125,000 lines. The process also fills and warms them.
-    result '.results[0].count == null and (.results[2].count - 125000 | fabs) < 100 and .results[1].count > 3 * 125000'
+    result '.results[0].count == null and all(.results[2:5][]; .count == 125000) and .results[1].count > 3 * 125000'
     result '.results[3].difference == 0 and .results[4].really != .results[3].really'
+    # Filling the array brings each line in by a store, which is no load request.
+    result '.results[5].difference <= -125000'
     result '. as $all | .finding | contains("that accounts for \($all.results[1].count - $all.results[2].count)")'
 }
 check "study perf-vs-papi: the difference splits into scope and event" perf_vs_papi
