@@ -14,12 +14,9 @@
 
 static int choose_method(struct settings *settings, const char *name, struct rdpmc_error *error)
 {
-    const char *names[METHODS_MAX + 1] = {NULL};
     uint32_t position;
 
-    for (size_t i = 0; i < method_count; i++)
-        names[i] = method_catalog[i].name;
-    if (value_choice(name, names, &position, error))
+    if (value_choice(name, method_names(), &position, error))
         return rdpmc_fail(error, -EINVAL, "the method %s", error->text);
     settings->methods[0] = &method_catalog[position];
     settings->method_count = 1;

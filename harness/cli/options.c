@@ -95,15 +95,13 @@ static const struct argp_option all_options[] = {
 
 static int add_methods(struct settings *settings, const char *text, struct rdpmc_error *error)
 {
-    const char *names[METHODS_MAX + 1] = {NULL};
     uint32_t positions[METHODS_MAX];
 
-    for (size_t i = 0; i < method_count; i++)
-        names[i] = method_catalog[i].name;
     for (uint32_t i = 0; i < settings->method_count; i++)
         positions[i] = (uint32_t)(settings->methods[i] - method_catalog);
 
-    const int status = value_choices(text, names, positions, &settings->method_count, error);
+    const int status =
+        value_choices(text, method_names(), positions, &settings->method_count, error);
     for (uint32_t i = 0; i < settings->method_count; i++)
         settings->methods[i] = &method_catalog[positions[i]];
     return status;

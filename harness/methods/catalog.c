@@ -25,6 +25,15 @@ const size_t method_count = sizeof method_catalog / sizeof method_catalog[0];
 _Static_assert(sizeof method_catalog / sizeof method_catalog[0] <= METHODS_MAX,
                "raise METHODS_MAX");
 
+const char *const *method_names(void)
+{
+    static const char *names[METHODS_MAX + 1];
+
+    for (size_t i = 0; i < method_count; i++)
+        names[i] = method_catalog[i].name;
+    return names;
+}
+
 const struct method_entry *method_named(const char *name)
 {
     for (size_t i = 0; i < method_count; i++) {

@@ -22,6 +22,9 @@ struct method_entry {
 extern const struct method_entry method_catalog[];
 extern const size_t method_count;
 
+/* In the catalog's order; ends with NULL. */
+const char *const *method_names(void);
+
 /* NULL if there is none. */
 const struct method_entry *method_named(const char *name);
 
