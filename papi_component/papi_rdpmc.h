@@ -10,6 +10,7 @@
  *     } while (papi_rdpmc_check(&reader, &window, &count) == PAPI_RDPMC_DISTURBED);
  *
  * Keep the window a local variable and compile with optimisation, so that it lives in registers.
+ * Where it does not, the compiler prints a notice; define PAPI_RDPMC_NO_NOTICE to accept that.
  * A reader belongs to the thread that bound it, which must stay on one kind of core (on one CPU
  * for bare counters). Bind it again after its set has changed or lost its counters, and do not use
  * it after PAPI_cleanup_eventset. */
@@ -91,29 +92,65 @@ PAPI_RDPMC_INLINE uintptr_t papi_rdpmc_thread(void)
     return thread;
 }
 
+/* All the instructions that a window runs of its own. Their operands are registers, always. */
+#define PAPI_RDPMC_ASM_LFENCE "lfence\n"
+#define PAPI_RDPMC_ASM_MFENCE "mfence; lfence\n" /* mfence alone does not hold back rdpmc */
+#define PAPI_RDPMC_ASM_CPUID "xor %%eax, %%eax; cpuid\n"
+#define PAPI_RDPMC_ASM_START(to) "rdpmc; shl $32, %%rdx; lea (%%rax, %%rdx), " to "\n"
+#define PAPI_RDPMC_ASM_READ "rdpmc; shl $32, %%rdx; or %%rdx, %%rax\n"
+/* Turns the ECX in an XMM register into that counter's value. */
+#define PAPI_RDPMC_ASM_LANE(xmm) "movd " xmm ", %%ecx\n" PAPI_RDPMC_ASM_READ "movq %%rax, " xmm "\n"
+
 PAPI_RDPMC_INLINE void papi_rdpmc_fence(papi_rdpmc_fence_t fence)
 {
     if (fence == PAPI_RDPMC_FENCE_LFENCE)
-        __asm__ __volatile__("lfence" : : : "memory");
-    else if (fence == PAPI_RDPMC_FENCE_MFENCE) /* mfence alone does not hold back rdpmc */
-        __asm__ __volatile__("mfence; lfence" : : : "memory");
+        __asm__ __volatile__(PAPI_RDPMC_ASM_LFENCE : : : "memory");
+    else if (fence == PAPI_RDPMC_FENCE_MFENCE)
+        __asm__ __volatile__(PAPI_RDPMC_ASM_MFENCE : : : "memory");
     else if (fence == PAPI_RDPMC_FENCE_CPUID)
-        __asm__ __volatile__("xor %%eax, %%eax; cpuid"
-                             :
-                             :
-                             : "rax", "rbx", "rcx", "rdx", "cc", "memory");
+        __asm__ __volatile__(PAPI_RDPMC_ASM_CPUID : : : "rax", "rbx", "rcx", "rdx", "cc", "memory");
 }
 
 PAPI_RDPMC_INLINE uint64_t papi_rdpmc_raw(uint32_t ecx)
 {
     uint64_t value;
 
-    __asm__ __volatile__("rdpmc; shl $32, %%rdx; or %%rdx, %0"
-                         : "=a"(value)
-                         : "c"(ecx)
-                         : "rdx", "cc", "memory");
+    __asm__ __volatile__(PAPI_RDPMC_ASM_READ : "=a"(value) : "c"(ecx) : "rdx", "cc", "memory");
     return value;
 }
+
+/* It comes from the assembler, because only there is it known what the optimiser did, and because
+ * -Werror does not reach there. */
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic warning "-Winline-asm"
+#endif
+PAPI_RDPMC_INLINE void papi_rdpmc_notice(void)
+{
+#ifndef PAPI_RDPMC_NO_NOTICE
+    __asm__ __volatile__(".ifndef .Lpapi_rdpmc_noticed\n.set .Lpapi_rdpmc_noticed, 1\n"
+                         ".warning \"papi_rdpmc.h: a window is kept in memory, and will count its "
+                         "own loads and stores; use -O1 or more, and keep it a local variable\"\n"
+                         ".endif"
+                         :
+                         :);
+#endif
+}
+#ifdef __clang__
+#pragma clang diagnostic pop
+#define PAPI_RDPMC_WHOLE(xmm) (xmm)[0] /* clang knows no constant vectors */
+#else
+#define PAPI_RDPMC_WHOLE(xmm) (xmm)
+#endif
+
+/* Takes a member of a window that was just given a constant. The compiler still knows that value
+ * after a barrier only if it does not keep the member in memory. */
+#define PAPI_RDPMC_EXPECT_REGISTER(member)                                                         \
+    do {                                                                                           \
+        __asm__ __volatile__("" : : : "memory");                                                   \
+        if (!__builtin_constant_p(member))                                                         \
+            papi_rdpmc_notice();                                                                   \
+    } while (0)
 
 PAPI_RDPMC_INLINE uint64_t papi_rdpmc_mask(uint32_t width)
 {
@@ -196,10 +233,13 @@ PAPI_RDPMC_INLINE int papi_rdpmc_arm(papi_rdpmc_reader_t *reader, papi_rdpmc_win
 PAPI_RDPMC_INLINE void papi_rdpmc_begin_fenced(papi_rdpmc_window_t *window,
                                                papi_rdpmc_fence_t fence)
 {
-    /* Hides where ECX came from, so that end cannot fetch it from memory again. */
-    __asm__ __volatile__("" : "+r"(window->ecx));
+    window->start = 0;
+    PAPI_RDPMC_EXPECT_REGISTER(window->start);
+    /* To the compiler this is a new value, so end cannot fetch it from where the old one was
+     * spilled while the data was warmed. */
+    __asm__ __volatile__("mov %1, %0" : "=r"(window->ecx) : "r"(window->ecx));
     papi_rdpmc_fence(fence);
-    __asm__ __volatile__("rdpmc; shl $32, %%rdx; lea (%%rax, %%rdx), %0"
+    __asm__ __volatile__(PAPI_RDPMC_ASM_START("%0")
                          : "=r"(window->start)
                          : "c"(window->ecx)
                          : "rax", "rdx", "cc", "memory");
@@ -251,19 +291,62 @@ PAPI_RDPMC_INLINE int papi_rdpmc_arm_lane(papi_rdpmc_reader_t *reader, uint32_t 
     const papi_rdpmc_xmm_t packed = {ecx, 0};
 
     lane->ecx = lane->start = lane->stop = packed;
-    __asm__ __volatile__("" : "+x"(lane->ecx));
     return status;
 }
 
 /* Five instructions an event, the same at begin and end, so every event has the same bias. */
 PAPI_RDPMC_INLINE papi_rdpmc_xmm_t papi_rdpmc_read_lane(const papi_rdpmc_lane_t *lane)
 {
-    papi_rdpmc_xmm_t value;
+    papi_rdpmc_xmm_t value = lane->ecx;
 
-    __asm__ __volatile__("movd %1, %%ecx; rdpmc; shl $32, %%rdx; or %%rdx, %%rax; movq %%rax, %0"
-                         : "=x"(value)
-                         : "x"(lane->ecx)
+    __asm__ __volatile__(PAPI_RDPMC_ASM_LANE("%0")
+                         : "+x"(value)
+                         :
                          : "rax", "rcx", "rdx", "cc", "memory");
+    return value;
+}
+
+/* Reads into `member` of each lane, which holds the lane's ECX. It is one statement, so that the
+ * compiler can put nothing between two events. */
+#define PAPI_RDPMC_READS(code, ...)                                                                \
+    __asm__ __volatile__(code : __VA_ARGS__ : : "rax", "rcx", "rdx", "cc", "memory")
+#define PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%0") PAPI_RDPMC_ASM_LANE("%1")
+#define PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%2")
+#define PAPI_RDPMC_ASM_LANES_4 PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANE("%3")
+#define PAPI_RDPMC_READ_GROUP(group, events, member)                                               \
+    do {                                                                                           \
+        if ((events) > 3)                                                                          \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_4, "+x"((group)->first.member),                  \
+                             "+x"((group)->second.member), "+x"((group)->third.member),            \
+                             "+x"((group)->fourth.member));                                        \
+        else if ((events) > 2)                                                                     \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_3, "+x"((group)->first.member),                  \
+                             "+x"((group)->second.member), "+x"((group)->third.member));           \
+        else if ((events) > 1)                                                                     \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_2, "+x"((group)->first.member),                  \
+                             "+x"((group)->second.member));                                        \
+        else                                                                                       \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANE("%0"), "+x"((group)->first.member));              \
+    } while (0)
+
+/* Makes both registers that a lane keeps through the window, as begin does for one event. */
+PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane)
+{
+    const papi_rdpmc_xmm_t zero = {0, 0};
+
+    lane->start = zero;
+    PAPI_RDPMC_EXPECT_REGISTER(PAPI_RDPMC_WHOLE(lane->start));
+    __asm__ __volatile__("movdqa %2, %0; movdqa %2, %1"
+                         : "=x"(lane->ecx), "=x"(lane->start)
+                         : "x"(lane->ecx));
+}
+
+/* A subscript would read a part of the member, for which gcc 14 keeps it in memory. */
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_lane_value(papi_rdpmc_xmm_t xmm)
+{
+    uint64_t value;
+
+    __asm__ __volatile__("movq %1, %0" : "=r"(value) : "x"(xmm));
     return value;
 }
 
@@ -284,20 +367,22 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdp
 PAPI_RDPMC_INLINE void papi_rdpmc_group_begin(papi_rdpmc_group_t *group, uint32_t events,
                                               papi_rdpmc_fence_t fence)
 {
-    papi_rdpmc_fence(fence);
-#define PAPI_RDPMC_STEP(lane, i) group->lane.start = papi_rdpmc_read_lane(&group->lane)
+#define PAPI_RDPMC_STEP(lane, i) papi_rdpmc_load_lane(&group->lane)
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
+    papi_rdpmc_fence(fence);
+    PAPI_RDPMC_READ_GROUP(group, events, start);
     papi_rdpmc_fence(fence);
 }
 
 PAPI_RDPMC_INLINE void papi_rdpmc_group_end(papi_rdpmc_group_t *group, uint32_t events,
                                             papi_rdpmc_fence_t fence)
 {
-    papi_rdpmc_fence(fence);
-#define PAPI_RDPMC_STEP(lane, i) group->lane.stop = papi_rdpmc_read_lane(&group->lane)
+#define PAPI_RDPMC_STEP(lane, i) group->lane.stop = group->lane.ecx
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
+    papi_rdpmc_fence(fence);
+    PAPI_RDPMC_READ_GROUP(group, events, stop);
     papi_rdpmc_fence(fence);
 }
 
@@ -308,8 +393,10 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_check(const papi_rdpmc_reader_t *reader,
     int status = PAPI_OK;
 
 #define PAPI_RDPMC_STEP(lane, i)                                                                   \
-    status |=                                                                                      \
-        papi_rdpmc_check_event(reader, i, group->lane.stop[0] - group->lane.start[0], &counts[i])
+    status |= papi_rdpmc_check_event(                                                              \
+        reader, i,                                                                                 \
+        papi_rdpmc_lane_value(group->lane.stop) - papi_rdpmc_lane_value(group->lane.start),        \
+        &counts[i])
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     return status;

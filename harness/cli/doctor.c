@@ -103,8 +103,10 @@ static int run(struct invocation *invocation, struct rdpmc_error *error)
 
     int status = session_choose_source(session, settings, error);
     document_describe_source(document, session);
-    if (!status)
+    if (!status) {
+        checkup_reference(checks, session, settings);
         status = results_of_settings(&results, session, settings, error);
+    }
     if (status != -EINVAL)
         status =
             report_methods(document, settings, results, error->text, session->source.simulated);

@@ -76,8 +76,13 @@ struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name
     return spelling;
 }
 
-struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, uint32_t counter)
+struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, uint32_t counter,
+                                 enum rdpmc_vendor vendor)
 {
+    /* LIKWID has no GENERIC_EVENT from 5.4 on, but CONFIG and UMASK replace the code of any event.
+     * Every core's table has these two, without options and for every counter. */
+    const char *carrier =
+        vendor == RDPMC_VENDOR_AMD ? "RETIRED_INSTRUCTIONS" : "BR_INST_RETIRED_ALL_BRANCHES";
     static const char *const fixed[] = {"INSTR_RETIRED_ANY:FIXC0", "CPU_CLK_UNHALTED_CORE:FIXC1",
                                         "CPU_CLK_UNHALTED_REF:FIXC2"};
     struct spelling spelling = {""};
@@ -88,7 +93,7 @@ struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, 
     if (counter - RDPMC_ECX_FIXED < sizeof fixed / sizeof fixed[0])
         append(&spelling, "%s", fixed[counter - RDPMC_ECX_FIXED]);
     else
-        append(&spelling, "GENERIC_EVENT:PMC%u:CONFIG=0x%02" PRIx64 ":UMASK=0x%02" PRIx64, counter,
+        append(&spelling, "%s:PMC%u:CONFIG=0x%02" PRIx64 ":UMASK=0x%02" PRIx64, carrier, counter,
                event_number(raw), UMASK_OF(raw));
     if (CMASK_OF(raw))
         append(&spelling, ":THRESHOLD=0x%" PRIx64, CMASK_OF(raw));

@@ -2,6 +2,7 @@
 #ifndef SPELLING_H
 #define SPELLING_H
 
+#include "rdpmc_core.h"
 #include "rdpmc_event.h"
 
 struct spelling {
@@ -16,7 +17,8 @@ struct spelling spell_for_component(const struct rdpmc_event *event);
 struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name);
 
 /* These two need the raw code behind the event. `counter` is an ECX. */
-struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, uint32_t counter);
+struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, uint32_t counter,
+                                 enum rdpmc_vendor vendor);
 struct spelling spell_for_nanobench(const struct rdpmc_event *event, uint64_t raw);
 
 /* With AMD's four high bits. */

@@ -61,14 +61,19 @@ ALWAYS_INLINE void workload_prepare(const struct workload *workload, enum kernel
     if (id == KERNEL_##name)                                                                       \
         KERNEL_ASM(".rept " #copies "\n" name##_COPY ".endr\n");
 
+#define USER_COPY(base, bytes, kernel)                                                             \
+    "mov " base ", %%rdi\n mov " bytes ", %%rsi\n call *" kernel "\n"
+/* What a function may overwrite, besides RAX, RCX, RDX, RSI and RDI. */
+#define CALL_CLOBBERS                                                                              \
+    "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",      \
+        "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
+
 /* The stack is aligned and has no red zone in use, because workload_prepare made a call. */
 #define USER_COPIES(copies)                                                                        \
-    __asm__ volatile(".rept " #copies "\n mov %0, %%rdi\n mov %1, %%rsi\n call *%2\n .endr\n"      \
+    __asm__ volatile(".rept " #copies "\n" USER_COPY("%0", "%1", "%2") ".endr\n"                   \
                      :                                                                             \
                      : "r"(state->base), "r"(state->bytes), "r"(state->user_kernel)                \
-                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0",        \
-                       "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",     \
-                       "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory")
+                     : "rax", "rcx", "rdx", "rsi", "rdi", CALL_CLOBBERS)
 
 #define RUN_COPIES(count)                                                                          \
     if (copies == (count)) {                                                                       \

@@ -5,6 +5,7 @@
 #include "machine/hypervisor.h"
 #include "machine/msr_device.h"
 #include "rdpmc_pfm.h"
+#include "reference.h"
 
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -215,6 +216,21 @@ static void check_software(const struct checkup *checkup, const json_t *versions
                json_string("this CPU is newer than libpfm4, so stock PAPI and event names fail "
                            "while aliases and raw codes "
                            "work; run './compare --with-libpfm4=PREFIX --with-papi-src=TARBALL'"));
+}
+
+void checkup_reference(json_t *rows, const struct session *session, const struct settings *settings)
+{
+    static const char *const statuses[] = {[REFERENCE_UNCHECKED] = "note",
+                                           [REFERENCE_CLEAN] = "ok",
+                                           [REFERENCE_TOUCHES_MEMORY] = "problem"};
+    const struct reference_check *check = reference_check(session, settings);
+
+    report(&(struct checkup){.rows = rows}, "reference", statuses[check->state],
+           json_sprintf("%s%s%s", check->state == REFERENCE_UNCHECKED ? "not checked: " : "",
+                        session->source.simulated && check->state != REFERENCE_UNCHECKED
+                            ? "on the virtual PMU, "
+                            : "",
+                        check->finding.text));
 }
 
 void checkup_machine(json_t *rows, const struct session *session, const json_t *versions)

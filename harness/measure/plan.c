@@ -201,6 +201,16 @@ const char *plan_kernel_name(const struct plan *plan, uint32_t kernel)
     return id == KERNEL_USER ? plan->user_kernel.name : kernels[id].name;
 }
 
+uint32_t plan_slot(const struct plan *plan, uint32_t term)
+{
+    const struct pass *pass = &plan->passes[plan->placements[term].pass];
+    uint32_t slot = 0;
+
+    while (pass->terms[slot] != term)
+        slot++;
+    return slot;
+}
+
 void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job)
 {
     job->event_count = pass->count;

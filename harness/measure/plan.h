@@ -39,6 +39,9 @@ int plan_keep_events(struct plan *plan, uint32_t count, struct rdpmc_error *erro
 
 const char *plan_kernel_name(const struct plan *plan, uint32_t kernel);
 
+/* The position in its pass of a term that has one. */
+uint32_t plan_slot(const struct plan *plan, uint32_t term);
+
 /* Puts a pass's events into a job. */
 void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job);
 

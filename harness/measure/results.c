@@ -5,6 +5,7 @@
 #include "collect.h"
 #include "json_value.h"
 #include "kernels/table.h"
+#include "reference.h"
 #include "statistics.h"
 
 #include <errno.h>
@@ -37,11 +38,8 @@ static const struct series *series_of(const struct plan *plan, const struct seri
 static void add_part(struct cell *cell, const struct plan *plan, const struct series *series,
                      const struct event_part *part)
 {
-    const struct pass *pass = &plan->passes[plan->placements[part->term].pass];
-    uint32_t slot = 0;
+    const uint32_t slot = plan_slot(plan, part->term);
 
-    while (pass->terms[slot] != part->term)
-        slot++;
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
         for (uint32_t i = 0; i < cell->count; i++)
             cell->counts[copies][i] += part->sign * series->samples[i].counts[copies][slot];
@@ -225,11 +223,23 @@ static bool needs_direct_rdpmc(const struct plan *plan)
     return false;
 }
 
+/* The check would overwrite a bare counter, and add its own windows to a trace. */
+static void check_reference(const struct plan *plan)
+{
+    for (uint32_t i = 0; i < plan->events.term_count; i++) {
+        if (plan->events.terms[i].event.kind == RDPMC_EVENT_BARE)
+            return;
+    }
+    if (!plan->session->blame_file)
+        reference_check(plan->session, &plan->settings);
+}
+
 json_t *results_measure(const struct plan *plan)
 {
     struct series *direct =
         needs_direct_rdpmc(plan) ? collect_method(plan, &method_catalog[0]) : NULL;
     json_t *rows = json_array();
+    bool uses_rdpmc = direct != NULL;
 
     for (uint32_t i = 0; i < plan->settings.method_count; i++) {
         const struct method_entry *method = plan->settings.methods[i];
@@ -244,8 +254,11 @@ json_t *results_measure(const struct plan *plan)
         }
         if (measured != direct)
             collect_free(plan, measured);
+        uses_rdpmc |= method == &method_catalog[0];
     }
     collect_free(plan, direct);
+    if (uses_rdpmc)
+        check_reference(plan);
     return rows;
 }
 

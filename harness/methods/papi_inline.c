@@ -1,6 +1,6 @@
 /* papi-inline: the inline reader of papi_rdpmc.h, bound to a set of the rdpmc component. */
-#include "inline_window.h"
 #include "papi_set.h"
+#include "reader_windows.h"
 
 #include <errno.h>
 
@@ -9,7 +9,7 @@ static int open_set(const struct job *job, struct rdpmc_error *error)
     papi_set_cause = papi_rdpmc_last_error;
 
     const int status = papi_set_open(job, true, error);
-    if (status || papi_rdpmc_bind(papi_set, inline_reader(job->fence)) == PAPI_OK)
+    if (status || papi_rdpmc_bind(papi_set, reader_choose(&inline_windows, job->fence)) == PAPI_OK)
         return status;
     rdpmc_error_format(error, "%s", papi_rdpmc_last_error());
     papi_set_close();
@@ -20,8 +20,8 @@ static const struct method papi_inline = {
     .name = "papi-inline",
     .open = open_set,
     .close = papi_set_close,
-    .measure = inline_measure,
-    .call = inline_call,
+    .measure = reader_measure,
+    .call = reader_call,
     .reopens = true,
 };
 REGISTER_METHOD(papi_inline);

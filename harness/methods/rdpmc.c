@@ -1,6 +1,6 @@
 /* rdpmc: the instruction itself, on events opened through perf_event. No library is involved. */
-#include "inline_window.h"
 #include "job_group.h"
+#include "reader_windows.h"
 
 static struct rdpmc_group group;
 
@@ -14,7 +14,7 @@ static int open_group(const struct job *job, struct rdpmc_error *error)
     int status = job_group_start(&group, job->events, job->event_count, false, error);
 
     if (!status)
-        status = rdpmc_group_bind(&group, inline_reader(job->fence), error);
+        status = rdpmc_group_bind(&group, reader_choose(&rdpmc_windows, job->fence), error);
     if (status)
         close_group();
     return status;
@@ -24,8 +24,8 @@ static const struct method rdpmc = {
     .name = "rdpmc",
     .open = open_group,
     .close = close_group,
-    .measure = inline_measure,
-    .call = inline_call,
+    .measure = reader_measure,
+    .call = reader_call,
     .reopens = true,
 };
 REGISTER_METHOD(rdpmc);

@@ -1,7 +1,8 @@
 /* A loop whose lines were each put at a chosen level of the hierarchy, counted access by access:
- * once by the inline reader, and once through the msr device. */
+ * once by direct rdpmc, and once through the msr device. */
 #include "worker.h"
 
+#include "methods/direct_window.h"
 #include "methods/msr_reader.h"
 
 #include <emmintrin.h>
@@ -55,21 +56,14 @@ static void place_lines(const struct loop *loop)
 
 static bool count_by_rdpmc(papi_rdpmc_reader_t *reader, const uint8_t *line, int64_t *counts)
 {
-    long long values[PASS_EVENTS_MAX];
-    papi_rdpmc_group_t group;
+    struct direct_state state;
+    uint64_t bytes = LINE_BYTES;
 
-    if (papi_rdpmc_group_arm(reader, &group, PASS_EVENTS_MAX) != PAPI_OK)
+    if (!direct_arm(reader, &state))
         return false;
-    IN_REGISTER(line);
-    papi_rdpmc_fence(PAPI_RDPMC_FENCE_MFENCE);
-    papi_rdpmc_group_begin(&group, PASS_EVENTS_MAX, PAPI_RDPMC_FENCE_LFENCE);
-    load(line);
-    papi_rdpmc_group_end(&group, PASS_EVENTS_MAX, PAPI_RDPMC_FENCE_LFENCE);
-
-    const int status = papi_rdpmc_group_check(reader, &group, PASS_EVENTS_MAX, values);
-    for (uint32_t i = 0; i < PASS_EVENTS_MAX; i++)
-        counts[i] = values[i];
-    return status == PAPI_OK;
+    DIRECT_WINDOW(&state, "", ONE_HIT_COPY, line, bytes, PASS_EVENTS_MAX, 1,
+                  PAPI_RDPMC_FENCE_LFENCE);
+    return direct_check(reader, &state, counts) == VERDICT_GOOD;
 }
 
 static bool count_by_msr(struct msr_reader *reader, const uint8_t *line, int64_t *counts)

@@ -1,0 +1,75 @@
+/* Counts the loads and stores of an empty window of direct rdpmc. */
+#include "reference.h"
+
+#include "collect.h"
+#include "kernels/table.h"
+#include "statistics.h"
+
+/* The last two fill the group, so that the window is the one that four events get. */
+#define CHECK_EVENTS "LOADS,STORES,INSTRUCTIONS,BRANCHES"
+#define CHECK_REPS 7
+
+/* The median m0 of an alias. */
+static bool count_in_empty_window(const struct plan *plan, const struct series *all,
+                                  enum rdpmc_alias alias, double *median, struct rdpmc_error *error)
+{
+    const struct listed_event *event = event_list_find(&plan->events, alias);
+    double counts[CHECK_REPS];
+
+    if (!event || event->unavailable)
+        return rdpmc_fail(error, false, "this core has no event for %s", rdpmc_aliases[alias].name);
+
+    const uint32_t term = event->parts[0].term;
+    const struct placement *placement = &plan->placements[term];
+    const struct series *series = &all[placement->pass];
+    if (placement->unavailable || series->unavailable)
+        return rdpmc_fail(error, false, "%s",
+                          placement->unavailable ? placement->unavailable : series->unavailable);
+    for (uint32_t i = 0; i < series->count; i++)
+        counts[i] = (double)series->samples[i].counts[0][plan_slot(plan, term)];
+    *median = statistics_median(counts, series->count);
+    return true;
+}
+
+static void measure(struct reference_check *check, const struct plan *plan)
+{
+    struct series *series = collect_method(plan, &method_catalog[0]);
+    double loads, stores;
+
+    if (count_in_empty_window(plan, series, RDPMC_LOADS, &loads, &check->finding) &&
+        count_in_empty_window(plan, series, RDPMC_STORES, &stores, &check->finding)) {
+        check->state = loads || stores ? REFERENCE_TOUCHES_MEMORY : REFERENCE_CLEAN;
+        rdpmc_error_format(&check->finding, "an empty rdpmc window counts %g loads and %g stores",
+                           loads, stores);
+    }
+    collect_free(plan, series);
+}
+
+const struct reference_check *reference_check(const struct session *session,
+                                              const struct settings *settings)
+{
+    static struct reference_check check;
+    struct settings empty = default_settings;
+    struct plan plan;
+
+    if (check.finding.text[0])
+        return &check;
+    empty.methods[empty.method_count++] = &method_catalog[0];
+    empty.group = settings->group;
+    empty.reps = CHECK_REPS;
+    /* Without a fence, a real CPU counts accesses from around the window. */
+    if (settings->fence != PAPI_RDPMC_FENCE_NONE)
+        empty.fence = settings->fence;
+    settings_default_kernel(&empty, KERNEL_EMPTY);
+    settings_choose_events(&empty, CHECK_EVENTS);
+    if (plan_create(&plan, session, &empty, &check.finding) == 0)
+        measure(&check, &plan);
+    plan_free(&plan);
+    if (check.state == REFERENCE_TOUCHES_MEMORY)
+        json_array_append_new(
+            session->warnings,
+            json_sprintf("The reference is disturbed: %s, where there should be none. The rdpmc "
+                         "rows, and the errors taken against them, may hold false misses.",
+                         check.finding.text));
+    return &check;
+}

@@ -1,0 +1,23 @@
+/* Checks the reference of all results: an empty window of direct rdpmc must touch no memory. */
+#ifndef REFERENCE_H
+#define REFERENCE_H
+
+#include "session.h"
+
+enum reference_state {
+    REFERENCE_UNCHECKED,
+    REFERENCE_CLEAN,
+    REFERENCE_TOUCHES_MEMORY
+};
+
+struct reference_check {
+    enum reference_state state;
+    struct rdpmc_error finding; /* or why it is unchecked */
+};
+
+/* The first call measures, with the fence and group size of `settings`, and adds a fault to the
+ * session's warnings. It opens events, and so overwrites a bare counter. */
+const struct reference_check *reference_check(const struct session *session,
+                                              const struct settings *settings);
+
+#endif
