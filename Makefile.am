@@ -5,13 +5,15 @@
 
 homedir = $(pkglibdir)
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component \
-	-isystem home/include $(PFM_CFLAGS)
+OWN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component
+# Our papi.h comes first: a module may bring another.
+AM_CPPFLAGS = $(OWN_CPPFLAGS) -Ihome/include $(PFM_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
 ARFLAGS = cr
 
 home_PROGRAMS =
+EXTRA_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
@@ -19,7 +21,8 @@ check_LIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = README.md compare docs examples tools .ci .clang-format .clang-tidy
+EXTRA_DIST = compare docs examples tools .ci .clang-format .clang-tidy
+dist_doc_DATA = README.md LICENSE
 
 # A folder adds its own targets to these.
 ALL_LOCAL =
@@ -31,6 +34,7 @@ BENCHMARKS = bench-component bench-run
 include papi_component.am
 include vpmu/vpmu.am
 include harness/harness.am
+include optional.am
 include tests/tests.am
 include bench/bench.am
 

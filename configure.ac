@@ -24,11 +24,16 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __OPTIMIZE__;]])], [],
                   [AC_MSG_NOTICE([adding -O2: the measuring code needs optimisation])
                    CFLAGS="$CFLAGS -O2"])
 
-PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4])
-PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
-PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
-AM_CONDITIONAL([HAVE_CUNIT], [test "$have_cunit" = yes])
+RDPMC_LIBRARY([JANSSON], [jansson >= 2.13], [jansson.h], [jansson_version_str], [jansson])
+RDPMC_REQUIRE([JANSSON], [jansson])
+RDPMC_LIBRARY([HWLOC], [hwloc >= 2.4], [hwloc.h], [hwloc_cpukinds_get_nr], [hwloc])
+RDPMC_REQUIRE([HWLOC], [hwloc])
+RDPMC_LIBRARY([SMARTCOLS], [smartcols], [libsmartcols.h], [scols_new_table], [smartcols])
+RDPMC_REQUIRE([SMARTCOLS], [smartcols])
+RDPMC_LIBRARY([CUNIT], [cunit], [CUnit/CUnit.h], [CU_add_suite], [cunit])
+AM_CONDITIONAL([HAVE_CUNIT], [test "$have_CUNIT" = yes])
+gnuplot_remedy=RDPMC_REMEDY([gnuplot])
+AC_DEFINE_UNQUOTED([GNUPLOT_REMEDY], ["$gnuplot_remedy"], [How to get gnuplot here.])
 
 RDPMC_LIBPFM4
 RDPMC_PAPI

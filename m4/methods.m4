@@ -2,26 +2,19 @@ dnl LIKWID and perf. Without one, its rows are unavailable.
 
 AC_DEFUN([RDPMC_LIKWID], [
 AC_ARG_WITH([likwid], [AS_HELP_STRING([--with-likwid=PREFIX],
-    [use the LIKWID installed in PREFIX @<:@default: the system's, if any@:>@])])
-LIKWID_LIBS=-llikwid
-AS_CASE([$with_likwid], [yes|no|""], [],
-    [AS_IF([test -f "$with_likwid/include/likwid.h"], [],
-           [AC_MSG_ERROR([--with-likwid: $with_likwid/include/likwid.h does not exist])])
-     with_likwid=$(cd "$with_likwid" && pwd)
-     LIKWID_CFLAGS="-isystem $with_likwid/include"
-     LIKWID_LIBS="-L$with_likwid/lib -Wl,-rpath,$with_likwid/lib -llikwid"])
-have_likwid=no
-AS_IF([test "$with_likwid" != no],
-      [AC_CHECK_LIB([likwid], [likwid_markerGetRegion], [have_likwid=yes],
-                    [AS_IF([test -n "$with_likwid"], [AC_MSG_ERROR([cannot link with LIKWID])])],
-                    [$LIKWID_LIBS])])
-dnl Before 5.3 the library cannot tell its version; only the head of its header does.
-AS_CASE([$with_likwid], [/*], [likwid_header=$with_likwid/include/likwid.h],
-        [likwid_header=/usr/include/likwid.h])
-likwid_release=$(sed -n 's/^ \* *Version: *\(@<:@0-9@:>@@<:@0-9.@:>@*\).*/\1/p' "$likwid_header" 2>/dev/null)
+    [use the LIKWID installed in PREFIX @<:@default: the one that the compiler finds, if any@:>@])])
+have_LIKWID=no likwid_absence="configure was given --without-likwid"
+AS_IF([test "$with_likwid" != no], [
+    RDPMC_LIBRARY([LIKWID], [likwid], [likwid.h], [likwid_markerGetRegion], [likwid], [$with_likwid])
+    likwid_absence="configure found no LIKWID; RDPMC_REMEDY([likwid]), and build again"])
+AS_IF([test "$have_LIKWID" = yes], [
+    likwid_absence=
+    dnl Before 5.3 only a comment tells the version, and from 5.5 on only the macro does.
+    likwid_release=$(sed -n -e 's/^ \* *Version: *\(@<:@0-9@:>@@<:@0-9.@:>@*\).*/\1/p' \
+        -e 's/^.define LIKWID_VERSION "\(@<:@0-9@:>@@<:@0-9.@:>@*\).*/\1/p' "$LIKWID_HEADER" | tail -n 1)])
 AC_DEFINE_UNQUOTED([LIKWID_RELEASE], ["${likwid_release:-5.x}"], [The version of LIKWID.])
-AM_CONDITIONAL([HAVE_LIKWID], [test "$have_likwid" = yes])
-AC_SUBST([LIKWID_CFLAGS]) AC_SUBST([LIKWID_LIBS])
+AC_DEFINE_UNQUOTED([LIKWID_ABSENCE], ["$likwid_absence"], [Why there is no LIKWID; or empty.])
+AM_CONDITIONAL([HAVE_LIKWID], [test "$have_LIKWID" = yes])
 ])
 
 AC_DEFUN([RDPMC_PERF], [
@@ -29,4 +22,6 @@ AC_ARG_WITH([perf], [AS_HELP_STRING([--with-perf=PROGRAM],
     [run this perf @<:@default: the one on PATH at run time@:>@])])
 AS_CASE([$with_perf], [yes|""], [with_perf=perf], [no], [with_perf=])
 AC_DEFINE_UNQUOTED([PERF_PROGRAM], ["$with_perf"], [The perf to run; empty for none.])
+perf_remedy=RDPMC_REMEDY([perf])
+AC_DEFINE_UNQUOTED([PERF_REMEDY], ["$perf_remedy"], [How to get perf here.])
 ])

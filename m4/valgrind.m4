@@ -24,8 +24,11 @@ AS_IF([test "$have_valgrind" = yes], [
     AC_DEFINE_UNQUOTED([VALGRIND_PROGRAM], ["$VALGRIND_PROGRAM"], [Valgrind's launcher.])
     AC_DEFINE_UNQUOTED([VALGRIND_VERSION], ["$($PKG_CONFIG --modversion valgrind)"],
                        [The Valgrind that the virtual PMU is linked with.])
-], [test "$with_valgrind" = yes],
-   [AC_MSG_ERROR([--with-valgrind: found no tool SDK of Valgrind 3.19 or later; install valgrind])])
+], [test "$with_valgrind" = no], [vpmu_absence="configure was given --without-valgrind"], [
+    vpmu_absence="configure found no tool SDK of Valgrind 3.19 or later; RDPMC_REMEDY([valgrind]), and build again"
+    AS_IF([test "$with_valgrind" = yes], [AC_MSG_ERROR([$vpmu_absence])])
+])
+AC_DEFINE_UNQUOTED([VPMU_ABSENCE], ["$vpmu_absence"], [Why there is no virtual PMU; or empty.])
 AM_CONDITIONAL([HAVE_VALGRIND], [test "$have_valgrind" = yes])
 AC_SUBST([VALGRIND_INCLUDE]) AC_SUBST([VALGRIND_LOAD_ADDRESS])
 ])

@@ -17,7 +17,13 @@
 #ifndef PAPI_RDPMC_H
 #define PAPI_RDPMC_H
 
+#pragma GCC diagnostic push
+#ifndef __cplusplus
+#pragma GCC diagnostic ignored "-Wstrict-prototypes" /* papi.h has two */
+#endif
 #include <papi.h>
+#pragma GCC diagnostic pop
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -138,9 +144,6 @@ PAPI_RDPMC_INLINE void papi_rdpmc_notice(void)
 }
 #ifdef __clang__
 #pragma clang diagnostic pop
-#define PAPI_RDPMC_WHOLE(xmm) (xmm)[0] /* clang knows no constant vectors */
-#else
-#define PAPI_RDPMC_WHOLE(xmm) (xmm)
 #endif
 
 /* Takes a member of a window that was just given a constant. The compiler still knows that value
@@ -283,91 +286,96 @@ PAPI_RDPMC_INLINE int papi_rdpmc_check(const papi_rdpmc_reader_t *reader,
             step(fourth, 3);                                                                       \
     } while (0)
 
-PAPI_RDPMC_INLINE int papi_rdpmc_arm_lane(papi_rdpmc_reader_t *reader, uint32_t event,
-                                          papi_rdpmc_lane_t *lane)
-{
-    uint32_t ecx;
-    const int status = papi_rdpmc_arm_event(reader, event, &ecx);
-    const papi_rdpmc_xmm_t packed = {ecx, 0};
+/* A compiler takes a struct apart into registers if each piece is always accessed as one scalar of
+ * one type; gcc 14 leaves a vector in memory that is both written whole and read in part. So the
+ * steps use only these views. A double is the scalar that lives in an XMM register. */
+typedef double papi_rdpmc_in_xmm_t __attribute__((may_alias));
+typedef uint64_t papi_rdpmc_in_general_t __attribute__((may_alias));
+#define PAPI_RDPMC_LOW(member) (((papi_rdpmc_in_xmm_t *)&(member))[0])
 
-    lane->ecx = lane->start = lane->stop = packed;
-    return status;
+/* From arm to begin the four ECX share one general register, because a call in between preserves
+ * no XMM register. Each is rotated into 16 bits: its flags are in its top three. */
+#define PAPI_RDPMC_PACKED(group) (((papi_rdpmc_in_general_t *)&(group)->first.ecx)[1])
+
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_pack(uint32_t ecx, uint32_t event)
+{
+    return (uint64_t)(uint16_t)(ecx << 3 | ecx >> 29) << 16 * event;
 }
 
-/* Five instructions an event, the same at begin and end, so every event has the same bias. */
-PAPI_RDPMC_INLINE papi_rdpmc_xmm_t papi_rdpmc_read_lane(const papi_rdpmc_lane_t *lane)
+PAPI_RDPMC_INLINE uint32_t papi_rdpmc_unpack(uint64_t packed, uint32_t event)
 {
-    papi_rdpmc_xmm_t value = lane->ecx;
+    const uint32_t rotated = (uint16_t)(packed >> 16 * event);
 
-    __asm__ __volatile__(PAPI_RDPMC_ASM_LANE("%0")
-                         : "+x"(value)
-                         :
-                         : "rax", "rcx", "rdx", "cc", "memory");
-    return value;
-}
-
-/* Reads into `member` of each lane, which holds the lane's ECX. It is one statement, so that the
- * compiler can put nothing between two events. */
-#define PAPI_RDPMC_READS(code, ...)                                                                \
-    __asm__ __volatile__(code : __VA_ARGS__ : : "rax", "rcx", "rdx", "cc", "memory")
-#define PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%0") PAPI_RDPMC_ASM_LANE("%1")
-#define PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%2")
-#define PAPI_RDPMC_ASM_LANES_4 PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANE("%3")
-#define PAPI_RDPMC_READ_GROUP(group, events, member)                                               \
-    do {                                                                                           \
-        if ((events) > 3)                                                                          \
-            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_4, "+x"((group)->first.member),                  \
-                             "+x"((group)->second.member), "+x"((group)->third.member),            \
-                             "+x"((group)->fourth.member));                                        \
-        else if ((events) > 2)                                                                     \
-            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_3, "+x"((group)->first.member),                  \
-                             "+x"((group)->second.member), "+x"((group)->third.member));           \
-        else if ((events) > 1)                                                                     \
-            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_2, "+x"((group)->first.member),                  \
-                             "+x"((group)->second.member));                                        \
-        else                                                                                       \
-            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANE("%0"), "+x"((group)->first.member));              \
-    } while (0)
-
-/* Makes both registers that a lane keeps through the window, as begin does for one event. */
-PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane)
-{
-    const papi_rdpmc_xmm_t zero = {0, 0};
-
-    lane->start = zero;
-    PAPI_RDPMC_EXPECT_REGISTER(PAPI_RDPMC_WHOLE(lane->start));
-    __asm__ __volatile__("movdqa %2, %0; movdqa %2, %1"
-                         : "=x"(lane->ecx), "=x"(lane->start)
-                         : "x"(lane->ecx));
-}
-
-/* A subscript would read a part of the member, for which gcc 14 keeps it in memory. */
-PAPI_RDPMC_INLINE uint64_t papi_rdpmc_lane_value(papi_rdpmc_xmm_t xmm)
-{
-    uint64_t value;
-
-    __asm__ __volatile__("movq %1, %0" : "=r"(value) : "x"(xmm));
-    return value;
+    return rotated >> 3 | rotated << 29;
 }
 
 PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdpmc_group_t *group,
                                            uint32_t events)
 {
-    int status = events >= 1 && events <= PAPI_RDPMC_EVENTS_MAX ? PAPI_OK : PAPI_EINVAL,
-        lane_status;
+    int status = events >= 1 && events <= PAPI_RDPMC_EVENTS_MAX ? PAPI_OK : PAPI_EINVAL;
+    uint64_t packed = 0;
 
 #define PAPI_RDPMC_STEP(lane, i)                                                                   \
-    lane_status = papi_rdpmc_arm_lane(reader, i, &group->lane),                                    \
-    status = status ? status : lane_status
+    do {                                                                                           \
+        uint32_t ecx;                                                                              \
+        const int lane_status = papi_rdpmc_arm_event(reader, i, &ecx);                             \
+                                                                                                   \
+        status = status ? status : lane_status;                                                    \
+        packed |= papi_rdpmc_pack(ecx, i);                                                         \
+        __asm__("movd %1, %0" : "=x"(PAPI_RDPMC_LOW(group->lane.ecx)) : "r"(ecx));                 \
+        PAPI_RDPMC_LOW(group->lane.start) = PAPI_RDPMC_LOW(group->lane.stop) = 0;                  \
+    } while (0)
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
+    __asm__ __volatile__("" : "+r"(packed));
+    PAPI_RDPMC_PACKED(group) = packed;
     return status;
+}
+
+/* Reads into `member` of each lane, which holds the lane's ECX. It is one statement, so that the
+ * compiler can put nothing between two events. Each takes five instructions, the same at begin and
+ * end, so every event has the same bias. */
+#define PAPI_RDPMC_READS(code, ...)                                                                \
+    __asm__ __volatile__(code : __VA_ARGS__ : : "rax", "rcx", "rdx", "cc", "memory")
+#define PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%0") PAPI_RDPMC_ASM_LANE("%1")
+#define PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%2")
+#define PAPI_RDPMC_ASM_LANES_4 PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANE("%3")
+#define PAPI_RDPMC_OPERANDS_1(group, member) "+x"(PAPI_RDPMC_LOW((group)->first.member))
+#define PAPI_RDPMC_OPERANDS_2(group, member)                                                       \
+    PAPI_RDPMC_OPERANDS_1(group, member), "+x"(PAPI_RDPMC_LOW((group)->second.member))
+#define PAPI_RDPMC_OPERANDS_3(group, member)                                                       \
+    PAPI_RDPMC_OPERANDS_2(group, member), "+x"(PAPI_RDPMC_LOW((group)->third.member))
+#define PAPI_RDPMC_OPERANDS_4(group, member)                                                       \
+    PAPI_RDPMC_OPERANDS_3(group, member), "+x"(PAPI_RDPMC_LOW((group)->fourth.member))
+#define PAPI_RDPMC_READ_GROUP(group, events, member)                                               \
+    do {                                                                                           \
+        if ((events) > 3)                                                                          \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_4, PAPI_RDPMC_OPERANDS_4(group, member));        \
+        else if ((events) > 2)                                                                     \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_3, PAPI_RDPMC_OPERANDS_3(group, member));        \
+        else if ((events) > 1)                                                                     \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANES_2, PAPI_RDPMC_OPERANDS_2(group, member));        \
+        else                                                                                       \
+            PAPI_RDPMC_READS(PAPI_RDPMC_ASM_LANE("%0"), PAPI_RDPMC_OPERANDS_1(group, member));     \
+    } while (0)
+
+/* Both registers of a lane are new here, so no earlier spill of them exists to be reloaded. */
+PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane, uint32_t ecx)
+{
+    PAPI_RDPMC_LOW(lane->start) = 0;
+    PAPI_RDPMC_EXPECT_REGISTER(PAPI_RDPMC_LOW(lane->start));
+    __asm__ __volatile__("movd %2, %0; movd %2, %1"
+                         : "=x"(PAPI_RDPMC_LOW(lane->ecx)), "=x"(PAPI_RDPMC_LOW(lane->start))
+                         : "r"(ecx));
 }
 
 PAPI_RDPMC_INLINE void papi_rdpmc_group_begin(papi_rdpmc_group_t *group, uint32_t events,
                                               papi_rdpmc_fence_t fence)
 {
-#define PAPI_RDPMC_STEP(lane, i) papi_rdpmc_load_lane(&group->lane)
+    uint64_t packed = PAPI_RDPMC_PACKED(group);
+
+    __asm__ __volatile__("" : "+r"(packed)); /* or it might be unpacked before a call */
+#define PAPI_RDPMC_STEP(lane, i) papi_rdpmc_load_lane(&group->lane, papi_rdpmc_unpack(packed, i))
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     papi_rdpmc_fence(fence);
@@ -378,12 +386,24 @@ PAPI_RDPMC_INLINE void papi_rdpmc_group_begin(papi_rdpmc_group_t *group, uint32_
 PAPI_RDPMC_INLINE void papi_rdpmc_group_end(papi_rdpmc_group_t *group, uint32_t events,
                                             papi_rdpmc_fence_t fence)
 {
-#define PAPI_RDPMC_STEP(lane, i) group->lane.stop = group->lane.ecx
+#define PAPI_RDPMC_STEP(lane, i) PAPI_RDPMC_LOW(group->lane.stop) = PAPI_RDPMC_LOW(group->lane.ecx)
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     papi_rdpmc_fence(fence);
     PAPI_RDPMC_READ_GROUP(group, events, stop);
     papi_rdpmc_fence(fence);
+}
+
+/* It is volatile, so that it stays after the window. */
+PAPI_RDPMC_INLINE uint64_t papi_rdpmc_lane_difference(const papi_rdpmc_lane_t *lane)
+{
+    uint64_t start, stop;
+
+    __asm__ __volatile__("movq %2, %0; movq %3, %1"
+                         : "=r"(start), "=r"(stop)
+                         : "x"(*(const papi_rdpmc_in_xmm_t *)&lane->start),
+                           "x"(*(const papi_rdpmc_in_xmm_t *)&lane->stop));
+    return stop - start;
 }
 
 PAPI_RDPMC_INLINE int papi_rdpmc_group_check(const papi_rdpmc_reader_t *reader,
@@ -393,13 +413,36 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_check(const papi_rdpmc_reader_t *reader,
     int status = PAPI_OK;
 
 #define PAPI_RDPMC_STEP(lane, i)                                                                   \
-    status |= papi_rdpmc_check_event(                                                              \
-        reader, i,                                                                                 \
-        papi_rdpmc_lane_value(group->lane.stop) - papi_rdpmc_lane_value(group->lane.start),        \
-        &counts[i])
+    status |=                                                                                      \
+        papi_rdpmc_check_event(reader, i, papi_rdpmc_lane_difference(&group->lane), &counts[i])
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     return status;
+}
+
+/* ---- One lane by itself, for a reader of your own ------------------------------------------- */
+
+PAPI_RDPMC_INLINE int papi_rdpmc_arm_lane(papi_rdpmc_reader_t *reader, uint32_t event,
+                                          papi_rdpmc_lane_t *lane)
+{
+    uint32_t ecx;
+    const int status = papi_rdpmc_arm_event(reader, event, &ecx);
+    const papi_rdpmc_xmm_t packed = {ecx, 0};
+
+    lane->ecx = lane->start = lane->stop = packed;
+    __asm__ __volatile__("" : "+x"(lane->ecx));
+    return status;
+}
+
+PAPI_RDPMC_INLINE papi_rdpmc_xmm_t papi_rdpmc_read_lane(const papi_rdpmc_lane_t *lane)
+{
+    papi_rdpmc_xmm_t value = lane->ecx;
+
+    __asm__ __volatile__(PAPI_RDPMC_ASM_LANE("%0")
+                         : "+x"(value)
+                         :
+                         : "rax", "rcx", "rdx", "cc", "memory");
+    return value;
 }
 
 /* ---- Long windows --------------------------------------------------------------------------- */

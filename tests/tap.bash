@@ -48,8 +48,34 @@ skip_rest() {
     skip_reason=$1
 }
 
+# Whether configure left an optional part out. One that failed to compile must fail its tests.
+is_left_out() {
+    [ ! -e "$BUILD/home/$1" ] && [ ! -e "$BUILD/home/$1.failure" ]
+}
+
 needs_virtual_pmu() {
-    [ -x "$VPMU" ] || skip_rest "built without Valgrind, so there is no virtual PMU"
+    ! is_left_out pmc-vpmu || skip_rest "built without Valgrind, so there is no virtual PMU"
+}
+
+# Within a check: runs_or_skips CAUSE COMMAND...: the command succeeds, or else it exits by itself
+# and names the cause, a regular expression. It leaves its output in the files out and err.
+runs_or_skips() {
+    local status=0
+    "${@:2}" >out 2>err || status=$?
+    if [[ $status != 0 && ($status -lt 126 || $status = 255) ]] && grep -qE -- "$1" err; then
+        skip "$(grep -m 1 -oE -- "$1" err)"
+    fi
+    cat err
+    return $status
+}
+
+# What the product says of a machine on which it cannot read counters.
+export NO_COUNTERS='(no PMU|no permission|rdpmc is turned off)[^;]*'
+
+# Whether a row of tools/dependencies is there: has_dependency KEY
+has_dependency() {
+    "$SOURCE/tools/dependencies" parts >"$scratch/.parts" || exit 99
+    grep -qx "$1" "$scratch/.parts"
 }
 
 # Within a check: needs PROGRAM...
@@ -58,6 +84,17 @@ needs() {
     for program; do
         command -v "$program" >/dev/null || skip "$program is not installed"
     done
+}
+
+# Within a check: needs_our_soname PROGRAM: one that would load our libpapi in place of its own.
+needs_our_soname() {
+    local soname
+    needs "$1" objdump
+    objdump -p "$(command -v "$1")" >"$scratch/.headers"
+    soname=$(awk '$1 == "NEEDED" && $2 ~ /^libpapi/ { print $2 }' "$scratch/.headers")
+    [ -n "$soname" ] || skip "$1 has PAPI linked in statically"
+    [ -e "$BUILD/home/lib/libpapi.so" ]
+    [ -e "$BUILD/home/lib/$soname" ] || skip "$1 needs $soname, and ours is another version of PAPI"
 }
 
 # exits STATUS COMMAND...: leaves the command's output in the files out and err.

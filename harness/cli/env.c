@@ -23,6 +23,7 @@ static int run(struct invocation *invocation, struct rdpmc_error *error)
     (void)invocation;
     (void)error;
     print_prepend("PKG_CONFIG_PATH", "lib/pkgconfig");
+    print_prepend("CMAKE_PREFIX_PATH", "lib/cmake/papi-rdpmc");
     print_prepend("LD_LIBRARY_PATH", "lib");
     return 0;
 }

@@ -9,6 +9,7 @@
 #define MSR_INTEL_FIXED_CONTROL 0x38d
 #define MSR_INTEL_GLOBAL_CONTROL 0x38f
 #define FIXED_CONTROL_BITS 4 /* for each fixed counter: OS, USR, any thread, interrupt */
+#define FIXED_CONTROL_DOMAINS 0x3
 
 /* A descriptor, or a negative errno with the remedy. */
 int msr_device_open(uint32_t cpu, struct rdpmc_error *error);

@@ -1,4 +1,6 @@
 /* The checks of `doctor` that concern the machine. Each tries the thing itself where it can. */
+#include "config.h"
+
 #include "checkup.h"
 
 #include "json_value.h"
@@ -184,27 +186,32 @@ static void check_topology(const struct checkup *checkup)
 
 static void check_software(const struct checkup *checkup, const json_t *versions)
 {
-    static const char *const tools[][3] = {
-        {"papi", "our libpapi", "it does not load; build again"},
-        {"papi_stock", "stock libpapi", "missing; run 'sudo apt-get install libpapi-dev'"},
-        {"likwid", "LIKWID",
-         "built without it; run 'sudo apt-get install likwid', and configure again"},
-        {"perf", "perf", "missing; run 'sudo apt-get install linux-perf'"},
-        {"valgrind", "virtual PMU",
-         "built without Valgrind; run 'sudo apt-get install valgrind', and configure again"},
+    static const struct {
+        const char *key, *name, *program;
+    } tools[] = {
+        {"papi", "our libpapi", "worker-component"},
+        {"papi_stock", "stock libpapi", "worker-papi"},
+        {"likwid", "LIKWID", LIKWID_WORKER},
+        {"perf", "perf", NULL},
+        {"valgrind", "virtual PMU", VPMU_PROGRAM},
     };
     struct rdpmc_pfm_walk walk = {0};
     bool knows_core = false;
 
     for (size_t i = 0; i < sizeof tools / sizeof tools[0]; i++) {
-        const char *version = text_field(versions, tools[i][0]),
-                   *detail = text_field(json_object_get(versions, "details"), tools[i][0]);
+        const char *version = text_field(versions, tools[i].key),
+                   *detail = text_field(json_object_get(versions, "details"), tools[i].key);
+        struct rdpmc_error cause = {"missing; " PERF_REMEDY};
 
-        if (*version)
-            report(checkup, tools[i][1], strstr(detail, "newer than") ? "problem" : "ok",
+        if (*version) {
+            report(checkup, tools[i].name, strstr(detail, "newer than") ? "problem" : "ok",
                    json_sprintf("%s%s%s", version, *detail ? ", " : "", detail));
-        else
-            report(checkup, tools[i][1], "problem", json_string(tools[i][2]));
+            continue;
+        }
+        if (tools[i].program && !part_is_missing(tools[i].program, &cause))
+            rdpmc_error_format(&cause, "%s does not start; load its library's module, or build again",
+                               tools[i].program);
+        report(checkup, tools[i].name, "problem", json_string(cause.text));
     }
     /* On an Intel CPU that it does not know, libpfm4 offers the architectural events alone. */
     while (!knows_core && rdpmc_pfm_next(&walk))

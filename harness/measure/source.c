@@ -105,11 +105,9 @@ int source_choose(struct source_choice *choice, const struct settings *settings,
         rdpmc_error_format(&choice->reason, ALREADY_SIMULATED);
         return -ENODEV;
     }
-    if (!home_has(VPMU_PROGRAM))
-        return rdpmc_fail(error, -ENODEV,
-                          "the virtual PMU is needed (%s), but this was built without Valgrind; "
-                          "install valgrind and configure again",
-                          choice->reason.text);
+    if (part_is_missing(VPMU_PROGRAM, error))
+        return rdpmc_fail(error, -ENODEV, "the virtual PMU is needed (%s), but %s",
+                          choice->reason.text, error->text);
     choice->starts_virtual_pmu = choice->simulated = true;
     return check_simulation(&settings->simulation, error);
 }

@@ -3,10 +3,10 @@
 #define SOURCE_H
 
 #include "machine/home.h"
+#include "machine/parts.h"
 #include "rdpmc_group.h"
 #include "settings.h"
 
-#define VPMU_PROGRAM "pmc-vpmu"
 #define VPMU_ARGUMENTS_MAX 20
 
 struct source_choice {

@@ -17,7 +17,7 @@ static const struct asked {
 } asked[] = {
     {"papi", "worker-component", "--library", true},
     {"papi_stock", "worker-papi", "--library", true},
-    {"likwid", "worker-likwid", "--library", true},
+    {"likwid", LIKWID_WORKER, "--library", true},
     {"perf", PERF_PROGRAM, "--version", false},
     {"valgrind", VPMU_PROGRAM, "--version", true},
 };

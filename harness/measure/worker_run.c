@@ -3,6 +3,7 @@
 #include "worker_run.h"
 
 #include "job/wire.h"
+#include "machine/parts.h"
 #include "machine/process.h"
 #include "machine/scratch.h"
 
@@ -81,12 +82,8 @@ void worker_start(struct worker_run *run, const struct session *session, const c
     int ends[2];
 
     *run = (struct worker_run){.session = session, .pid = -1};
-    if (!home_has(worker)) {
-        rdpmc_error_format(
-            &run->failure,
-            "built without its library (%s is missing); install that and configure again", worker);
+    if (part_is_missing(worker, &run->failure))
         return;
-    }
     run->log = open(session->scratch, O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
     if (run->log < 0) /* not every file system has O_TMPFILE */
         run->log = memfd_create("log", MFD_CLOEXEC);

@@ -11,7 +11,13 @@ ALWAYS_INLINE enum verdict one_event(const struct workload *workload, enum kerne
         return VERDICT_LOST;
     IN_REGISTER(window.ecx);
     workload_prepare(workload, id, &state);
+    /* cpuid takes RBX, but only while the kernel is not running. */
+    const bool borrows_rbx = id == KERNEL_USER && fence == PAPI_RDPMC_FENCE_CPUID;
+    if (borrows_rbx)
+        __asm__ volatile("mov %1, %0" : "=S"(state.user_kernel) : "r"(state.user_kernel));
     papi_rdpmc_begin_fenced(&window, fence);
+    if (borrows_rbx)
+        __asm__ volatile("mov %1, %0" : "=b"(state.user_kernel) : "S"(state.user_kernel));
     workload_run(&state, id, copies);
     papi_rdpmc_end_fenced(&window, fence);
 

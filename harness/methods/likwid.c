@@ -22,6 +22,20 @@
 
 static uint32_t event_count, counters[PASS_EVENTS_MAX];
 
+static bool uses_perf_event(void)
+{
+    init_configuration();
+    return get_configuration()->daemonMode == ACCESSMODE_PERF;
+}
+
+static void set_number(const char *variable, uint32_t number)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%u", number);
+    setenv(variable, text, 1);
+}
+
 /* Linux's own choice is free and suits the event. Without it, the counters go in order. */
 static void choose_counters(const struct job *job, const struct rdpmc_cpu *cpu)
 {
@@ -37,6 +51,17 @@ static void choose_counters(const struct job *job, const struct rdpmc_cpu *cpu)
     }
 }
 
+static bool is_enabled(int device, const struct rdpmc_cpu *cpu, uint32_t ecx)
+{
+    uint64_t value;
+
+    if (ecx & RDPMC_ECX_FIXED)
+        return msr_device_read(device, MSR_INTEL_FIXED_CONTROL, &value) &&
+               (value >> FIXED_CONTROL_BITS * (ecx - RDPMC_ECX_FIXED) & FIXED_CONTROL_DOMAINS);
+    return msr_device_read(device, msr_of_event_select(cpu->core->vendor, ecx), &value) &&
+           value & EVTSEL_ENABLE;
+}
+
 /* LIKWID takes any non-zero event select for a counter in use, but Linux leaves its last event
  * there, disabled. And LIKWID takes Intel's fixed counters without asking. So we look ourselves. */
 static int check_counters_idle(int device, const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
@@ -48,9 +73,7 @@ static int check_counters_idle(int device, const struct rdpmc_cpu *cpu, struct r
                           "a fixed counter is in use, probably by the NMI watchdog: run 'sudo "
                           "sysctl kernel.nmi_watchdog=0'" OR_FORCE);
     for (uint32_t i = 0; i < event_count; i++) {
-        if (!(counters[i] & RDPMC_ECX_FIXED) &&
-            msr_device_read(device, msr_of_event_select(cpu->core->vendor, counters[i]), &value) &&
-            value & EVTSEL_ENABLE)
+        if (!(counters[i] & RDPMC_ECX_FIXED) && is_enabled(device, cpu, counters[i]))
             return rdpmc_fail(error, -EPERM, "PMC%u is in use" OR_FORCE, counters[i]);
     }
     return 0;
@@ -61,10 +84,9 @@ static int choose_access(const struct job *job, const struct rdpmc_cpu *cpu,
 {
     int64_t watchdog = 0;
 
-    init_configuration();
-    if (get_configuration()->daemonMode == ACCESSMODE_PERF) {
+    if (uses_perf_event()) {
         setenv("LIKWID_MODE", "-1", 1);
-        setenv("LIKWID_PERF_EXECPID", "1", 1); /* count this process, which needs no privilege */
+        set_number("LIKWID_PERF_PID", (uint32_t)getpid()); /* which needs no privilege */
         return 0;
     }
 
@@ -130,10 +152,36 @@ static int check_complaints(struct rdpmc_error *error)
                               "; configure --with-likwid a newer one");
         if (strstr(line, "in use"))
             return rdpmc_fail(error, -EPERM, "LIKWID says: %s" OR_FORCE, line);
-        if (strstr(line, "ERROR") || strstr(line, "WARN:"))
+        if (strstr(line, "ERROR") || strstr(line, "WARN:") || strstr(line, "counters failed"))
             return rdpmc_fail(error, -EIO, "LIKWID says: %s", line);
     }
     return 0;
+}
+
+/* When it cannot set its counters up, its markers still succeed, and every count is 0. So we look
+ * for the events: among our descriptors, or in the registers. Only the daemon hides them. */
+static int check_counting(const struct job *job, const struct rdpmc_cpu *cpu,
+                          struct rdpmc_error *error)
+{
+    /* The watch stays on: a perf_event build does not say when it was multiplexed either. */
+    if (uses_perf_event())
+        return witness_attach() >= event_count
+                   ? 0
+                   : rdpmc_fail(error, -EIO, "LIKWID did not open its events, and would count 0");
+
+    struct rdpmc_error by_daemon;
+    const int device = msr_device_open(job->cpu, &by_daemon);
+    int status = 0;
+
+    if (device < 0)
+        return 0;
+    for (uint32_t i = 0; i < event_count && !status; i++) {
+        if (!is_enabled(device, cpu, counters[i]))
+            status = rdpmc_fail(error, -EIO, "LIKWID did not start %s, and would count 0",
+                                job->events[i].name);
+    }
+    close(device);
+    return status;
 }
 
 static void call_pair(void)
@@ -145,7 +193,6 @@ static void call_pair(void)
 static int open_markers(const struct job *job, struct rdpmc_error *error)
 {
     struct rdpmc_cpu cpu;
-    char cpu_text[16];
 
     rdpmc_cpu_detect(&cpu);
     choose_counters(job, &cpu);
@@ -155,8 +202,7 @@ static int open_markers(const struct job *job, struct rdpmc_error *error)
         status = choose_access(job, &cpu, error);
     if (status)
         return status;
-    snprintf(cpu_text, sizeof cpu_text, "%u", job->cpu);
-    setenv("LIKWID_THREADS", cpu_text, 1);
+    set_number("LIKWID_THREADS", job->cpu);
     setenv("LIKWID_FILEPATH", "likwid-markers", 1);
     likwid_markerInit();
     likwid_markerThreadInit();
@@ -165,10 +211,10 @@ static int open_markers(const struct job *job, struct rdpmc_error *error)
     status = check_complaints(error);
     if (!status && registered == -EFAULT)
         return rdpmc_fail(error, -EIO, "LIKWID did not start, and did not say why");
+    if (!status)
+        status = check_counting(job, &cpu, error);
     if (status && registered != -EFAULT)
         likwid_markerClose();
-    if (!status)
-        witness_attach(); /* a perf_event build does not say when it was multiplexed */
     return status;
 }
 
@@ -218,10 +264,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
 static void print_library(void)
 {
     fputs(LIKWID_RELEASE " ", stdout);
-    init_configuration();
-    fputs(get_configuration()->daemonMode == ACCESSMODE_PERF ? "through perf_event"
-                                                             : "through the msr device",
-          stdout);
+    fputs(uses_perf_event() ? "through perf_event" : "through the msr device", stdout);
 
     const bool known = topology_init() == 0 && get_cpuInfo()->short_name &&
                        *get_cpuInfo()->short_name &&

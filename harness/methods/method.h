@@ -52,14 +52,16 @@ struct method {
  *     ALWAYS_INLINE enum verdict name(const struct workload *, enum kernel_id, uint32_t copies,
  *                                     int64_t *counts);
  * and defines name_table, for run_window. */
-typedef enum verdict window_function(const struct workload *workload, int64_t *counts);
+typedef enum verdict window_function(const struct workload *workload);
 typedef window_function *const window_table[KERNEL_COUNT][COPY_COUNTS];
 
+/* A fixed address takes no register, and around a user's kernel a window has none to spare. */
+extern int64_t window_counts[PASS_EVENTS_MAX];
+
 #define WINDOW_FUNCTION(kernel, name, copies)                                                      \
-    static enum verdict name##_##kernel##_##copies(const struct workload *workload,                \
-                                                   int64_t *counts)                                \
+    static enum verdict name##_##kernel##_##copies(const struct workload *workload)                \
     {                                                                                              \
-        return name(workload, KERNEL_##kernel, copies, counts);                                    \
+        return name(workload, KERNEL_##kernel, copies, window_counts);                                    \
     }
 #define WINDOW_FUNCTIONS(kernel, name)                                                             \
     WINDOW_FUNCTION(kernel, name, 0)                                                               \
@@ -73,7 +75,11 @@ typedef window_function *const window_table[KERNEL_COUNT][COPY_COUNTS];
 static inline enum verdict run_window(window_table table, const struct trial *trial,
                                       int64_t *counts)
 {
-    return table[trial->workload->id][trial->copies](trial->workload, counts);
+    const enum verdict verdict = table[trial->workload->id][trial->copies](trial->workload);
+
+    for (uint32_t i = 0; counts && i < PASS_EVENTS_MAX; i++)
+        counts[i] = window_counts[i];
+    return verdict;
 }
 
 #endif

@@ -16,13 +16,33 @@ enum {
     FIELDS_MAX = FIELD_PERCENTAGE + 2
 };
 
-/* perf prints its cache events without their modifier. Where it falls back to user mode, it adds
- * one, and that is another event than was asked for. */
-static bool names_event(const char *printed, const char *event)
-{
-    const size_t length = strlen(printed);
+/* NAME:MODIFIER, PMU/NAME/MODIFIER or PMU/NAME:MODIFIER/, in parts. */
+struct event_name {
+    char pmu[32], name[160], modifier[16];
+};
 
-    return !strncmp(printed, event, length) && (!event[length] || event[length] == ':');
+static struct event_name split_name(const char *text)
+{
+    struct event_name parts = {.pmu = ""};
+    const char *slash = strchr(text, '/'), *name = slash ? slash + 1 : text;
+    const size_t length = strcspn(name, ":/");
+    const char *modifier = name + length + strspn(name + length, ":/");
+
+    snprintf(parts.pmu, sizeof parts.pmu, "%.*s", slash ? (int)(slash - text) : 0, text);
+    snprintf(parts.name, sizeof parts.name, "%.*s", (int)length, name);
+    snprintf(parts.modifier, sizeof parts.modifier, "%.*s", (int)strcspn(modifier, "/"), modifier);
+    return parts;
+}
+
+/* Versions differ in where they print the modifier and the PMU, and some leave the modifier out.
+ * Where perf falls back to user mode it prints :u, and that is another event than was asked for. */
+static bool names_event(const char *printed_text, const char *event)
+{
+    const struct event_name printed = split_name(printed_text), asked = split_name(event);
+
+    return !strcmp(printed.name, asked.name) &&
+           (!*printed.pmu || !strcmp(printed.pmu, *asked.pmu ? asked.pmu : "cpu")) &&
+           (!*printed.modifier || !strcmp(printed.modifier, asked.modifier));
 }
 
 enum perf_line perf_output_parse(const char *line, const char *event, int64_t *count,

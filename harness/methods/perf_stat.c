@@ -87,7 +87,7 @@ static int open_perf(const struct job *job, struct rdpmc_error *error)
     subject_socket = task[0];
     perf_output = fdopen(output[0], "r");
     if (perf < 0)
-        return rdpmc_fail(error, perf, "%s; run 'sudo apt-get install linux-perf'", error->text);
+        return rdpmc_fail(error, perf, "%s; " PERF_REMEDY, error->text);
     return 0;
 }
 

@@ -43,8 +43,11 @@ static enum verdict run_event_by_event(const struct trial *trial, int64_t *count
 
     window_reader.events = 1;
     for (uint32_t i = 0; i < all.events && verdict == VERDICT_GOOD; i++) {
+        int64_t one[PASS_EVENTS_MAX];
+
         window_reader.page[0] = all.page[i];
-        verdict = run_unlocked(trial, &counts[i]);
+        verdict = run_unlocked(trial, one);
+        counts[i] = one[0];
     }
     window_reader = all;
     return verdict;

@@ -1,4 +1,6 @@
 /* Runs gnuplot. Its streams are files in memory: they cannot block, and leave nothing behind. */
+#include "config.h"
+
 #include "gnuplot.h"
 
 #include <errno.h>
@@ -39,7 +41,7 @@ static int run(const int streams[STREAMS], struct rdpmc_error *error)
 static void explain_failure(int status, int messages, struct rdpmc_error *error)
 {
     if (status == -ENOENT) {
-        rdpmc_error_format(error, "gnuplot is not on the PATH; install it (Debian: gnuplot-nox)");
+        rdpmc_error_format(error, "gnuplot is not on the PATH; " GNUPLOT_REMEDY);
         return;
     }
     if (status < 0) {

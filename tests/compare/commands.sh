@@ -42,7 +42,8 @@ check "explain: what PAPI's presets and perf's names really count" really_counts
 
 # Its accuracy depends on the host, and is shown by `make bench-timing`.
 timing() {
-    "$COMPARE" timing --methods rdpmc,papi,perf-read,perf-stat --format json >result.json || skip "the host is too noisy"
+    runs_or_skips 'the host is too noisy' "$COMPARE" timing --methods rdpmc,papi,perf-read,perf-stat --format json
+    cp out result.json
     result '.source == "clock" and (.simulated | not)'
     result '[.results[].call] == ["none", "getppid", "evict-10", "evict-37", "evict-100", "rdpmc", "papi", "perf-read"]'
     result 'all(.results[]; if ok then (.saturated and .lines == null) or (.lines_ci[0] <= .lines and .lines <= .lines_ci[1])
@@ -51,7 +52,8 @@ timing() {
 check "timing: each call has a figure with its interval, is saturated, or says why not" timing
 
 flushed_line() {
-    "$COMPARE" study flushed-line --format json >result.json 2>err || skip "$(<err)"
+    runs_or_skips "this host's clock cannot tell a hit from a miss" "$COMPARE" study flushed-line --format json
+    cp out result.json
     result '(.simulated | not) and all(.results[]; .trials == 1000000) and (.histograms[0].series | length == 4)'
     result 'all(.histograms[0].series[]; [.bins[][1]] | add == 1000000)'
     result '(.results[3].miss_percent - .results[1].miss_percent > 10) == (.finding | test("Write your buffers first"))'
@@ -129,7 +131,7 @@ done
 doctor() {
     "$SANITIZED" doctor --methods rdpmc,papi --format json >result.json
     result '["PMU", "paranoid level", "rdpmc", "NMI watchdog", "msr device", "prefetchers", "hypervisor", "SMT",
-        "core kinds", "our libpapi", "stock libpapi", "LIKWID", "perf", "libpfm4"] - [.results[].check] == []'
+        "core kinds", "reference", "our libpapi", "stock libpapi", "LIKWID", "perf", "libpfm4"] - [.results[].check] == []'
     result '.methods[0].status == "ready" and .known_answer[0].verdict == "exact"'
 }
 check "doctor checks this machine, and ends with a known answer" doctor

@@ -6,8 +6,9 @@ SANITIZED=$BUILD/home/pmc-compare-sanitized
 
 # The methods that this build can run, for --methods.
 methods=rdpmc,papi-inline,papi-rdpmc,papi,papi-accum,papi-hl,perf-read,msr
-[ ! -x "$BUILD/home/worker-likwid" ] || methods+=,likwid
-if "$COMPARE" --version | grep -q '^perf: [0-9]'; then
+is_left_out worker-likwid || methods+=,likwid
+"$COMPARE" --version >versions || exit 99
+if grep -q '^perf: [0-9]' versions; then
     methods+=,perf-stat,perf-stat-region
 fi
 
@@ -17,6 +18,14 @@ needs_method() {
     for method; do
         [[ ,$methods, == *,$method,* ]] || skip "this build cannot run $method"
     done
+}
+
+# Makes ./home a copy of the build's, in which a test may replace a part.
+copy_home() {
+    rm -rf home
+    mkdir home
+    ln -s "$BUILD"/home/* home
+    cp --remove-destination "$COMPARE" home
 }
 
 # Runs a command on the virtual PMU, into result.json.

@@ -4,11 +4,8 @@
 # shellcheck source=tests/compare/compare.bash
 . "$SOURCE/tests/compare/compare.bash"
 
-if ! "$COMPARE" --source hardware --methods rdpmc --kernels empty --events INSTRUCTIONS >/dev/null 2>err; then
-    skip_rest "$(sed 's/^pmc-compare: //; s/;.*//' err)"
-fi
-
 measure() {
+    runs_or_skips "$NO_COUNTERS" "$COMPARE" --source hardware --methods rdpmc --kernels empty --events INSTRUCTIONS
     "$COMPARE" --source hardware "$@" --format json >result.json
     result '.source == "hardware" and (.simulated | not)'
 }
@@ -33,6 +30,12 @@ loads() {
         | all(.results[]; .two_copies >= .expected and .two_copies <= .expected * (if $close then 1.25 else 1 end))'
 }
 check "loads" loads
+
+reference() {
+    measure --methods rdpmc --kernels empty --events LOADS,STORES
+    result 'all(.results[]; .m0 == 0) and all(.warnings[]; test("reference") | not)'
+}
+check "an empty window of the reference makes no load and no store" reference
 
 misses() {
     measure --methods rdpmc --kernels one-hit,one-miss --events L1D_LOAD_MISS

@@ -27,6 +27,16 @@ all_eleven() {
 }
 check "all eleven methods run, and papi, papi-hl and likwid pollute" all_eleven
 
+silent_likwid() {
+    needs_method likwid
+    copy_home
+    ln -sf "$BUILD/tests/compare/worker-silent" home/worker-likwid
+    exits 1 home/pmc-compare --source virtual --methods likwid --kernels hot-loads --events LOADS --format json
+    cp out result.json
+    result '.results[0] | unavailable and (.reason | test("would count 0"))'
+}
+check "the zeros of a LIKWID that could not set up its counters do not become a number" silent_likwid
+
 definitions() {
     cp hot.json result.json
     result 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;

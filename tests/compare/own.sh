@@ -13,6 +13,7 @@ example_kernel() {
     result 'all_ok and all(.results[]; .kernel == "kernel_columns" and .expected == null and .reference_kind == "rdpmc")'
     result 'all(rows(".*"; ".*"; "LOADS")[]; .two_copies == 4096 + 1)'
     result 'all(rows(".*"; ".*"; "STORES")[]; .two_copies == 1)'
+    result 'all(rows("rdpmc|papi-inline"; ".*"; ".*")[]; .m0 == 0)'
 }
 check "the example kernel gets its loads back through every method" example_kernel
 

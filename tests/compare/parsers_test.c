@@ -4,6 +4,8 @@
 #include "methods/papi_hl_output.h"
 #include "methods/perf_output.h"
 
+#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 static struct rdpmc_error error;
@@ -45,6 +47,30 @@ static void perf_refusals(void)
               PERF_LINE_REFUSED);
 }
 
+static bool takes_for(const char *printed, const char *asked)
+{
+    char line[200];
+
+    snprintf(line, sizeof line, "7;;%s;5;100.00;;\n", printed);
+    return perf_output_parse(line, asked, &count, &error) == PERF_LINE_COUNT;
+}
+
+static void perf_hybrid_names(void)
+{
+    CU_ASSERT(takes_for("cpu_core/L1-dcache-load-misses/", "cpu_core/L1-dcache-load-misses/u"));
+    CU_ASSERT(takes_for("cpu_core/branches/", "cpu_core/branches/uk"));
+    CU_ASSERT(takes_for("cpu_atom/instructions/u", "cpu_atom/instructions/u"));
+    CU_ASSERT(takes_for("cpu_atom/instructions:u/", "cpu_atom/instructions/u"));
+    CU_ASSERT(takes_for("cpu_core/config=0x8d1,config1=0/u", "cpu_core/config=0x8d1,config1=0/u"));
+    CU_ASSERT(takes_for("cpu/instructions/u", "instructions:u"));
+
+    CU_ASSERT(!takes_for("cpu_atom/instructions/u", "cpu_core/instructions/u"));
+    CU_ASSERT(!takes_for("cpu_atom/instructions/u", "instructions:u"));
+    CU_ASSERT(!takes_for("cpu_core/branches/u", "cpu_core/branches/uk"));
+    CU_ASSERT(!takes_for("cpu_core/branches:u/", "cpu_core/branches/uk"));
+    CU_ASSERT(!takes_for("cpu_core/L1-dcache-loads/", "cpu_core/L1-dcache-load-misses/u"));
+}
+
 static void perf_other_lines(void)
 {
     CU_ASSERT(perf("Events enabled\n") == PERF_LINE_OTHER);
@@ -79,6 +105,7 @@ const CU_TestInfo unit_cases[] = {
     {"perf: counts", perf_counts},
     {"perf: not counted, or scaled, is no count", perf_estimates_are_no_counts},
     {"perf: unsupported, substituted and non-integer values are refused", perf_refusals},
+    {"perf: each version's names on a hybrid CPU, and no other event's", perf_hybrid_names},
     {"perf: messages and metrics are passed over", perf_other_lines},
     {"PAPI high-level: counts, and dropped events", papi_regions},
     CU_TEST_INFO_NULL,

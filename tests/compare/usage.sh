@@ -132,9 +132,8 @@ exec_status() {
 check "exec passes arguments as they are, and returns its program's status" exec_status
 
 component_is_active() {
-    needs papi_component_avail
+    needs_our_soname papi_component_avail
     "$COMPARE" exec -- papi_component_avail | sed -n '/^Active components/,$p' >out
-    "$COMPARE" --version | grep -q '^PAPI with the component: 7\.0' || skip "the system's tools load another soname"
     grep -q '^Name: *rdpmc' out
 }
 check "the distribution's papi_component_avail lists rdpmc as active through exec" component_is_active

@@ -22,7 +22,8 @@ bad_environment() {
 }
 
 openmp() {
-    cc -fopenmp -x c - <<<'int main(void) {}' || skip "the compiler has no OpenMP"
+    runs_or_skips 'omp\.h.*(No such file|not found)|cannot find -lg?omp' \
+        cc -fopenmp -include omp.h -x c - <<<'int main(void) {}'
     build cc openmp -Wall -Wextra -Werror -fopenmp "$SOURCE/tests/component/openmp.c"
     OMP_WAIT_POLICY=passive "$VPMU" -- ./openmp >out
     holds out 'length == 3 and all(.counted >= .made and .counted < .made + 1000)' --slurp

@@ -37,9 +37,15 @@ build_papi_test() {
         "$tree"/testlib/{test_utils,do_loops}.c
 }
 
-# Whether the component is active without the virtual PMU.
-has_real_pmu() {
-    "$BUILD/home/bin/papi_component_avail" >"$scratch/components"
-    grep -A 1 -m 1 '^Name: *rdpmc' "$scratch/components" >"$scratch/rdpmc" &&
-        ! grep -q Disabled "$scratch/rdpmc"
+# Within a check: prints why the component is disabled without the virtual PMU; nothing if it is not.
+# Any other reason than a machine without usable counters is a failure.
+why_disabled() {
+    "$BUILD/home/bin/papi_component_avail" >components
+    grep -A 1 -m 1 '^Name: *rdpmc' components >rdpmc
+    ! grep -q Disabled rdpmc || grep -oE "$NO_COUNTERS" rdpmc
+}
+
+needs_real_pmu() {
+    why_disabled >reason
+    [ ! -s reason ] || skip "$(<reason)"
 }

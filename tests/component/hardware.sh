@@ -4,7 +4,8 @@
 . "$SOURCE/tests/component/component.bash"
 
 disabled_with_reason() {
-    ! has_real_pmu || skip "this machine has a PMU"
+    why_disabled >reason
+    [ -s reason ] || skip "this machine has a PMU"
     "$SCENARIO" disabled >out
     if compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null; then
         grep -E '^(no PMU|no permission|rdpmc is turned off).*; ' out
@@ -14,6 +15,7 @@ disabled_with_reason() {
 }
 
 known_answers() {
+    needs_real_pmu
     build_papi_test "$1" "$SOURCE/papi_component/tests/$1.c"
     "./$1" | tee out
     grep '^PASSED' out
@@ -21,14 +23,11 @@ known_answers() {
 
 # An interrupt can evict a line, so one run in ten has to be perfect, not each.
 hits_and_misses() {
+    needs_real_pmu
     build cc hit_or_miss "$SOURCE/examples/hit_or_miss.c"
     cpu=$(taskset -pc $$ | grep -oE ': [0-9]+' | tr -d ': ')
     for _ in {1..10}; do
-        taskset -c "$cpu" ./hit_or_miss >out 2>err || {
-            grep -q 'no event close to it' err && skip "$(cat err)"
-            cat err
-            return 1
-        }
+        runs_or_skips '.*no event close to it' taskset -c "$cpu" ./hit_or_miss
         [ "$(grep -cE 'flushed: miss|warm: hit' out)" != 12 ] || return 0
     done
     cat out
@@ -36,7 +35,6 @@ hits_and_misses() {
 }
 
 check "without a usable PMU the component is disabled, with the reason" disabled_with_reason
-has_real_pmu || skip_rest "this machine has no usable PMU"
 check "hardware: PAPI's calls count a known loop" known_answers rdpmc_basic
 check "hardware: every alias counts" known_answers rdpmc_events
 check "hardware: the inline reader counts a short loop exactly" known_answers rdpmc_inline

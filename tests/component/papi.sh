@@ -41,10 +41,7 @@ command_line() {
 
 # stock PROGRAM ARGUMENT...: a program of the distribution's, given the private library.
 stock() {
-    needs "$1"
-    ldd "$(command -v "$1")" | grep libpapi >/dev/null || skip "$1 has PAPI linked in statically"
-    [ -n "$(ldd "$(command -v "$1")" | awk '/libpapi/ { print $1 }' |
-        xargs -I{} find "$BUILD/home/lib" -name {})" ] || skip "$1 is for another version of PAPI"
+    needs_our_soname "$1"
     LD_LIBRARY_PATH=$BUILD/home/lib "$VPMU" -- "$@" >out
 }
 
@@ -62,7 +59,8 @@ native_avail() {
 }
 
 high_level() {
-    cc -O2 -o region "$SOURCE/tests/component/region.c" -lpapi || skip "libpapi-dev is not installed"
+    has_dependency stock-papi || skip "no stock libpapi is installed"
+    cc -O2 -o region "$SOURCE/tests/component/region.c" -lpapi
     export PAPI_EVENTS=rdpmc:::STORES,rdpmc:::D0.82 PAPI_OUTPUT_DIRECTORY=$PWD
     stock ./region
     holds papi_hl_output/rank_*.json '.threads[].regions[] | [.["rdpmc:::STORES", "rdpmc:::D0.82"]]

@@ -8,6 +8,7 @@
 #define L1D_BYTES 32768
 #endif
 #define LINE_BYTES 64
+#define ROWS 12
 
 static const char *const events[] = {"rdpmc:::INSTRUCTIONS", "rdpmc:::LOADS", "rdpmc:::STORES",
                                      "rdpmc:::L1D_LOAD_MISS"};
@@ -27,33 +28,48 @@ PAPI_RDPMC_INLINE void walk(void)
         (void)*(volatile char *)&array[i];
 }
 
-PAPI_RDPMC_INLINE void count_one(papi_rdpmc_reader_t *reader, bool walks, papi_rdpmc_fence_t fence,
-                                 long long *count)
+/* What a window does besides reading. */
+enum work {
+    EMPTY,
+    WALK,
+    AFTER_CALL /* it is empty, and a call comes between arm and begin */
+};
+
+PAPI_RDPMC_INLINE void warm(enum work work)
+{
+    if (work == AFTER_CALL)
+        fflush(stdout);
+    walk();
+}
+
+PAPI_RDPMC_INLINE void count_one(papi_rdpmc_reader_t *reader, enum work work,
+                                 papi_rdpmc_fence_t fence, long long *count)
 {
     papi_rdpmc_window_t window;
 
     do {
         require(papi_rdpmc_arm(reader, &window) == PAPI_OK);
-        walk();
+        warm(work);
         papi_rdpmc_begin_fenced(&window, fence);
-        if (walks)
+        if (work == WALK)
             walk();
         papi_rdpmc_end_fenced(&window, fence);
     } while (papi_rdpmc_check(reader, &window, count) == PAPI_RDPMC_DISTURBED);
 }
 
-PAPI_RDPMC_INLINE void count_four(papi_rdpmc_reader_t *reader, bool walks, long long *counts)
+PAPI_RDPMC_INLINE void count_group(papi_rdpmc_reader_t *reader, uint32_t count, enum work work,
+                                   papi_rdpmc_fence_t fence, long long *counts)
 {
     papi_rdpmc_group_t group;
 
     do {
-        require(papi_rdpmc_group_arm(reader, &group, 4) == PAPI_OK);
-        walk();
-        papi_rdpmc_group_begin(&group, 4, PAPI_RDPMC_FENCE_LFENCE);
-        if (walks)
+        require(papi_rdpmc_group_arm(reader, &group, count) == PAPI_OK);
+        warm(work);
+        papi_rdpmc_group_begin(&group, count, fence);
+        if (work == WALK)
             walk();
-        papi_rdpmc_group_end(&group, 4, PAPI_RDPMC_FENCE_LFENCE);
-    } while (papi_rdpmc_group_check(reader, &group, 4, counts) == PAPI_RDPMC_DISTURBED);
+        papi_rdpmc_group_end(&group, count, fence);
+    } while (papi_rdpmc_group_check(reader, &group, count, counts) == PAPI_RDPMC_DISTURBED);
 }
 
 static void restart(int set, int first, int count, papi_rdpmc_reader_t *reader)
@@ -67,9 +83,10 @@ static void restart(int set, int first, int count, papi_rdpmc_reader_t *reader)
 
 int main(void)
 {
-    static const char *const rows[] = {"one_empty", "one_walk", "four_empty", "four_walk",
-                                       "none",      "mfence",   "cpuid"};
-    long long counts[7][4];
+    static const char *const rows[ROWS] = {
+        "one_empty",  "one_walk",  "one_after_call",  "none",       "mfence",    "cpuid",
+        "four_empty", "four_walk", "four_after_call", "four_cpuid", "two_empty", "three_empty"};
+    long long counts[ROWS][4];
     papi_rdpmc_reader_t reader;
     int set = PAPI_NULL;
 
@@ -79,17 +96,28 @@ int main(void)
         array[i] = 1;
     for (int i = 0; i < 4; i++) {
         restart(set, i, 1, &reader);
-        count_one(&reader, false, PAPI_RDPMC_FENCE_LFENCE, &counts[0][i]);
-        count_one(&reader, true, PAPI_RDPMC_FENCE_LFENCE, &counts[1][i]);
-        count_one(&reader, false, PAPI_RDPMC_FENCE_NONE, &counts[4][i]);
-        count_one(&reader, false, PAPI_RDPMC_FENCE_MFENCE, &counts[5][i]);
-        count_one(&reader, false, PAPI_RDPMC_FENCE_CPUID, &counts[6][i]);
+        count_one(&reader, EMPTY, PAPI_RDPMC_FENCE_LFENCE, &counts[0][i]);
+        count_one(&reader, WALK, PAPI_RDPMC_FENCE_LFENCE, &counts[1][i]);
+        count_one(&reader, AFTER_CALL, PAPI_RDPMC_FENCE_LFENCE, &counts[2][i]);
+        count_one(&reader, EMPTY, PAPI_RDPMC_FENCE_NONE, &counts[3][i]);
+        count_one(&reader, EMPTY, PAPI_RDPMC_FENCE_MFENCE, &counts[4][i]);
+        count_one(&reader, EMPTY, PAPI_RDPMC_FENCE_CPUID, &counts[5][i]);
     }
     restart(set, 0, 4, &reader);
-    count_four(&reader, false, counts[2]);
-    count_four(&reader, true, counts[3]);
+    count_group(&reader, 4, EMPTY, PAPI_RDPMC_FENCE_LFENCE, counts[6]);
+    count_group(&reader, 4, WALK, PAPI_RDPMC_FENCE_LFENCE, counts[7]);
+    count_group(&reader, 4, AFTER_CALL, PAPI_RDPMC_FENCE_LFENCE, counts[8]);
+    count_group(&reader, 4, EMPTY, PAPI_RDPMC_FENCE_CPUID, counts[9]);
+    for (int i = 0; i < 4; i += 2) {
+        restart(set, i, 2, &reader);
+        count_group(&reader, 2, EMPTY, PAPI_RDPMC_FENCE_LFENCE, &counts[10][i]);
+    }
+    for (int i = 0; i < 2; i++) {
+        restart(set, i, 3, &reader);
+        count_group(&reader, 3, EMPTY, PAPI_RDPMC_FENCE_LFENCE, &counts[11][i]);
+    }
     printf("{\"lines\": %d", L1D_BYTES / LINE_BYTES);
-    for (int row = 0; row < 7; row++)
+    for (int row = 0; row < ROWS; row++)
         printf(",\n\"%s\": {\"instructions\": %lld, \"loads\": %lld, \"stores\": %lld, \"misses\": "
                "%lld}",
                rows[row], counts[row][0], counts[row][1], counts[row][2], counts[row][3]);

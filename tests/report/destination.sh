@@ -136,7 +136,7 @@ check "so does a fatal signal in the middle of it" fatal_signal
 
 interrupted() {
     needs strace
-    strace -o /dev/null true || skip "strace may not trace here"
+    runs_or_skips 'PTRACE_.*Operation not permitted' strace -o /dev/null true
     prepare_old interrupted
     # Not SIGINT, which shells ignore in background jobs. LeakSanitizer cannot run under strace.
     exits $((128 + $(kill -l TERM))) strace -o trace -e trace=fsync -e inject=fsync:signal=TERM \

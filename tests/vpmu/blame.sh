@@ -30,6 +30,7 @@ check "between the middle two of four reads and resets" own_window by_read_and_r
 check "between two reads of the msr device" own_window by_msr
 
 source_lines() {
+    [ -x "$windows" ]
     grep -q .debug_line "$windows" || skip "built without debug information"
     own_window by_read_and_reset
     awk -F '\t' '$4 == "read_event" && $5 ~ /guest\.c$/ && $6 > 0' dump | grep .

@@ -260,8 +260,9 @@ static struct perf_event_attr page_faults(void)
     attr.type = PERF_TYPE_SOFTWARE;
 
     const int fd = try_open(&attr, 0, -1, -1, 0);
-    if (fd < 0)
+    if (fd < 0 && (errno == EACCES || errno == EPERM || errno == ENOSYS))
         skip("the host forbids perf_event_open");
+    EXPECT(fd >= 0);
     close(fd);
     return attr;
 }

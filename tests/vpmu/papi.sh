@@ -16,10 +16,9 @@ read -r -a compile <<<"${CC:-cc} -O1 -w"
 # The tree comes last, so that papi.h is the distribution's.
 compile+=(-I"$tree/testlib" -I"$tree/validation_tests" -idirafter "$tree")
 
-echo 'int main(void) { return 0; }' >probe.c
-if [ ! -d "$tree/ctests" ]; then
+if [[ -f $tree/papi.h && ! -d $tree/ctests ]]; then
     skip_rest "PAPI's source has no tests"
-elif ! "${compile[@]}" -include papi.h probe.c -lpapi 2>/dev/null; then
+elif ! has_dependency stock-papi; then
     skip_rest "the distribution's libpapi is not installed"
 elif [ -z "$skip_reason" ]; then
     "${compile[@]}" -c "$tree"/testlib/{test_utils,do_loops}.c \

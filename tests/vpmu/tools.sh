@@ -55,7 +55,7 @@ check "perf stat --control counts the region alone, repeatably" perf_control
 
 perf_mixed() {
     needs perf
-    perf stat -e page-faults:u true || skip "the host forbids perf_event_open"
+    runs_or_skips 'Access to performance monitoring.*is limited|No permission to enable' perf stat -e page-faults:u true
     "$VPMU" -- perf stat -x ';' -o counts -e '{r41d0:u,page-faults:u},{minor-faults:u,r81d0:u}' \
         "$guests/tasks" a_million_split_loads
     cat counts
@@ -68,7 +68,7 @@ check "perf stat groups software with hardware events" perf_mixed
 
 likwid_markers() {
     needs likwid-perfctr
-    [ -x "$guests/markers" ] || skip "built without LIKWID"
+    ! is_left_out worker-likwid || skip "built without LIKWID"
     "$VPMU" -- likwid-perfctr "$@" -O -m -C N:0 -g MEM_UOPS_RETIRED_LOADS_SPLIT:PMC0 \
         "$guests/markers" >counts
     cat counts

@@ -19,11 +19,13 @@ static struct cache caches[LEVEL_COUNT];
 
 static uint64_t *zeroed_words(uint64_t count)
 {
-    uint64_t *words = VG_(am_shadow_alloc)(VG_PGROUNDUP(count * sizeof *words));
+    const SysRes mapped = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(count * sizeof(uint64_t)));
 
-    if (!words)
-        VG_(out_of_memory_NORETURN)("the simulated caches", count * sizeof *words);
-    return words;
+    if (sr_isError(mapped)) {
+        COMPLAIN("out of memory for the simulated caches; choose smaller ones");
+        VG_(exit)(1);
+    }
+    return (uint64_t *)sr_Res(mapped);
 }
 
 void cache_init(const struct settings *settings)

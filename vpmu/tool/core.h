@@ -27,6 +27,8 @@ SysRes VG_(do_syscall)(UWord number, UWord, UWord, UWord, UWord, UWord, UWord, U
 /* Moves a descriptor above those that the guest may use, and sets close-on-exec. */
 Int VG_(safe_fd)(Int fd);
 Bool VG_(extend_stack)(ThreadId, Addr down_to);
+/* The SDK's wrapper, VG_(am_shadow_alloc), changed its type between 3.20 and 3.23. */
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 Bool VG_(am_notify_munmap)(Addr start, SizeT length);
 SysRes vgModuleLocal_generic_PRE_sys_mmap(ThreadId, UWord start, UWord length, UWord protection,
                                           UWord flags, UWord fd, Off64T offset);
