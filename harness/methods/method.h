@@ -56,7 +56,8 @@ typedef enum verdict window_function(const struct workload *workload);
 typedef window_function *const window_table[KERNEL_COUNT][COPY_COUNTS];
 
 /* A fixed address takes no register, and around a user's kernel a window has none to spare. */
-extern int64_t window_counts[PASS_EVENTS_MAX];
+#define FIXED_ADDRESS __attribute__((visibility("hidden")))
+extern int64_t window_counts[PASS_EVENTS_MAX] FIXED_ADDRESS;
 
 #define WINDOW_FUNCTION(kernel, name, copies)                                                      \
     static enum verdict name##_##kernel##_##copies(const struct workload *workload)                \

@@ -85,14 +85,18 @@ void papi_set_close(void)
 ALWAYS_INLINE enum verdict two_reads(const struct workload *workload, enum kernel_id id,
                                      uint32_t copies, int64_t *counts)
 {
-    long long start[PASS_EVENTS_MAX], stop[PASS_EVENTS_MAX];
+    long long start[PASS_EVENTS_MAX] = {0}, stop[PASS_EVENTS_MAX];
     struct prepared state;
     int set = papi_set;
 
     IN_REGISTER(set);
     workload_prepare(workload, id, &state);
 
-    int code = PAPI_read(set, start);
+    /* Or the compiler would keep this address in a register through the window. */
+    long long *first;
+    __asm__ volatile("lea %1, %0" : "=S"(first) : "m"(start));
+
+    int code = PAPI_read(set, first);
     workload_run(&state, id, copies);
     code |= PAPI_read(set, stop);
     if (code != PAPI_OK)

@@ -10,7 +10,7 @@ typedef window_table *const reader_windows[PAPI_RDPMC_FENCE_CPUID + 1][PASS_EVEN
 extern reader_windows rdpmc_windows, inline_windows;
 
 /* The events of the window that is being run. */
-extern papi_rdpmc_reader_t window_reader;
+extern papi_rdpmc_reader_t window_reader FIXED_ADDRESS;
 
 /* Gives the reader for the method to bind. */
 papi_rdpmc_reader_t *reader_choose(reader_windows *windows, papi_rdpmc_fence_t fence);

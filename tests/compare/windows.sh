@@ -24,7 +24,7 @@ every_flag_set() {
         "$VPMU" -- ./windows >out
         # 4 fences, 10 kernels and 3 numbers of copies. Each reader has 2 + 3 sets of events;
         # PAPI_read has 2, and one fence.
-        echo "$(((2 * 5 * 4 + 2) * 10 * 3)) windows" | diff - out
+        echo "$(((2 * 5 * 4 + 2) * 10 * 3)) windows" | diff - out | head -n 20
     done
 }
 for name in "${COMPILERS[@]}"; do
