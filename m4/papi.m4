@@ -26,7 +26,7 @@ have_STOCK_PAPI=no
 dnl Whoever brings another PAPI or libpfm4 wants PAPI's own methods measured with it too.
 AS_IF([test "${with_stock_papi:-no}" != no || test -z "$with_stock_papi$PAPI_SRC$with_libpfm4"],
       [RDPMC_LIBRARY([STOCK_PAPI], [papi], [papi.h], [PAPI_hl_region_begin], [papi], [$with_stock_papi])])
-AS_IF([test "$have_STOCK_PAPI" = yes && ! grep -q 'define *PAPI_VERSION  *PAPI_VERSION_NUMBER(7' "$STOCK_PAPI_HEADER"],
+AS_IF([test "$have_STOCK_PAPI" = yes && ! grep -q 'PAPI_VERSION_NUMBER(7,' "$STOCK_PAPI_HEADER"],
       [AS_IF([test -n "$with_stock_papi"], [AC_MSG_ERROR([$STOCK_PAPI_HEADER is not that of PAPI 7.x])])
        have_STOCK_PAPI=no])
 AM_CONDITIONAL([HAVE_STOCK_PAPI], [test "$have_STOCK_PAPI" = yes])

@@ -336,7 +336,7 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdp
  * compiler can put nothing between two events. Each takes five instructions, the same at begin and
  * end, so every event has the same bias. */
 #define PAPI_RDPMC_READS(code, ...)                                                                \
-    __asm__ __volatile__(code : __VA_ARGS__ : : "rax", "rcx", "rdx", "cc", "memory")
+    __asm__ __volatile__(code:__VA_ARGS__ : : "rax", "rcx", "rdx", "cc", "memory")
 #define PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%0") PAPI_RDPMC_ASM_LANE("%1")
 #define PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANES_2 PAPI_RDPMC_ASM_LANE("%2")
 #define PAPI_RDPMC_ASM_LANES_4 PAPI_RDPMC_ASM_LANES_3 PAPI_RDPMC_ASM_LANE("%3")

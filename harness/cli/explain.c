@@ -154,8 +154,8 @@ static void tell_spellings(const struct explanation *out)
     const struct spelling component = spell_for_component(&term->event),
                           nanobench = spell_for_nanobench(&term->event, term->raw);
     const bool fixed_only = !(term->raw & EVTSEL_EVENT) && fixed_counter_of(term->raw);
-    const struct spelling likwid =
-        spell_for_likwid(&term->event, term->raw, fixed_only ? fixed_counter_of(term->raw) : 0, out->core->vendor);
+    const struct spelling likwid = spell_for_likwid(
+        &term->event, term->raw, fixed_only ? fixed_counter_of(term->raw) : 0, out->core->vendor);
 
     tell(out, "perf", "perf", text_value(perf.text));
     tell(out, "papi", "PAPI", text_value(papi.text));

@@ -189,10 +189,8 @@ static void check_software(const struct checkup *checkup, const json_t *versions
     static const struct {
         const char *key, *name, *program;
     } tools[] = {
-        {"papi", "our libpapi", "worker-component"},
-        {"papi_stock", "stock libpapi", "worker-papi"},
-        {"likwid", "LIKWID", LIKWID_WORKER},
-        {"perf", "perf", NULL},
+        {"papi", "our libpapi", "worker-component"}, {"papi_stock", "stock libpapi", "worker-papi"},
+        {"likwid", "LIKWID", LIKWID_WORKER},         {"perf", "perf", NULL},
         {"valgrind", "virtual PMU", VPMU_PROGRAM},
     };
     struct rdpmc_pfm_walk walk = {0};
@@ -209,7 +207,8 @@ static void check_software(const struct checkup *checkup, const json_t *versions
             continue;
         }
         if (tools[i].program && !part_is_missing(tools[i].program, &cause))
-            rdpmc_error_format(&cause, "%s does not start; load its library's module, or build again",
+            rdpmc_error_format(&cause,
+                               "%s does not start; load its library's module, or build again",
                                tools[i].program);
         report(checkup, tools[i].name, "problem", json_string(cause.text));
     }

@@ -119,14 +119,16 @@ static int choose_access(const struct job *job, const struct rdpmc_cpu *cpu,
     return 0;
 }
 
-static int list_events(const struct job *job, const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
+static int list_events(const struct job *job, const struct rdpmc_cpu *cpu,
+                       struct rdpmc_error *error)
 {
     char list[PASS_EVENTS_MAX * sizeof(struct spelling)];
     size_t length = 0;
 
     for (uint32_t i = 0; i < event_count; i++) {
         const struct job_event *event = &job->events[i];
-        const struct spelling name = spell_for_likwid(&event->event, event->raw, counters[i], cpu->core->vendor);
+        const struct spelling name =
+            spell_for_likwid(&event->event, event->raw, counters[i], cpu->core->vendor);
 
         if (!name.text[0])
             return rdpmc_fail(error, -ENOTSUP, "LIKWID has no spelling for %s", event->name);

@@ -62,7 +62,7 @@ extern int64_t window_counts[PASS_EVENTS_MAX] FIXED_ADDRESS;
 #define WINDOW_FUNCTION(kernel, name, copies)                                                      \
     static enum verdict name##_##kernel##_##copies(const struct workload *workload)                \
     {                                                                                              \
-        return name(workload, KERNEL_##kernel, copies, window_counts);                                    \
+        return name(workload, KERNEL_##kernel, copies, window_counts);                             \
     }
 #define WINDOW_FUNCTIONS(kernel, name)                                                             \
     WINDOW_FUNCTION(kernel, name, 0)                                                               \

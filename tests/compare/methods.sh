@@ -85,13 +85,20 @@ fences() {
 }
 check "each fence adds its own instructions and no memory access" fences
 
+needs_stock_papi() {
+    grep -q "^stock PAPI: .*$BUILD" versions || return 0
+    has_dependency stock-papi || skip "there is no stock libpapi to compare with"
+    "$BUILD/config.status" --config | grep -E -e '--with-(papi-src|libpfm4)=|--without-stock-papi'
+    skip "configured to measure PAPI's own methods in our libpapi"
+}
+
 speed_targets() {
     local group
     for group in 1:0.70:6 4:0.60:30; do
         IFS=: read -r events share inline <<<"$group"
         simulate run --methods papi-inline,papi-rdpmc,papi --kernels hot-loads --group "$events"
         result 'row("papi-inline"; ".*"; "INSTRUCTIONS").m0 <= $inline' --argjson inline "$inline"
-        "$COMPARE" --version | grep -q "^stock PAPI: .*$BUILD" && skip "there is no stock libpapi to compare with"
+        needs_stock_papi
         result 'row("papi-rdpmc"; ".*"; "INSTRUCTIONS").m0 <= $share * row("papi"; ".*"; "INSTRUCTIONS").m0' --argjson share "$share"
         result 'row("papi-rdpmc"; ".*"; "L1D_LOAD_MISS").m1 <= 0.8 * row("papi"; ".*"; "L1D_LOAD_MISS").m1'
     done
