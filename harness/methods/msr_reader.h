@@ -24,8 +24,11 @@ ALWAYS_INLINE bool msr_reader_read(const struct msr_reader *reader, uint64_t *va
 {
     bool complete = true;
 
-    for (uint32_t i = 0; i < reader->events; i++)
-        complete &= msr_device_read(reader->device, reader->address[i], &values[i]);
+    /* A loop would be aligned with more or fewer nop after each number of copies. */
+#define READ_EVENT(lane, i)                                                                        \
+    complete &= msr_device_read(reader->device, reader->address[i], &values[i])
+    PAPI_RDPMC_EACH_LANE(reader->events, READ_EVENT);
+#undef READ_EVENT
     return complete;
 }
 

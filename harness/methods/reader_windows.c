@@ -12,6 +12,12 @@ papi_rdpmc_reader_t *reader_choose(reader_windows *windows, papi_rdpmc_fence_t f
     return &window_reader;
 }
 
+/* Inlined, its loop would be aligned with more or fewer nop after each number of copies. */
+static __attribute__((noinline)) int read_totals(long long *totals)
+{
+    return papi_rdpmc_read(&window_reader, totals);
+}
+
 ALWAYS_INLINE enum verdict locked(const struct workload *workload, enum kernel_id id,
                                   uint32_t copies, int64_t *counts)
 {
@@ -20,9 +26,9 @@ ALWAYS_INLINE enum verdict locked(const struct workload *workload, enum kernel_i
 
     workload_prepare(workload, id, &state);
 
-    int status = papi_rdpmc_read(&window_reader, start);
+    int status = read_totals(start);
     workload_run(&state, id, copies);
-    status |= papi_rdpmc_read(&window_reader, stop);
+    status |= read_totals(stop);
     for (uint32_t i = 0; i < window_reader.events; i++)
         counts[i] = stop[i] - start[i];
     return status == PAPI_OK ? VERDICT_GOOD : VERDICT_LOST;

@@ -1,5 +1,5 @@
 /* Runs every window of the two readers and of PAPI_read, on the virtual PMU, and compares its
- * loads and stores with its kernel's. windows.sh links it with the windows of each compiler. */
+ * counts with its kernel's. windows.sh links it with the windows of each compiler. */
 #include "methods/papi_set.h"
 #include "methods/reader_windows.h"
 #include "rdpmc_group.h"
@@ -31,29 +31,36 @@ struct reading {
     enum verdict (*measure)(const struct trial *trial, int64_t *counts, struct rdpmc_error *error);
     const enum rdpmc_alias *aliases;
     uint32_t events;
-    int64_t own_accesses;
+    int64_t own_accesses; /* or ANSWER_UNKNOWN, if they need only be the same each time */
+    bool locked;
 };
 
-/* A user's kernel stores its return address, and loads it. */
+/* A user's kernel takes two moves, a call that stores its return address, and a return. */
 static int64_t of_one_copy(const struct workload *workload, enum rdpmc_alias alias)
 {
-    return workload->id == KERNEL_USER
-               ? 1
-               : kernel_expected(workload->id, workload->bytes, &caches, alias);
+    if (workload->id == KERNEL_USER)
+        return alias == RDPMC_INSTRUCTIONS ? 4 : 1;
+    return kernel_expected(workload->id, workload->bytes, &caches, alias);
 }
 
 static void try_kernel(const struct reading *reading, const struct workload *workload)
 {
+    int64_t own[PASS_EVENTS_MAX] = {0};
+
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++, windows_run++) {
+        const struct trial trial = {workload, copies, 0, reading->locked};
         int64_t counts[PASS_EVENTS_MAX];
 
-        if (reading->measure(&(struct trial){workload, copies, 0, false}, counts, &error) !=
-            VERDICT_GOOD)
+        if (reading->measure(&trial, counts, &error) != VERDICT_GOOD)
             errx(1, "%s: the window failed", reading->name);
         for (uint32_t i = 0; i < reading->events; i++) {
-            const int64_t expected =
-                reading->own_accesses + copies * of_one_copy(workload, reading->aliases[i]);
+            const bool known = reading->own_accesses != ANSWER_UNKNOWN &&
+                               reading->aliases[i] != RDPMC_INSTRUCTIONS;
 
+            if (copies == 0)
+                own[i] = known ? reading->own_accesses : counts[i];
+
+            const int64_t expected = own[i] + copies * of_one_copy(workload, reading->aliases[i]);
             if (counts[i] != expected)
                 printf("%s, %u events, %u x %s: %" PRId64 " %s, not %" PRId64 "\n", reading->name,
                        reading->events, copies, kernels[workload->id].name, counts[i],
@@ -94,7 +101,7 @@ static void try_events(const enum rdpmc_alias *aliases, uint32_t count)
         errx(1, "%s", error.text);
     for (papi_rdpmc_fence_t fence = 0; fence <= PAPI_RDPMC_FENCE_CPUID; fence++) {
         char name[32];
-        const struct reading reading = {name, reader_measure, aliases, count, 0};
+        const struct reading reading = {name, reader_measure, aliases, count, 0, false};
 
         snprintf(name, sizeof name, "rdpmc with fence %d", fence);
         reader_choose(&rdpmc_windows, fence);
@@ -103,20 +110,23 @@ static void try_events(const enum rdpmc_alias *aliases, uint32_t count)
         reader_choose(&inline_windows, fence);
         try_kernels(&reading);
     }
+    try_kernels(&(struct reading){"locked", reader_measure, aliases, count, ANSWER_UNKNOWN, true});
     if (count == 1) {
         read_ecx = window_reader.page[0]->index - 1;
         papi_set_events = 1;
-        try_kernels(&(struct reading){"PAPI_read", papi_set_measure, aliases, 1, READ_ACCESSES});
+        try_kernels(
+            &(struct reading){"PAPI_read", papi_set_measure, aliases, 1, READ_ACCESSES, false});
     }
     rdpmc_group_close(&group);
 }
 
 int main(void)
 {
-    static const enum rdpmc_alias aliases[] = {RDPMC_LOADS, RDPMC_STORES, RDPMC_LOADS,
-                                               RDPMC_STORES};
+    static const enum rdpmc_alias aliases[] = {RDPMC_LOADS, RDPMC_STORES, RDPMC_INSTRUCTIONS,
+                                               RDPMC_LOADS};
 
     try_events(&aliases[1], 1);
+    try_events(&aliases[2], 1);
     for (uint32_t count = 1; count <= PASS_EVENTS_MAX; count++)
         try_events(aliases, count);
     printf("%u windows\n", windows_run);

@@ -13,7 +13,7 @@ every_flag_set() {
     for flags in "${FLAG_SETS[@]}"; do
         echo "with $flags"
         objects=()
-        for unit in rdpmc_windows inline_windows papi_set; do
+        for unit in rdpmc_windows inline_windows reader_windows papi_set; do
             # shellcheck disable=SC2086 # several flags
             compile $unit.o $flags -std=gnu11 -D_GNU_SOURCE -I"$SOURCE"/{harness,papi_component} \
                 "$SOURCE/harness/methods/$unit.c"
@@ -22,13 +22,13 @@ every_flag_set() {
         cc -o windows "${objects[@]}" "$BUILD"/{tests/compare/libwindows.a,libworker.a,libcomponent.a} \
             "$BUILD/home/lib/libpapi.so" -Wl,-rpath,"$BUILD/home/lib" -ldl -lm
         "$VPMU" -- ./windows >out
-        # 4 fences, 10 kernels and 3 numbers of copies. Each reader has 2 + 3 sets of events;
-        # PAPI_read has 2, and one fence.
-        echo "$(((2 * 5 * 4 + 2) * 10 * 3)) windows" | diff - out | head -n 20
+        # 6 sets of events for 2 readers with 4 fences and for the locked read, and 3 for PAPI_read;
+        # each with 10 kernels and 3 numbers of copies.
+        echo "$(((6 * (2 * 4 + 1) + 3) * 10 * 3)) windows" | diff - out | head -n 20
     done
 }
 for name in "${COMPILERS[@]}"; do
-    check "$name: every window makes the kernel's loads and stores, and no other" every_flag_set "$name"
+    check "$name: every window adds no load or store, and the same instructions to each number of copies" every_flag_set "$name"
 done
 
 clean_reference() {
