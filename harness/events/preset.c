@@ -24,9 +24,12 @@ static bool starts_annotation(const char *field)
 /* libpfm4 has these architectural names only when it runs on an Intel CPU itself. */
 static const char *portable_name(const char *event)
 {
-    if (!strcasecmp(event, "LLC_REFERENCES"))
+    static const char pmu[] = "ix86arch::"; /* which later versions of PAPI name */
+    const char *name = event + (strncasecmp(event, pmu, strlen(pmu)) ? 0 : strlen(pmu));
+
+    if (!strcasecmp(name, "LLC_REFERENCES"))
         return rdpmc_aliases[RDPMC_LLC_REFERENCE].name;
-    return strcasecmp(event, "LLC_MISSES") ? event : rdpmc_aliases[RDPMC_LLC_MISS].name;
+    return strcasecmp(name, "LLC_MISSES") ? event : rdpmc_aliases[RDPMC_LLC_MISS].name;
 }
 
 static int write_expression(char *rest, char *expression, size_t size)

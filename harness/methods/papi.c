@@ -44,28 +44,29 @@ ALWAYS_INLINE enum verdict two_accums(const struct workload *workload, enum kern
 
 DEFINE_WINDOWS(two_accums);
 
-/* From 7.1 on PAPI leaves the kernel's offset out of a read that follows a reset, so a counter that
- * overflows in between loses a whole period. The resets themselves update the pages equally often
- * each time; a sample with more updates is discarded, and one too long for that if it is negative.
- */
+/* From 7.0.1 on PAPI leaves the kernel's offset out of a read that follows a reset, so a counter
+ * that overflows in between loses a whole period. The resets update the pages equally often each
+ * time, so a sample with more updates is discarded. */
 static enum verdict measure_accums(const struct trial *trial, int64_t *counts,
                                    struct rdpmc_error *error)
 {
     static uint32_t fewest_changes = UINT32_MAX;
+    const bool loses_periods = PAPI_VERSION >= PAPI_VERSION_NUMBER(7, 0, 1, 0);
+
+    if (loses_periods && trial->locked)
+        return rdpmc_fail(error, VERDICT_FAILED,
+                          "the window is too long to go undisturbed, and from PAPI 7.0.1 on "
+                          "PAPI_accum is wrong across a counter's overflow");
+
     const uint32_t before = witness_changes();
     const enum verdict verdict = witness_judge(run_window(two_accums_table, trial, counts));
     const uint32_t changes = witness_changes() - before;
 
-    (void)error;
-    if (verdict != VERDICT_GOOD)
+    if (!loses_periods || verdict != VERDICT_GOOD)
         return verdict;
     if (changes < fewest_changes)
         fewest_changes = changes;
-    for (uint32_t i = 0; i < papi_set_events; i++) {
-        if (counts[i] < 0)
-            return VERDICT_DISTURBED;
-    }
-    return trial->locked || changes == fewest_changes ? VERDICT_GOOD : VERDICT_DISTURBED;
+    return changes == fewest_changes ? VERDICT_GOOD : VERDICT_DISTURBED;
 }
 
 static void call_accum(void)

@@ -15,7 +15,9 @@ under() {
 right_answers() {
     under "$1" 0 run --methods "$methods" --kernels hot-loads
     result '.simulated and .source == "virtual" and .options.source == "hardware"'
-    result 'all(.results[]; right)'
+    # After 7.0.0 PAPI_accum itself is wrong across an overflow, and these windows hold one each.
+    result '($fault == "overflow" and .versions.papi_stock != "7.0.0") as $excused | all(.results[];
+        right or ($excused and .method == "papi-accum" and unavailable and (.reason | test("overflow"))))' --arg fault "$1"
     result 'all(rows("rdpmc|papi-inline|papi-rdpmc|papi|perf-read|msr"; ".*"; ".*")[]; .error_two_copies == 0)'
     result "$2"
 }

@@ -216,6 +216,11 @@ static void counts_are_per_thread(void)
         pthread_join(threads[i], NULL);
 }
 
+static void *idle_thread(void *unused)
+{
+    return unused;
+}
+
 static void inherit_adds_threads_children_and_grandchildren(void)
 {
     struct perf_event_attr attr = raw_attr(SPLIT_LOADS);
@@ -226,6 +231,11 @@ static void inherit_adds_threads_children_and_grandchildren(void)
 
     const int inherited = open_attr(attr, -1), own = open_raw(SPLIT_LOADS, -1);
     split_loads(1);
+    run_thread(idle_thread);
+
+    /* Some versions of libc make one such load in every thread. */
+    const uint64_t by_libc = read_event(inherited).count - read_event(own).count;
+    EXPECT(by_libc <= 1);
     run_thread(thread_of_100);
 
     const int child = fork();
@@ -236,7 +246,8 @@ static void inherit_adds_threads_children_and_grandchildren(void)
         _exit(grandchild ? wait_for(grandchild) : 0);
     }
     EXPECT_EQUAL(wait_for(child), 0);
-    EXPECT_EQUAL(read_event(inherited).count - read_event(own).count, 100 + 1000 + 10000);
+    EXPECT_EQUAL(read_event(inherited).count - read_event(own).count,
+                 2 * by_libc + 100 + 1000 + 10000);
 }
 
 static void a_million_split_loads(void)

@@ -70,7 +70,12 @@ likwid_markers() {
     needs likwid-perfctr
     ! is_left_out worker-likwid || skip "built without LIKWID"
     "$VPMU" -- likwid-perfctr "$@" -O -m -C N:0 -g MEM_UOPS_RETIRED_LOADS_SPLIT:PMC0 \
-        "$guests/markers" >counts
+        "$guests/markers" >counts 2>err || {
+        cat err
+        # It reads a name with %139c, which glibc 2.43 no longer lets match fewer characters.
+        grep -q 'not a valid region description: region-0$' err
+        skip "this likwid-perfctr cannot read a valid marker file with this libc"
+    }
     cat counts
     is_about_a_million "$(awk -F , '/^MEM_UOPS_RETIRED_LOADS_SPLIT,/ { print $3 + 0 }' counts)"
 }
