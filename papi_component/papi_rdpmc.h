@@ -292,11 +292,11 @@ PAPI_RDPMC_INLINE int papi_rdpmc_check(const papi_rdpmc_reader_t *reader,
 typedef double papi_rdpmc_in_xmm_t __attribute__((may_alias));
 typedef uint64_t papi_rdpmc_in_general_t __attribute__((may_alias));
 #define PAPI_RDPMC_LOW(member) (((papi_rdpmc_in_xmm_t *)&(member))[0])
+#define PAPI_RDPMC_HIGH(member) (((papi_rdpmc_in_general_t *)&(member))[1])
 
-/* From arm to begin the four ECX share one general register, because a call in between preserves
- * no XMM register. Each is rotated into 16 bits: its flags are in its top three. */
-#define PAPI_RDPMC_PACKED(group) (((papi_rdpmc_in_general_t *)&(group)->first.ecx)[1])
-
+/* From arm to begin a group's ECX share one general register, because a call in between preserves
+ * no XMM register. Each is rotated into 16 bits: its flags are in its top three. The high half of a
+ * lane's `ecx` is that register, and that of its `stop` is its place there, from 1. */
 PAPI_RDPMC_INLINE uint64_t papi_rdpmc_pack(uint32_t ecx, uint32_t event)
 {
     return (uint64_t)(uint16_t)(ecx << 3 | ecx >> 29) << 16 * event;
@@ -328,7 +328,10 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdp
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     __asm__ __volatile__("" : "+r"(packed));
-    PAPI_RDPMC_PACKED(group) = packed;
+#define PAPI_RDPMC_STEP(lane, i)                                                                   \
+    PAPI_RDPMC_HIGH(group->lane.ecx) = packed, PAPI_RDPMC_HIGH(group->lane.stop) = (i) + 1
+    PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
+#undef PAPI_RDPMC_STEP
     return status;
 }
 
@@ -360,8 +363,17 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdp
     } while (0)
 
 /* Both registers of a lane are new here, so no earlier spill of them exists to be reloaded. */
-PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane, uint32_t ecx)
+PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane)
 {
+    const uint32_t place = (uint32_t)PAPI_RDPMC_HIGH(lane->stop);
+    uint64_t packed = PAPI_RDPMC_HIGH(lane->ecx);
+    uint32_t ecx;
+
+    __asm__ __volatile__("" : "+r"(packed)); /* or it might be unpacked before a call */
+    if (place)
+        ecx = papi_rdpmc_unpack(packed, place - 1);
+    else /* it was armed by itself */
+        __asm__("movd %1, %0" : "=r"(ecx) : "x"(PAPI_RDPMC_LOW(lane->ecx)));
     PAPI_RDPMC_LOW(lane->start) = 0;
     PAPI_RDPMC_EXPECT_REGISTER(PAPI_RDPMC_LOW(lane->start));
     __asm__ __volatile__("movd %2, %0; movd %2, %1"
@@ -372,10 +384,7 @@ PAPI_RDPMC_INLINE void papi_rdpmc_load_lane(papi_rdpmc_lane_t *lane, uint32_t ec
 PAPI_RDPMC_INLINE void papi_rdpmc_group_begin(papi_rdpmc_group_t *group, uint32_t events,
                                               papi_rdpmc_fence_t fence)
 {
-    uint64_t packed = PAPI_RDPMC_PACKED(group);
-
-    __asm__ __volatile__("" : "+r"(packed)); /* or it might be unpacked before a call */
-#define PAPI_RDPMC_STEP(lane, i) papi_rdpmc_load_lane(&group->lane, papi_rdpmc_unpack(packed, i))
+#define PAPI_RDPMC_STEP(lane, i) papi_rdpmc_load_lane(&group->lane)
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);
 #undef PAPI_RDPMC_STEP
     papi_rdpmc_fence(fence);

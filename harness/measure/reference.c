@@ -5,6 +5,8 @@
 #include "kernels/table.h"
 #include "statistics.h"
 
+#include <stdio.h>
+
 /* The last two fill the group, so that the window is the one that four events get. */
 #define CHECK_EVENTS "LOADS,STORES,INSTRUCTIONS,BRANCHES"
 #define CHECK_REPS 7
@@ -45,6 +47,18 @@ static void measure(struct reference_check *check, const struct plan *plan)
     collect_free(plan, series);
 }
 
+/* On standard error too, because CSV and charts have no place for it. */
+static void warn(const struct session *session, const struct reference_check *check)
+{
+    json_t *warning =
+        json_sprintf("The reference is disturbed: %s, where there should be none. The rdpmc rows, "
+                     "and the errors taken against them, may hold false misses.",
+                     check->finding.text);
+
+    fprintf(stderr, "pmc-compare: %s\n", json_string_value(warning));
+    json_array_append_new(session->warnings, warning);
+}
+
 const struct reference_check *reference_check(const struct session *session,
                                               const struct settings *settings)
 {
@@ -66,10 +80,6 @@ const struct reference_check *reference_check(const struct session *session,
         measure(&check, &plan);
     plan_free(&plan);
     if (check.state == REFERENCE_TOUCHES_MEMORY)
-        json_array_append_new(
-            session->warnings,
-            json_sprintf("The reference is disturbed: %s, where there should be none. The rdpmc "
-                         "rows, and the errors taken against them, may hold false misses.",
-                         check.finding.text));
+        warn(session, &check);
     return &check;
 }

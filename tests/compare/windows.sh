@@ -52,6 +52,8 @@ spilling_reference() {
     done
     result 'any(.results[]; .check == "reference" and .status == "problem") and (.finding | test("Problems:.*reference"))'
     home/pmc-compare --source virtual --methods rdpmc --kernels empty | grep 'reference is disturbed'
+    exits 0 home/pmc-compare --source virtual --methods rdpmc --kernels empty --format csv
+    grep 'reference is disturbed' err
 }
 check "a reference that touches memory is named in the results and by doctor" spilling_reference
 

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 
 # MORE_COMPILERS names others. CI sets NEEDS_COMPILERS, so that a missing one is a failure.
+# shellcheck disable=SC2034 # for the scripts that source this
 read -ra COMPILERS <<<"gcc-12 gcc-14 clang ${MORE_COMPILERS:-}"
 FLAG_SETS=()
 for level in -O1 -O2 -O3 -Os; do

@@ -28,6 +28,7 @@ counts_its_loop() {
 }
 
 # with_cmake [CMAKE_OPTION...]
+# shellcheck disable=SC2120 # check passes them
 with_cmake() {
     needs cmake g++
     rm -rf example
