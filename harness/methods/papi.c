@@ -60,10 +60,10 @@ static enum verdict measure_accums(const struct trial *trial, int64_t *counts,
 
     const uint32_t before = witness_changes();
     const enum verdict verdict = witness_judge(run_window(two_accums_table, trial, counts));
-    const uint32_t changes = witness_changes() - before;
-
     if (!loses_periods || verdict != VERDICT_GOOD)
         return verdict;
+
+    const uint32_t changes = witness_changes() - before;
     if (changes < fewest_changes)
         fewest_changes = changes;
     return changes == fewest_changes ? VERDICT_GOOD : VERDICT_DISTURBED;

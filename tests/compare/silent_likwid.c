@@ -21,10 +21,10 @@ void likwid_markerThreadInit(void) __attribute__((alias("do_nothing")));
 void likwid_markerClose(void) __attribute__((alias("do_nothing")));
 
 /* One event, and as on AMD no fixed counter after it. */
-void likwid_markerGetRegion(const char *region, int *listed, double *values, double *seconds,
-                            int *calls)
+void likwid_markerGetRegion(const char *regionTag, int *nr_events, double *events, double *time,
+                            int *count)
 {
-    (void)region;
-    *listed = *calls = 1;
-    *values = *seconds = 0;
+    (void)regionTag;
+    *nr_events = *count = 1;
+    *events = *time = 0;
 }
