@@ -51,7 +51,8 @@ static enum verdict measure_accums(const struct trial *trial, int64_t *counts,
                                    struct rdpmc_error *error)
 {
     static uint32_t fewest_changes = UINT32_MAX;
-    const bool loses_periods = PAPI_VERSION >= PAPI_VERSION_NUMBER(7, 0, 1, 0);
+    const bool loses_periods =
+        PAPI_get_opt(PAPI_LIB_VERSION, NULL) >= PAPI_VERSION_NUMBER(7, 0, 1, 0);
 
     if (loses_periods && trial->locked)
         return rdpmc_fail(error, VERDICT_FAILED,
