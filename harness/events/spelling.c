@@ -68,7 +68,7 @@ struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name
     if (generic)
         append(&spelling, "perf::%s", generic);
     else if (event->kind == RDPMC_EVENT_RAW && !event->config1)
-        append(&spelling, "r%04" PRIx64, event->config);
+        append(&spelling, "perf_raw::r%04" PRIx64, event->config); /* PAPI 7.3 needs the prefix */
     else
         append(&spelling, "%s", name);
     if (event->domain & RDPMC_DOMAIN_KERNEL) /* user mode alone is PAPI's default */

@@ -17,6 +17,7 @@ one_encoding() {
     # Intel's manual: IA32_PERFEVTSEL0 is 0x186. AMD's: PERF_CTL0 is 0xc0010200.
     explain MEM_LOAD_RETIRED.L1_MISS --cpu-model intel-6-55
     result '.msr == "0x186" and (.wrmsr | endswith("0x186 0x4108d1")) and .nanobench == "D1.08" and .perf == "r08d1:u"
+        and .papi == "perf_raw::r08d1"
         and .likwid == "BR_INST_RETIRED_ALL_BRANCHES:PMC0:CONFIG=0xd1:UMASK=0x08" and (.notes[0] | test("ECX picks a counter"))'
     explain L1D_LOAD_MISS:k --cpu-model zen3
     result '.evtsel == "0x425f43" and .msr == "0xc0010200" and .approximate and (.user | not)'
