@@ -26,4 +26,8 @@
 /* prctl(VPMU_PRCTL_BLAME, 1) and (VPMU_PRCTL_BLAME, 0) enclose a window that --blame traces. */
 #define VPMU_PRCTL_BLAME 0x56504d55
 
+/* prctl(VPMU_PRCTL_SYSCALLS) gives the process's system calls so far. It leaves out these two prctl
+ * calls, and those that the vDSO serves on Linux. */
+#define VPMU_PRCTL_SYSCALLS 0x56504d56
+
 #endif

@@ -120,20 +120,20 @@ static void descheduling_loses_running_time(void)
     EXPECT_EQUAL(read(pinned, &reading, sizeof reading), 0);
 }
 
-static void the_watchdog_takes_a_general_counter(void)
+static void the_watchdog_takes_the_fixed_counter_of_cycles(void)
 {
     const int leader = open_disabled(SPLIT_LOADS);
 
     EXPECT_EQUAL(setting("/proc/sys/kernel/nmi_watchdog"), 1);
-    open_raw(LOADS, leader);
-    open_raw(LOADS, leader);
+    for (uint32_t i = 1; i < 4; i++)
+        open_raw(LOADS, leader);
 
-    const int fourth = open_raw(LOADS, leader);
+    const int cycles = open_raw(CYCLES, leader);
     control(leader, PERF_EVENT_IOC_ENABLE, 0);
     split_loads(1000000);
     EXPECT(read_event(leader).enabled > 0);
     EXPECT_EQUAL(read_event(leader).running, 0);
-    close(fourth);
+    close(cycles);
     split_loads(1000000);
     EXPECT(read_event(leader).count > 0);
 }
@@ -195,7 +195,7 @@ const struct guest_case guest_cases[] = {
     CASE(a_reader_without_sign_extension_is_caught, "--fault overflow"),
     CASE(preemption_moves_counters_and_shows_in_rusage, "--fault preempt"),
     CASE(descheduling_loses_running_time, "--fault deschedule"),
-    CASE(the_watchdog_takes_a_general_counter, "--fault watchdog"),
+    CASE(the_watchdog_takes_the_fixed_counter_of_cycles, "--fault watchdog"),
     CASE(without_rdpmc_only_read_works, "--fault no-rdpmc"),
     CASE(denied_refuses_everything, "--fault denied"),
     CASE(no_pmu_leaves_no_trace_of_one, "--fault no-pmu"),

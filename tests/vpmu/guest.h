@@ -1,6 +1,6 @@
-/* What the test programs that run on the virtual PMU share. Each holds a table of cases; `PROGRAM
- * NAME` runs one, and `PROGRAM` lists them. They use the kernel's interface directly, and nothing
- * of the component. */
+/* What the test programs that run on the virtual PMU or under the kernel rig share. Each holds a
+ * table of cases; `PROGRAM NAME` runs one, and `PROGRAM` lists them. They use the kernel's
+ * interface directly, and nothing of the component. */
 #ifndef GUEST_H
 #define GUEST_H
 
@@ -63,6 +63,7 @@ enum raw_event {
     L2_RFOS = 0x02f0,
     LLC_REFERENCE = 0x4f2e,
     LLC_MISS = 0x412e,
+    CYCLES = 0x003c,
     REFERENCE_CYCLES = 0x0300,
     MISPREDICTIONS = 0x00c5
 };

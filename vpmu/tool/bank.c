@@ -15,14 +15,11 @@
 #define FIXED_USR 2U
 #define FIXED_ANY_THREAD 4U
 #define FIXED_INT 8U
-#define FIXED_FIELD 0xfU
 #define FIXED_FIELD_BITS 4
 
 #define GLOBAL_FIXED_SHIFT 32
 #define GLOBAL_COUNTERS UINT64_C(0x70000000f)
 #define GLOBAL_OTHER_STATUS (UINT64_C(7) << 61)
-
-#define WATCHDOG_EVTSEL (0x3c | EVTSEL_USR | EVTSEL_OS | EVTSEL_INT | EVTSEL_EN)
 
 /* Registers that tools read as they start. A write may only repeat the value. */
 static const struct constant {
@@ -71,14 +68,21 @@ static void refresh(struct bank *bank)
             bank->global_control & global_bit(counter) ? selected(bank, counter) : NULL;
 }
 
+/* Linux's own copy of the control register, without the events of tasks. */
+static uint64_t linux_fixed_control(void)
+{
+    return machine_has_fault(FAULT_WATCHDOG)
+               ? (FIXED_OS | FIXED_USR | FIXED_INT) << fixed_shift(WATCHDOG_COUNTER)
+               : 0;
+}
+
 void bank_init_all(void)
 {
     for (struct bank *bank = machine.banks; bank < machine.banks + machine.settings.cpus; bank++) {
         bank->global_control = GLOBAL_COUNTERS;
-        if (machine_has_fault(FAULT_WATCHDOG)) {
-            bank->evtsel[WATCHDOG_COUNTER] = WATCHDOG_EVTSEL;
+        bank->fixed_control = linux_fixed_control();
+        if (machine_has_fault(FAULT_WATCHDOG))
             bank->value[WATCHDOG_COUNTER] = COUNTER_MASK / 2 + 2;
-        }
         refresh(bank);
     }
 }
@@ -115,8 +119,8 @@ void bank_overwrite(const struct event *event)
     if (event->counter < GENERAL_COUNTERS)
         bank->evtsel[event->counter] = evtsel_of(event);
     else
-        bank->fixed_control &= ~((uint64_t)FIXED_FIELD << fixed_shift(event->counter));
-    bank->value[event->counter] = event->raw;
+        bank->fixed_control = linux_fixed_control();
+    bank->value[event->counter] = 0; /* as Linux leaves it for the next task that may read it */
     bank->global_control = GLOBAL_COUNTERS;
     refresh(bank);
 }

@@ -5,7 +5,7 @@
 
 #include "machine.h"
 
-#define WATCHDOG_COUNTER 0
+#define WATCHDOG_COUNTER (GENERAL_COUNTERS + 1) /* the fixed counter of cycles */
 
 void bank_init_all(void);
 

@@ -20,4 +20,8 @@ int64_t counter_headroom(const struct event *event);
 union user_page *counter_page(const struct event *event);
 void counter_publish(const struct event *event);
 
+/* The task has gone into the real kernel; later, perhaps, another thread runs in its place. */
+void counter_note_sleep(struct task *task, bool gave_way);
+void counter_note_waking(struct task *task);
+
 #endif

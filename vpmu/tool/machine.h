@@ -69,6 +69,8 @@ struct task {
     int32_t pid, tid;
     uint32_t cpu;
     bool exited, in_exec;
+    bool in_syscall; /* of the real kernel, where it may sleep */
+    bool gave_way;   /* and another thread of its process has run meanwhile */
     struct event *events;
     struct event *on_counter[COUNTERS];
     uint64_t clock, rotate_at;

@@ -24,7 +24,7 @@ enum {
 };
 
 static XArray *mappings;
-static uint32_t hardware_mappings;
+static uint32_t hardware_mappings; /* a child keeps its parent's count for good, as on Linux */
 
 static void on_unmap(Addr start, SizeT bytes)
 {
@@ -134,5 +134,4 @@ void mapping_forget_all(void)
         VG_(am_notify_munmap)(mapping->start, mapping->bytes);
     }
     VG_(dropTailXA)(mappings, VG_(sizeXA)(mappings));
-    hardware_mappings = 0;
 }

@@ -7,6 +7,7 @@
 
 #include "bank.h"
 #include "blame.h"
+#include "counter.h"
 #include "fault.h"
 #include "mapping.h"
 #include "schedule.h"
@@ -127,10 +128,14 @@ uint64_t process_rdpmc(uint64_t ecx)
 static void on_thread_start(ThreadId thread, ULong blocks)
 {
     (void)blocks;
-    if (tasks[thread] == current)
+    if (tasks[thread] == current && !(current && current->in_syscall))
         return;
     process_enter();
+    if (current && current != tasks[thread] && current->in_syscall)
+        counter_note_sleep(current, true);
     current = tasks[thread];
+    if (current)
+        counter_note_waking(current);
     process_leave();
 }
 

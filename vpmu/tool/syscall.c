@@ -13,6 +13,7 @@
 
 #include "../vpmu.h"
 #include "blame.h"
+#include "counter.h"
 #include "mapping.h"
 #include "msr_file.h"
 #include "path.h"
@@ -25,6 +26,9 @@
 #define RUSAGE_OF_PROCESS 0
 #define RUSAGE_OF_THREAD 1
 
+/* The clocks that Linux serves in the vDSO, by their ids: all but the CPU times and the alarms. */
+#define VDSO_CLOCKS 0x8f3U
+
 #define QUIESCE_POLL_NS 50000
 #define QUIESCE_POLLS_MAX 10000
 #define QUIESCE_INSTRUCTIONS_MAX 10000
@@ -33,6 +37,40 @@ struct call {
     ThreadId thread;
     uint64_t number, arguments[6];
 };
+
+static int64_t calls_made;
+
+/* libc's syscall() passes the vDSO by, and PAPI reads its clocks that way. Symbols are not loaded,
+ * so it is known by how it fetches its last argument. */
+static bool is_made_by_number(const struct call *call)
+{
+    static const uint8_t ending[] = {0x4c, 0x8b, 0x4c, 0x24, 0x08, /* mov 8(%rsp), %r9 */
+                                     0x0f, 0x05};                  /* syscall */
+    uint8_t code[sizeof ending];
+
+    return guest_read(code, VG_(get_IP)(call->thread) - sizeof code, sizeof code) &&
+           VG_(memcmp)(code, ending, sizeof code) == 0;
+}
+
+/* Valgrind has no vDSO, so some calls come here that would not enter Linux. */
+static bool enters_linux(const struct call *call)
+{
+    const uint32_t first = call->arguments[0];
+
+    switch (call->number) {
+    case __NR_clock_gettime:
+    case __NR_clock_getres:
+        return first >= 32 || !(VDSO_CLOCKS >> first & 1) || is_made_by_number(call);
+    case __NR_gettimeofday:
+    case __NR_time:
+    case __NR_getcpu:
+        return is_made_by_number(call);
+    case __NR_prctl:
+        return first != VPMU_PRCTL_BLAME && first != VPMU_PRCTL_SYSCALLS;
+    default:
+        return true;
+    }
+}
 
 static struct event *event_behind(int fd)
 {
@@ -123,6 +161,8 @@ static int64_t serve_prctl(const uint64_t a[6], const struct task *caller)
 
     if (option == PR_TASK_PERF_EVENTS_ENABLE || option == PR_TASK_PERF_EVENTS_DISABLE)
         perf_switch_owned(caller, option == PR_TASK_PERF_EVENTS_ENABLE);
+    if (option == VPMU_PRCTL_SYSCALLS)
+        return calls_made;
     if (option != VPMU_PRCTL_BLAME)
         return PASS_ON;
     if ((uint32_t)a[1])
@@ -172,8 +212,14 @@ static int64_t serve_locked(const struct call *call, struct task *caller)
 static int64_t serve(const struct call *call)
 {
     const uint64_t *a = call->arguments;
-    const int64_t result = serve_locked(call, process_enter());
+    struct task *caller = process_enter();
+    const int64_t result = serve_locked(call, caller);
 
+    if (enters_linux(call)) {
+        calls_made++;
+        if (result == PASS_ON)
+            counter_note_sleep(caller, false);
+    }
     process_leave();
     if (result != PASS_ON)
         return result;

@@ -170,7 +170,7 @@ static void long_windows(void)
     printf("{\"right\": %d, \"lost\": %d}\n", right, lost);
 }
 
-/* Between them these need every counter that the watchdog could hold. */
+/* The watchdog holds the fixed counter of cycles, so these need five general ones. */
 #define FIVE_EVENTS "CYCLES", "LOADS", "STORES", "BRANCHES", "r81d0"
 
 static void watchdog(void)
