@@ -28,10 +28,13 @@ const struct rdpmc_alias_text rdpmc_aliases[RDPMC_ALIAS_COUNT] = {
     [RDPMC_LLC_REFERENCE] = {0x4f2e, NULL},                                                        \
     [RDPMC_LLC_MISS] = {0x412e, NULL}
 
-#define INTEL_SINCE_SANDY_BRIDGE                                                                   \
+#define INTEL_LOADS_AND_STORES                                                                     \
     INTEL_ARCHITECTURAL,                                                                           \
     [RDPMC_LOADS] = {0x81d0, NULL},                                                                \
-    [RDPMC_STORES] = {0x82d0, NULL},                                                               \
+    [RDPMC_STORES] = {0x82d0, NULL}
+
+#define INTEL_SINCE_SANDY_BRIDGE                                                                   \
+    INTEL_LOADS_AND_STORES,                                                                        \
     [RDPMC_L1D_LOAD_HIT] = {0x01d1, NULL}
 
 #define AMD_ARCHITECTURAL                                                                          \
@@ -39,10 +42,11 @@ const struct rdpmc_alias_text rdpmc_aliases[RDPMC_ALIAS_COUNT] = {
     [RDPMC_CYCLES] = {0x0076, NULL},                                                               \
     [RDPMC_BRANCHES] = {0x00c2, NULL}
 
+/* Event 0x29 counts an instruction that loads and stores one address under a third bit, 0x04. */
 #define AMD_ZEN                                                                                    \
     AMD_ARCHITECTURAL,                                                                             \
-    [RDPMC_LOADS] = {0x0129, "dispatched loads, speculative ones included"},                       \
-    [RDPMC_STORES] = {0x0229, "dispatched stores, speculative ones included"},                     \
+    [RDPMC_LOADS] = {0x0529, "dispatched loads, speculative ones included"},                       \
+    [RDPMC_STORES] = {0x0629, "dispatched stores, speculative ones included"},                     \
     [RDPMC_L2_LOAD_MISS] = {0x0864, "data requests that missed L2, stores included"},              \
     [RDPMC_LLC_REFERENCE] = {0x0964, "code and data requests that missed L2"}
 /* clang-format on */
@@ -89,6 +93,23 @@ static alias_set lion_cove = {
     [RDPMC_L1D_REPLACEMENT] = {0x0151, NULL},
     [RDPMC_L2_LOAD_MISS] = {0x10d1, NULL},
 };
+
+/* Event 0xd1 has new unit masks here. */
+static alias_set coyote_cove = {
+    INTEL_LOADS_AND_STORES,
+    [RDPMC_L1D_LOAD_HIT] = {0x02d1, NULL},
+    [RDPMC_L1D_LOAD_MISS] = {0x10d1, "loads that missed both levels of the L1D"},
+    [RDPMC_L1D_REPLACEMENT] = {0x0151, NULL},
+    [RDPMC_L2_LOAD_MISS] = {0x8000000000d1, NULL},
+};
+
+/* For these two, Intel's lists have no load events; the codes are those that Linux programs. */
+static alias_set panther_cove = {
+    INTEL_LOADS_AND_STORES,
+    [RDPMC_L1D_LOAD_MISS] = {0xe124, "data reads sent to L2, L1 prefetches included"},
+};
+
+static alias_set arctic_wolf = {INTEL_LOADS_AND_STORES};
 
 /* On Atom and E-cores event 0x51 counts dirty evictions alone, which is not close. */
 static alias_set silvermont = {
@@ -142,10 +163,12 @@ static alias_set zen4 = {
 #define INTEL RDPMC_VENDOR_INTEL
 #define AMD RDPMC_VENDOR_AMD
 
-/* Family 6. A hybrid model stands twice: once for each kind of core. */
+#define FAMILY(family, model) ((family) << 8 | (model))
+
+/* Family 6, unless it says otherwise. A hybrid model stands twice: once for each kind of core. */
 static const struct intel_core {
     struct rdpmc_core core;
-    uint8_t models[MODELS_MAX];
+    uint16_t models[MODELS_MAX];
 } intel_cores[] = {
     {{"nehalem", "nhm", INTEL, false, nehalem, 0x0151}, {0x1a, 0x1e, 0x1f, 0x2e}},
     {{"westmere", "wsm", INTEL, false, nehalem, 0x0151}, {0x25, 0x2c, 0x2f}},
@@ -160,15 +183,19 @@ static const struct intel_core {
     {{"icelake-x", "icx", INTEL, false, ivy_bridge, 0x0151}, {0x6a, 0x6c}},
     {{"sapphirerapids", "spr", INTEL, false, ivy_bridge, 0xe124}, {0x8f, 0xcf}},
     {{"graniterapids", "gnr", INTEL, false, ivy_bridge, 0xe124}, {0xad, 0xae}},
-    {{"goldencove", "adl_glc", INTEL, false, ivy_bridge, 0xe124}, {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
+    {{"goldencove", "adl_glc", INTEL, false, ivy_bridge, 0xe124},
+     {0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xd7}},
     {{"redwoodcove", NULL, INTEL, false, ivy_bridge, 0xe124}, {0xaa, 0xac, 0xb5}},
-    {{"lioncove", NULL, INTEL, false, lion_cove, 0}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
-    {{"silvermont", "slm", INTEL, true, silvermont, 0x0104}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a}},
+    {{"lioncove", NULL, INTEL, false, lion_cove, 0xe124}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
+    {{"coyotecove", NULL, INTEL, false, coyote_cove, 0xe124}, {FAMILY(18, 1), FAMILY(18, 3)}},
+    {{"panthercove", NULL, INTEL, false, panther_cove, 0xe124}, {FAMILY(19, 1)}},
+    {{"silvermont", "slm", INTEL, true, silvermont, 0x0104}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x75}},
     {{"goldmont", "glm", INTEL, true, goldmont, 0}, {0x5c, 0x5f, 0x7a}},
     {{"tremont", "tmt", INTEL, true, goldmont, 0}, {0x86, 0x96, 0x9c}},
     {{"gracemont", "adl_grt", INTEL, true, goldmont, 0}, {0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf}},
     {{"crestmont", NULL, INTEL, true, crestmont, 0}, {0xaa, 0xac, 0xaf, 0xb5, 0xb6}},
     {{"skymont", NULL, INTEL, true, crestmont, 0}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xdd, 0xe5}},
+    {{"arcticwolf", NULL, INTEL, true, arctic_wolf, 0}, {FAMILY(18, 1), FAMILY(18, 3)}},
 };
 
 static const struct rdpmc_core zen_cores[] = {
@@ -177,6 +204,7 @@ static const struct rdpmc_core zen_cores[] = {
     {"zen3", "amd64_fam19h_zen3", AMD, false, zen3, 0xc860},
     {"zen4", "amd64_fam19h_zen4", AMD, false, zen4, 0xc860},
     {"zen5", "amd64_fam1ah_zen5", AMD, false, zen4, 0xc860},
+    {"zen6", "amd64_fam1ah_zen6", AMD, false, zen4, 0xc860},
 };
 
 static const struct zen_range {
@@ -184,7 +212,8 @@ static const struct zen_range {
 } zen_ranges[] = {
     {0x17, 0x00, 0x2f, 1}, {0x17, 0x30, 0x4f, 2}, {0x17, 0x50, 0x5f, 1}, {0x17, 0x60, 0xff, 2},
     {0x19, 0x00, 0x0f, 3}, {0x19, 0x10, 0x1f, 4}, {0x19, 0x20, 0x5f, 3}, {0x19, 0x60, 0xff, 4},
-    {0x1a, 0x00, 0x4f, 5}, {0x1a, 0x60, 0x7f, 5},
+    {0x1a, 0x00, 0x4f, 5}, {0x1a, 0x50, 0x5f, 6}, {0x1a, 0x60, 0x7f, 5}, {0x1a, 0x80, 0xaf, 6},
+    {0x1a, 0xc0, 0xcf, 6}, {0x1a, 0xd0, 0xd7, 5}, {0x1a, 0xd8, 0xef, 6},
 };
 
 static const struct rdpmc_core unknown_cores[] = {
@@ -215,8 +244,8 @@ static const struct rdpmc_core *intel_core_of_model(uint32_t model, bool efficie
 const struct rdpmc_core *rdpmc_core_of_model(enum rdpmc_vendor vendor, uint32_t family,
                                              uint32_t model, bool efficiency_core)
 {
-    if (vendor == INTEL && family == 6)
-        return intel_core_of_model(model, efficiency_core);
+    if (vendor == INTEL)
+        return intel_core_of_model(family == 6 ? model : FAMILY(family, model), efficiency_core);
     for (size_t i = 0; vendor == AMD && i < sizeof zen_ranges / sizeof zen_ranges[0]; i++) {
         const struct zen_range *range = &zen_ranges[i];
 
@@ -241,8 +270,16 @@ void rdpmc_core_describe(const struct rdpmc_core *core, enum rdpmc_alias alias, 
 bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core)
 {
     /* An unknown Intel core may be a newer one. */
-    return core->aliases == lion_cove || core->aliases == intel ||
-           !strcasecmp(core->name, "skymont");
+    return core->aliases == lion_cove || core->aliases == coyote_cove ||
+           core->aliases == panther_cove || core->aliases == arctic_wolf ||
+           core->aliases == intel || !strcasecmp(core->name, "skymont");
+}
+
+bool rdpmc_core_leaks_between_siblings(const struct rdpmc_core *core, uint64_t config)
+{
+    return (config & 0xfc) == 0xd0 &&
+           (!strcasecmp(core->name, "sandybridge") || !strcasecmp(core->name, "ivybridge") ||
+            !strcasecmp(core->name, "haswell"));
 }
 
 const struct rdpmc_core *rdpmc_core_at(size_t position)

@@ -59,6 +59,9 @@ void rdpmc_core_describe(const struct rdpmc_core *core, enum rdpmc_alias alias, 
 /* Whether a unit mask has a second byte, as it has since Intel's Lion Cove and Skymont. */
 bool rdpmc_core_has_wide_umask(const struct rdpmc_core *core);
 
+/* Whether the event's counts leak between SMT siblings: errata BJ122, BV98 and HSD29. */
+bool rdpmc_core_leaks_between_siblings(const struct rdpmc_core *core, uint64_t config);
+
 /* By our name or libpfm4's; NULL if unknown. */
 const struct rdpmc_core *rdpmc_core_named(const char *name);
 

@@ -9,9 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LEAF_FEATURES 0x07
 #define LEAF_INTEL_PMU 0x0a
+#define LEAF_CORE_KIND 0x1a
 #define LEAF_AMD_FEATURES 0x80000001
 #define LEAF_AMD_PMU 0x80000022
+#define INTEL_HYBRID (1u << 15)
+#define KIND_TYPE_SHIFT 24
+#define KIND_ATOM 0x20
 #define AMD_SIX_COUNTERS (1u << 23)
 #define AMD_PERFMON_V2 1u
 #define AMD_COUNTER_WIDTH 48
@@ -47,6 +52,21 @@ bool rdpmc_read_setting(const char *path, int64_t *value)
         return false;
     *value = strtoll(line, &end, 10);
     return end != line;
+}
+
+bool rdpmc_watchdog_is_on(void)
+{
+    int64_t enabled;
+
+    return rdpmc_read_setting("/proc/sys/kernel/nmi_watchdog", &enabled) && enabled;
+}
+
+bool rdpmc_pmu_has_wide_umask(const struct rdpmc_pmu *pmu)
+{
+    char path[PATH_MAX], bits[64];
+
+    snprintf(path, sizeof path, RDPMC_PMU_DIRECTORY "/%s/format/umask", pmu->name);
+    return read_line(path, bits, sizeof bits) && strstr(bits, "40-47");
 }
 
 /* `list` is in the kernel's form: 0-7,16 */
@@ -93,7 +113,8 @@ static void count_counters(struct rdpmc_cpu *cpu)
         const struct leaf pmu = cpuid_leaf(LEAF_AMD_PMU);
 
         cpu->general_counters = cpuid_leaf(LEAF_AMD_FEATURES).ecx & AMD_SIX_COUNTERS ? 6 : 4;
-        if (pmu.eax & AMD_PERFMON_V2)
+        cpu->has_global_control = pmu.eax & AMD_PERFMON_V2;
+        if (cpu->has_global_control)
             cpu->general_counters = pmu.ebx & 0xf;
         cpu->fixed_counters = 0;
         cpu->counter_width = AMD_COUNTER_WIDTH;
@@ -103,7 +124,38 @@ static void count_counters(struct rdpmc_cpu *cpu)
         cpu->general_counters = pmu.eax >> 8 & 0xff;
         cpu->fixed_counters = pmu.edx & 0x1f;
         cpu->counter_width = pmu.eax >> 16 & 0xff;
+        cpu->has_global_control = (pmu.eax & 0xff) >= 2;
     }
+}
+
+/* CPUID answers only for the CPU that it runs on, so the thread visits each once. 0 if it cannot.
+ */
+static uint32_t kind_of_cpu(uint32_t number, const cpu_set_t *affinity)
+{
+    static _Atomic uint32_t kinds[CPU_SETSIZE];
+    cpu_set_t one;
+
+    CPU_ZERO(&one);
+    CPU_SET(number, &one);
+    if (!kinds[number] && sched_setaffinity(0, sizeof one, &one) == 0) {
+        kinds[number] = cpuid_leaf(LEAF_CORE_KIND).eax;
+        sched_setaffinity(0, sizeof *affinity, affinity);
+    }
+    return kinds[number];
+}
+
+/* For a kernel that does not know the hybrid CPU, and shows one plain PMU. */
+static bool is_on_efficiency_cores(struct rdpmc_pmu *pmu, const cpu_set_t *affinity)
+{
+    uint32_t first = 0;
+
+    for (uint32_t number = 0; number < CPU_SETSIZE; number++) {
+        const uint32_t kind = CPU_ISSET(number, affinity) ? kind_of_cpu(number, affinity) : 0;
+
+        first = first ? first : kind;
+        pmu->spans_two_kinds |= kind && kind != first;
+    }
+    return first >> KIND_TYPE_SHIFT == KIND_ATOM;
 }
 
 void rdpmc_cpu_detect(struct rdpmc_cpu *cpu)
@@ -121,8 +173,13 @@ void rdpmc_cpu_detect(struct rdpmc_cpu *cpu)
     if (sched_getaffinity(0, sizeof affinity, &affinity))
         memset(&affinity, 0xff, sizeof affinity);
     rdpmc_pmu_select(&cpu->pmu, RDPMC_PMU_DIRECTORY, &affinity);
-    cpu->core = rdpmc_core_of_model(vendor, family, model,
-                                    cpu->pmu.hybrid && strcmp(cpu->pmu.name, "cpu_core") != 0);
+    cpu->hybrid = cpu->pmu.hybrid ||
+                  (vendor == RDPMC_VENDOR_INTEL && cpuid_leaf(LEAF_FEATURES).edx & INTEL_HYBRID);
+
+    const bool efficiency = cpu->pmu.hybrid
+                                ? strcmp(cpu->pmu.name, "cpu_core") != 0
+                                : cpu->hybrid && is_on_efficiency_cores(&cpu->pmu, &affinity);
+    cpu->core = rdpmc_core_of_model(vendor, family, model, efficiency);
     count_counters(cpu);
 }
 
@@ -130,6 +187,12 @@ int rdpmc_cpu_check_one_kind(const struct rdpmc_cpu *cpu, struct rdpmc_error *er
 {
     if (!cpu->pmu.spans_two_kinds)
         return 0;
+    if (!cpu->pmu.hybrid)
+        return rdpmc_fail(
+            error, -EINVAL,
+            "the thread may move between two kinds of core, whose event codes differ; "
+            "keep it on one, as with 'taskset -c %d'",
+            sched_getcpu());
     return rdpmc_fail(error, -EINVAL,
                       "the thread may move between two kinds of core; keep it on one, as with "
                       "'taskset -c $(cat " RDPMC_PMU_DIRECTORY "/%s/cpus)'",

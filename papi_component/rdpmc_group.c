@@ -1,6 +1,8 @@
 /* A perf_event group of the calling thread, with each event's user page mapped. */
 #include "rdpmc_group.h"
 
+#include "rdpmc_bare.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -11,7 +13,7 @@
 #include <unistd.h>
 
 #define HYBRID_TYPE_SHIFT 32
-#define PARANOID_PATH "/proc/sys/kernel/perf_event_paranoid"
+#define SMT_PATH "/sys/devices/system/cpu/smt/active"
 
 #define SAME_PLACE(field)                                                                          \
     _Static_assert(offsetof(papi_rdpmc_page_t, field) ==                                           \
@@ -52,12 +54,13 @@ struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
     return attr;
 }
 
-static int explain_denial(bool kernel_mode, struct rdpmc_error *error)
+static int explain_denial(const struct rdpmc_event *event, struct rdpmc_error *error)
 {
-    const int32_t needed = kernel_mode ? 1 : 2;
+    const bool sees_sibling = event->kind == RDPMC_EVENT_RAW && event->config & EVTSEL_ANY;
+    const int32_t needed = sees_sibling ? 0 : event->domain & RDPMC_DOMAIN_KERNEL ? 1 : 2;
     int64_t level;
 
-    if (rdpmc_read_setting(PARANOID_PATH, &level) && level > needed)
+    if (rdpmc_read_setting(RDPMC_PARANOID_PATH, &level) && level > needed)
         return rdpmc_fail(error, -EACCES,
                           "no permission: perf_event_paranoid is %" PRId64
                           "; run 'sudo sysctl kernel.perf_event_paranoid=%d'",
@@ -78,7 +81,7 @@ static int explain_open(int cause, const struct rdpmc_event *event, bool has_lea
                         struct rdpmc_error *error)
 {
     if (cause == EACCES || cause == EPERM)
-        return explain_denial(event->domain & RDPMC_DOMAIN_KERNEL, error);
+        return explain_denial(event, error);
     if (has_leader && (cause == EINVAL || cause == ENOSPC))
         return rdpmc_fail(error, -ENOSPC,
                           "the events do not fit the counters together; split them between sets");
@@ -96,6 +99,11 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
 {
     struct perf_event_attr attr = rdpmc_event_attr(event, pmu);
 
+    if (event->kind == RDPMC_EVENT_RAW && event->config & EVTSEL_INTEL_UMASK_HIGH &&
+        !rdpmc_pmu_has_wide_umask(pmu))
+        return rdpmc_fail(error, -ENOENT,
+                          "this Linux would drop the unit mask's second byte, and count another "
+                          "event; it takes a kernel that knows this CPU");
     attr.disabled = attr.pinned = leader < 0;
     counter->fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
     if (counter->fd < 0)
@@ -113,6 +121,7 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
     }
     counter->page = counter->mapping = (papi_rdpmc_page_t *)page;
     counter->needs_syscall = !page->cap_user_rdpmc;
+    counter->never_rests = false;
     return 0;
 }
 
@@ -186,6 +195,8 @@ static int add_event(struct rdpmc_group *group, const struct rdpmc_cpu *cpu,
     if (status)
         return status;
     group->count++;
+    group->meets_smt_erratum |= event->kind == RDPMC_EVENT_RAW &&
+                                rdpmc_core_leaks_between_siblings(cpu->core, event->config);
     if (!bare && group->leader < 0)
         group->leader = counter->fd;
     if (!counter->needs_syscall || (allow_syscall && !bare))
@@ -203,6 +214,8 @@ int rdpmc_group_open(struct rdpmc_group *group, const struct rdpmc_cpu *cpu,
 {
     group->count = 0;
     group->leader = group->bare_cpu = -1;
+    group->meets_smt_erratum = false;
+    group->cpu = *cpu;
     if (count > RDPMC_GROUP_MAX)
         return rdpmc_fail(error, -ENOSPC, "a set holds at most %d events", RDPMC_GROUP_MAX);
     if (rdpmc_cpu_check_one_kind(cpu, error))
@@ -226,19 +239,50 @@ int rdpmc_counter_read(const struct rdpmc_counter *counter, struct rdpmc_reading
     return size == sizeof *reading ? 0 : -EBUSY;
 }
 
-int rdpmc_group_enable(const struct rdpmc_group *group, struct rdpmc_error *error)
+static int check_bare_counters(struct rdpmc_group *group, struct rdpmc_error *error)
+{
+    for (uint32_t i = 0; i < group->count; i++) {
+        struct rdpmc_counter *counter = &group->counters[i];
+        const uint32_t ecx = counter->bare_page.index - 1;
+        const int status = rdpmc_bare_check(&group->cpu, (uint32_t)group->bare_cpu, ecx, error);
+
+        if (status)
+            return status;
+
+        /* Instructions and core cycles, if they are counted in user mode. */
+        const uint64_t first = papi_rdpmc_raw(ecx);
+        counter->never_rests = ecx - RDPMC_ECX_FIXED < 2 && papi_rdpmc_raw(ecx) != first;
+    }
+    return 0;
+}
+
+static int explain_shortage(const struct rdpmc_group *group, struct rdpmc_error *error)
+{
+    int64_t smt;
+
+    if (group->meets_smt_erratum && rdpmc_read_setting(SMT_PATH, &smt) && smt)
+        return rdpmc_fail(error, -EBUSY,
+                          "too few counters are free: on %s with SMT, Linux allows two general "
+                          "counters once a load or store event is among them; use fewer events, or "
+                          "turn SMT off in the firmware",
+                          group->cpu.core->name);
+    if (rdpmc_watchdog_is_on())
+        return rdpmc_fail(error, -EBUSY,
+                          "too few counters are free: the NMI watchdog or another program holds "
+                          "some; use fewer events, or run 'sudo sysctl kernel.nmi_watchdog=0'");
+    return rdpmc_fail(error, -EBUSY,
+                      "too few counters are free: another program holds some; use fewer events");
+}
+
+int rdpmc_group_enable(struct rdpmc_group *group, struct rdpmc_error *error)
 {
     struct rdpmc_reading reading;
 
     if (group->leader < 0)
-        return 0;
+        return check_bare_counters(group, error);
     if (ioctl(group->leader, PERF_EVENT_IOC_ENABLE, 0))
         return rdpmc_fail(error, -EIO, "cannot enable the events: %s", strerror(errno));
-    if (rdpmc_counter_read(&group->counters[0], &reading) == 0)
-        return 0;
-    return rdpmc_fail(error, -EBUSY,
-                      "too few counters are free: the NMI watchdog or another program holds some; "
-                      "use fewer events, or run 'sudo sysctl kernel.nmi_watchdog=0'");
+    return rdpmc_counter_read(&group->counters[0], &reading) ? explain_shortage(group, error) : 0;
 }
 
 void rdpmc_group_disable(const struct rdpmc_group *group)

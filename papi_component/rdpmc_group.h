@@ -18,6 +18,7 @@ struct rdpmc_counter {
     papi_rdpmc_page_t *page;    /* what readers consult: `mapping`, or `bare_page` */
     papi_rdpmc_page_t bare_page;
     bool needs_syscall; /* rdpmc cannot read it */
+    bool never_rests;   /* a bare one that advances between any two reads while it runs */
 };
 
 /* It must not move in memory while it is open. */
@@ -25,6 +26,8 @@ struct rdpmc_group {
     uint32_t count;
     int leader;       /* -1 if all the counters are bare */
     int32_t bare_cpu; /* the CPU whose bare counters it reads; -1 if it has none */
+    bool meets_smt_erratum;
+    struct rdpmc_cpu cpu; /* that it was opened for */
     struct rdpmc_counter counters[RDPMC_GROUP_MAX];
 };
 
@@ -53,8 +56,8 @@ int rdpmc_group_open(struct rdpmc_group *group, const struct rdpmc_cpu *cpu,
                      const struct rdpmc_event *events, uint32_t count, bool allow_syscall,
                      struct rdpmc_error *error);
 
-/* -EBUSY if Linux finds no counters for the group. */
-int rdpmc_group_enable(const struct rdpmc_group *group, struct rdpmc_error *error);
+/* -EBUSY if Linux finds no counters for the group; -ENODATA if a bare one does not run. */
+int rdpmc_group_enable(struct rdpmc_group *group, struct rdpmc_error *error);
 void rdpmc_group_disable(const struct rdpmc_group *group);
 void rdpmc_group_close(struct rdpmc_group *group);
 

@@ -15,7 +15,8 @@ _Static_assert(offsetof(struct rdpmc_set, lanes[1]) == RDPMC_LINE_BYTES, "one ev
 
 #define LOST_COUNTER                                                                               \
     "counts were missed: Linux took a counter away, or the thread moved to another kind of core"
-#define LOST_BARE "the thread left its bare counter's CPU, or someone wrote to the counter"
+#define LOST_BARE                                                                                  \
+    "the thread left its bare counter's CPU, or someone wrote to the counter or stopped it"
 #define LOST_AT_FORK "the counters stayed with the parent at fork"
 #define LOST_WITH_THREAD "the thread that started the set has exited"
 
@@ -166,7 +167,6 @@ static int open_set(struct rdpmc_set *set, struct rdpmc_error *error)
     status = rdpmc_group_open(&set->group, &cpu, events, set->count, set->allow_syscall, error);
     if (!status) {
         *link_to(set) = set;
-        set->pmu = cpu.pmu;
         set->thread = papi_rdpmc_thread();
         note_stack(set);
         set->thread_id = (pid_t)syscall(SYS_gettid);
@@ -203,8 +203,8 @@ int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t c
 
     int status = open_set(set, error);
     /* Linux accepts a group that can never run beside the NMI watchdog. Only enabling tells, and
-     * only while no set of our own holds counters. */
-    if (!status && !thread_runs_a_set()) {
+     * only while no set of our own holds counters. A bare counter may be programmed later. */
+    if (!status && set->group.bare_cpu < 0 && !thread_runs_a_set()) {
         status = rdpmc_group_enable(&set->group, error);
         rdpmc_group_disable(&set->group);
     }
@@ -252,7 +252,8 @@ static bool sample_lane(struct rdpmc_set *set, uint32_t i, uint64_t *time_lost)
         if (set->group.bare_cpu >= 0) {
             const uint64_t step = (sample.raw - lane->raw) & set->mask;
 
-            if (set->state == RDPMC_RUNNING && step > set->mask / 2)
+            if ((set->state == RDPMC_RUNNING && step > set->mask / 2) ||
+                (counter->never_rests && papi_rdpmc_raw(sample.ecx) == sample.raw))
                 return false;
             lane->count += step;
         } else {
@@ -297,10 +298,11 @@ static bool group_suits_caller(const struct rdpmc_set *set)
         return false;
     if (set->group.bare_cpu >= 0)
         return rdpmc_cpu_pinned(&ignored) == set->group.bare_cpu;
-    if (!set->pmu.hybrid)
+    if (!set->group.cpu.hybrid)
         return true;
     rdpmc_cpu_detect(&cpu);
-    return !cpu.pmu.spans_two_kinds && cpu.pmu.type == set->pmu.type;
+    return !cpu.pmu.spans_two_kinds && cpu.pmu.type == set->group.cpu.pmu.type &&
+           cpu.core == set->group.cpu.core;
 }
 
 static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)

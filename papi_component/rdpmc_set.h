@@ -50,7 +50,6 @@ struct rdpmc_set {
     bool bound; /* an inline reader may point at the group's pages */
     const char *names[RDPMC_GROUP_MAX];
     uint32_t stack_bytes;
-    struct rdpmc_pmu pmu;
     struct rdpmc_group group;
     struct rdpmc_blank *blanks;
     struct rdpmc_set *next;

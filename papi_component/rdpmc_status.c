@@ -19,10 +19,10 @@ int rdpmc_papi_code(int status)
     static const struct {
         int status, code;
     } codes[] = {
-        {0, PAPI_OK},           {-ENOENT, PAPI_ENOEVNT}, {-EINVAL, PAPI_EINVAL},
-        {-EACCES, PAPI_EPERM},  {-ENOMEM, PAPI_ENOMEM},  {-EOPNOTSUPP, PAPI_ENOSUPP},
-        {-EBUSY, PAPI_ECNFLCT}, {-ENOSPC, PAPI_ECNFLCT}, {-ESTALE, PAPI_ECLOST},
-        {-E2BIG, PAPI_ECOUNT},
+        {0, PAPI_OK},           {-ENOENT, PAPI_ENOEVNT},  {-EINVAL, PAPI_EINVAL},
+        {-EACCES, PAPI_EPERM},  {-ENOMEM, PAPI_ENOMEM},   {-EOPNOTSUPP, PAPI_ENOSUPP},
+        {-EBUSY, PAPI_ECNFLCT}, {-ENOSPC, PAPI_ECNFLCT},  {-ESTALE, PAPI_ECLOST},
+        {-E2BIG, PAPI_ECOUNT},  {-ENODATA, PAPI_ECNFLCT},
     };
 
     for (size_t i = 0; i < sizeof codes / sizeof codes[0]; i++) {

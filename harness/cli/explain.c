@@ -116,7 +116,7 @@ static void tell_registers(const struct explanation *out, json_t *document)
     const struct term *term = out->term;
     const bool intel = out->core->vendor != RDPMC_VENDOR_AMD;
     const uint64_t select = event_select_value(term->raw, term->event.domain);
-    const uint32_t msr = msr_of_event_select(out->core->vendor, 0),
+    const uint32_t msr = rdpmc_msr_of_control(out->core->vendor, 0),
                    fixed = intel ? fixed_counter_of(term->raw) : 0;
 
     if (fixed)
@@ -208,7 +208,7 @@ static json_t *explain_term(json_t *document, json_t *rows, const struct rdpmc_c
     if (term->event.kind == RDPMC_EVENT_BARE) {
         tell(&out, "ecx", "ECX that reads it", json_sprintf("0x%" PRIx64, term->event.config));
         tell(&out, "msr", "its MSR",
-             hexadecimal(msr_of_counter(core->vendor, (uint32_t)term->event.config)));
+             hexadecimal(rdpmc_msr_of_counter(core->vendor, (uint32_t)term->event.config)));
     } else {
         json_object_set_new(out.facts, "user",
                             json_boolean(term->event.domain & RDPMC_DOMAIN_USER));

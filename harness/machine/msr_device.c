@@ -1,42 +1,20 @@
-/* The counters' model-specific registers, and the device that reads them. */
+/* The msr device with the remedy for its absence, and what its registers hold for an event. */
 #include "msr_device.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-
-#define MSR_INTEL_COUNTER 0xc1
-#define MSR_INTEL_EVENT_SELECT 0x186
-#define MSR_INTEL_FIXED_COUNTER 0x309
-#define MSR_AMD_EVENT_SELECT 0xc0010200 /* each is followed by its counter */
 
 int msr_device_open(uint32_t cpu, struct rdpmc_error *error)
 {
-    char path[32];
+    const int device = rdpmc_msr_open(cpu);
 
-    snprintf(path, sizeof path, "/dev/cpu/%u/msr", cpu);
-
-    const int device = open(path, O_RDONLY | O_CLOEXEC);
     if (device >= 0)
         return device;
-    if (errno == EACCES || errno == EPERM)
-        return rdpmc_fail(error, -EACCES, "%s needs root; run 'sudo pmc-compare'", path);
-    return rdpmc_fail(error, -ENOENT, "%s: %s; run 'sudo modprobe msr'", path, strerror(errno));
-}
-
-uint32_t msr_of_counter(enum rdpmc_vendor vendor, uint32_t ecx)
-{
-    if (vendor == RDPMC_VENDOR_AMD)
-        return msr_of_event_select(vendor, ecx) + 1;
-    return ecx & RDPMC_ECX_FIXED ? MSR_INTEL_FIXED_COUNTER + (ecx - RDPMC_ECX_FIXED)
-                                 : MSR_INTEL_COUNTER + ecx;
-}
-
-uint32_t msr_of_event_select(enum rdpmc_vendor vendor, uint32_t index)
-{
-    return vendor == RDPMC_VENDOR_AMD ? MSR_AMD_EVENT_SELECT + 2 * index
-                                      : MSR_INTEL_EVENT_SELECT + index;
+    if (device == -EACCES || device == -EPERM)
+        return rdpmc_fail(error, -EACCES, "/dev/cpu/%u/msr needs root; run 'sudo pmc-compare'",
+                          cpu);
+    return rdpmc_fail(error, -ENOENT, "/dev/cpu/%u/msr: %s; run 'sudo modprobe msr'", cpu,
+                      strerror(-device));
 }
 
 uint64_t event_select_value(uint64_t raw, enum rdpmc_domain domain)

@@ -141,7 +141,7 @@ static void check_msr_and_prefetchers(const struct checkup *checkup)
 
     report(checkup, "msr device", device < 0 ? "note" : "ok",
            json_string(device < 0 ? error.text : "readable"));
-    if (device < 0 || !msr_device_read(device, address, &value))
+    if (device < 0 || !rdpmc_msr_read(device, address, &value))
         report(checkup, "prefetchers", "note",
                json_string("their state is not readable; assume that they are on"));
     else if ((value & off) == off)

@@ -56,9 +56,9 @@ static bool is_enabled(int device, const struct rdpmc_cpu *cpu, uint32_t ecx)
     uint64_t value;
 
     if (ecx & RDPMC_ECX_FIXED)
-        return msr_device_read(device, MSR_INTEL_FIXED_CONTROL, &value) &&
+        return rdpmc_msr_read(device, MSR_INTEL_FIXED_CONTROL, &value) &&
                (value >> FIXED_CONTROL_BITS * (ecx - RDPMC_ECX_FIXED) & FIXED_CONTROL_DOMAINS);
-    return msr_device_read(device, msr_of_event_select(cpu->core->vendor, ecx), &value) &&
+    return rdpmc_msr_read(device, rdpmc_msr_of_control(cpu->core->vendor, ecx), &value) &&
            value & EVTSEL_ENABLE;
 }
 
@@ -68,7 +68,7 @@ static int check_counters_idle(int device, const struct rdpmc_cpu *cpu, struct r
 {
     uint64_t value;
 
-    if (cpu->fixed_counters && msr_device_read(device, MSR_INTEL_FIXED_CONTROL, &value) && value)
+    if (cpu->fixed_counters && rdpmc_msr_read(device, MSR_INTEL_FIXED_CONTROL, &value) && value)
         return rdpmc_fail(error, -EPERM,
                           "a fixed counter is in use, probably by the NMI watchdog: run 'sudo "
                           "sysctl kernel.nmi_watchdog=0'" OR_FORCE);

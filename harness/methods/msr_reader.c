@@ -35,11 +35,11 @@ static uint32_t search_counters(const struct msr_reader *reader, const struct jo
     uint64_t value;
 
     for (uint32_t i = 0; i < reader->cpu.general_counters; i++) {
-        if (msr_device_read(reader->device, msr_of_event_select(vendor, i), &value) &&
+        if (rdpmc_msr_read(reader->device, rdpmc_msr_of_control(vendor, i), &value) &&
             (value & compared) == wanted)
             return i;
     }
-    if (fixed && msr_device_read(reader->device, MSR_INTEL_FIXED_CONTROL, &value) &&
+    if (fixed && rdpmc_msr_read(reader->device, MSR_INTEL_FIXED_CONTROL, &value) &&
         (value >> FIXED_CONTROL_BITS * (fixed - RDPMC_ECX_FIXED) & 3) == fixed_modes)
         return fixed;
     return COUNTER_UNKNOWN;
@@ -56,7 +56,7 @@ bool msr_reader_arm(struct msr_reader *reader)
                                                     : counter->page->index - 1;
         if (ecx == COUNTER_UNKNOWN)
             return false;
-        reader->address[i] = msr_of_counter(reader->cpu.core->vendor, ecx);
+        reader->address[i] = rdpmc_msr_of_counter(reader->cpu.core->vendor, ecx);
     }
     return true;
 }
@@ -86,8 +86,8 @@ bool msr_reader_read_totals(const struct msr_reader *reader, uint64_t *totals)
             const uint32_t index = page->index;
             uint64_t raw;
             if (index == 0 ||
-                !msr_device_read(reader->device,
-                                 msr_of_counter(reader->cpu.core->vendor, index - 1), &raw))
+                !rdpmc_msr_read(reader->device,
+                                rdpmc_msr_of_counter(reader->cpu.core->vendor, index - 1), &raw))
                 return false;
             totals[i] = papi_rdpmc_total(page->offset, raw, page->pmc_width);
         } while (page->lock != lock);

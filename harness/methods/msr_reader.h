@@ -26,7 +26,7 @@ ALWAYS_INLINE bool msr_reader_read(const struct msr_reader *reader, uint64_t *va
 
     /* A loop would be aligned with more or fewer nop after each number of copies. */
 #define READ_EVENT(lane, i)                                                                        \
-    complete &= msr_device_read(reader->device, reader->address[i], &values[i])
+    complete &= rdpmc_msr_read(reader->device, reader->address[i], &values[i])
     PAPI_RDPMC_EACH_LANE(reader->events, READ_EVENT);
 #undef READ_EVENT
     return complete;

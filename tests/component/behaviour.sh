@@ -93,5 +93,6 @@ check "read, reset and accum make no system call and allocate nothing, even when
 check "the same trace sees the fall-back's system calls" fallback_is_not_quiet
 check "bare counters read what the msr device programmed" scenario bare-counts
 check "bare counters read what LIKWID programmed" likwid_programs_a_counter
+check "a bare counter that is off is refused, and one of a rare event is not" scenario bare-idle
 check "bare counters need a pinned thread and an index that exists" scenario bare-refusals
 finish

@@ -47,8 +47,9 @@ static event_names gracemont = INTEL(
 #define ZEN(l1d_miss, l1d_replacement, llc_miss)                                                   \
     {                                                                                              \
         "RETIRED_INSTRUCTIONS", "CYCLES_NOT_IN_HALT", "RETIRED_BRANCH_INSTRUCTIONS",               \
-            "~LS_DISPATCH:LD_DISPATCH", "~LS_DISPATCH:STORE_DISPATCH", NULL, l1d_miss,             \
-            l1d_replacement, L2_STATUS, L2_STATUS ":IC_FILL_MISS", llc_miss                        \
+            "~LS_DISPATCH:LD_DISPATCH:LD_ST_DISPATCH",                                             \
+            "~LS_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH", NULL, l1d_miss, l1d_replacement,         \
+            L2_STATUS, L2_STATUS ":IC_FILL_MISS", llc_miss                                         \
     }
 #define L2_REQUESTS "~REQUESTS_TO_L2_GROUP1:RD_BLK_L:RD_BLK_X:CHANGE_TO_X"
 #define REFILLS "~DATA_CACHE_REFILLS_FROM_SYSTEM:LS_MABRESP_LCL_DRAM:LS_MABRESP_RMT_DRAM"
@@ -60,6 +61,7 @@ static event_names gracemont = INTEL(
 #define ZEN4_NEARBY ":LCL_L2:LOCAL_CCX:ALT_MEM_NEAR_FAR" ZEN4_MEMORY
 #define ZEN4_SOURCES ":NEAR_CACHE_NEAR_FAR:FAR_CACHE_NEAR_FAR" ZEN4_NEARBY
 #define ZEN5_SOURCES ":NEAR_FAR_CACHE_NEAR:NEAR_FAR_CACHE_FAR" ZEN4_NEARBY
+#define ZEN6_SOURCES ":LCL_L2:LOCAL_CCX:NEAR_CACHE:FAR_CACHE:ALT_MEM" ZEN4_MEMORY
 
 static event_names zen1 = ZEN("~MAB_ALLOCATION_BY_PIPE:DATA_PIPE", L2_REQUESTS, NULL);
 static event_names zen2 =
@@ -70,6 +72,8 @@ static event_names zen4 =
     ZEN(DEMAND_FILLS ZEN4_SOURCES, ANY_FILLS ZEN4_SOURCES, DEMAND_FILLS ZEN4_MEMORY);
 static event_names zen5 =
     ZEN(DEMAND_FILLS ZEN5_SOURCES, ANY_FILLS ZEN5_SOURCES, DEMAND_FILLS ZEN4_MEMORY);
+static event_names zen6 =
+    ZEN(DEMAND_FILLS ZEN6_SOURCES, ANY_FILLS ZEN6_SOURCES, DEMAND_FILLS ZEN4_MEMORY);
 
 /* The function's name, the core's, and its events. */
 /* clang-format off */
@@ -81,12 +85,15 @@ static event_names zen5 =
     X(icl, "icelake", skylake) X(icx, "icelake-x", skylake) \
     X(spr, "sapphirerapids", skylake) X(gnr, "graniterapids", skylake) \
     X(glc, "goldencove", skylake) X(rwc, "redwoodcove", NULL) \
-    X(lnc, "lioncove", NULL) X(slm, "silvermont", silvermont) \
+    X(lnc, "lioncove", NULL) X(cyc, "coyotecove", NULL) \
+    X(pnc, "panthercove", NULL) X(slm, "silvermont", silvermont) \
     X(glm, "goldmont", goldmont) X(tmt, "tremont", goldmont) \
     X(grt, "gracemont", gracemont) X(cmt, "crestmont", NULL) \
-    X(skt, "skymont", NULL) X(z1, "zen1", zen1) \
+    X(skt, "skymont", NULL) X(arw, "arcticwolf", NULL) \
+    X(z1, "zen1", zen1) \
     X(z2, "zen2", zen2) X(z3, "zen3", zen3) \
-    X(z4, "zen4", zen4) X(z5, "zen5", zen5)
+    X(z4, "zen4", zen4) X(z5, "zen5", zen5) \
+    X(z6, "zen6", zen6)
 /* clang-format on */
 
 #define NO_TABLES UINT64_MAX
@@ -182,7 +189,7 @@ static void default_events_work_on_every_zen(void)
                                            "L1D_REPLACEMENT"};
     char name[] = "zen1";
 
-    for (; name[3] <= '5'; name[3]++) {
+    for (; name[3] <= '6'; name[3]++) {
         for (size_t i = 0; i < sizeof defaults / sizeof defaults[0]; i++) {
             struct rdpmc_event event;
             struct rdpmc_error error;

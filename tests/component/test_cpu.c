@@ -1,5 +1,5 @@
 /* Which core a CPU model has, and which PMU serves an affinity mask in a made-up sysfs folder. */
-#include "rdpmc_cpu.h"
+#include "rdpmc_group.h"
 
 #include "../unit/runner.h"
 
@@ -132,6 +132,11 @@ static void models_name_their_cores(void)
         {RDPMC_VENDOR_INTEL, 6, 0xbe, false, "gracemont"},
         {RDPMC_VENDOR_INTEL, 6, 0xbd, false, "lioncove"},
         {RDPMC_VENDOR_INTEL, 6, 0xbd, true, "skymont"},
+        {RDPMC_VENDOR_INTEL, 6, 0xd7, false, "goldencove"},
+        {RDPMC_VENDOR_INTEL, 18, 1, false, "coyotecove"},
+        {RDPMC_VENDOR_INTEL, 18, 3, true, "arcticwolf"},
+        {RDPMC_VENDOR_INTEL, 19, 1, false, "panthercove"},
+        {RDPMC_VENDOR_INTEL, 19, 0x8f, false, "an unknown Intel core"},
         {RDPMC_VENDOR_INTEL, 6, 0, false, "an unknown Intel core"},
         {RDPMC_VENDOR_AMD, 0x17, 0x08, false, "zen1"},
         {RDPMC_VENDOR_AMD, 0x17, 0x71, false, "zen2"},
@@ -139,6 +144,9 @@ static void models_name_their_cores(void)
         {RDPMC_VENDOR_AMD, 0x19, 0x11, false, "zen4"},
         {RDPMC_VENDOR_AMD, 0x19, 0x61, false, "zen4"},
         {RDPMC_VENDOR_AMD, 0x1a, 0x44, false, "zen5"},
+        {RDPMC_VENDOR_AMD, 0x1a, 0xd7, false, "zen5"},
+        {RDPMC_VENDOR_AMD, 0x1a, 0x50, false, "zen6"},
+        {RDPMC_VENDOR_AMD, 0x1a, 0xd8, false, "zen6"},
         {RDPMC_VENDOR_AMD, 0x15, 0x02, false, "an unknown AMD core"},
     };
 
@@ -150,6 +158,19 @@ static void models_name_their_cores(void)
     }
 }
 
+static void a_wide_unit_mask_needs_a_kernel_that_takes_it(void)
+{
+    const struct rdpmc_cpu cpu = {.core = rdpmc_core_named("coyotecove"),
+                                  .pmu.name = "no-such-pmu"};
+    struct rdpmc_event event;
+    struct rdpmc_group group;
+    struct rdpmc_error error;
+
+    CU_ASSERT_EQUAL(rdpmc_event_parse(&event, "L2_LOAD_MISS", cpu.core, &error), 0);
+    CU_ASSERT_EQUAL(rdpmc_group_open(&group, &cpu, &event, 1, false, &error), -ENOENT);
+    CU_ASSERT_PTR_NOT_NULL(strstr(error.text, "second byte"));
+}
+
 const CU_TestInfo unit_cases[] = {
     {"one kind of core has the PMU named cpu", one_kind_of_core},
     {"a machine without a PMU lists none", no_pmu},
@@ -157,5 +178,7 @@ const CU_TestInfo unit_cases[] = {
     {"an affinity mask over two kinds is refused", a_mask_over_two_kinds_is_refused},
     {"offline cores do not count as a kind", offline_cores_do_not_count},
     {"CPU models name their cores", models_name_their_cores},
+    {"a wide unit mask needs a kernel that takes it",
+     a_wide_unit_mask_needs_a_kernel_that_takes_it},
     CU_TEST_INFO_NULL,
 };

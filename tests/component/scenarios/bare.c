@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -18,6 +19,7 @@
 #define GLOBAL_PMC0_PMC1_FIXED0 (UINT64_C(1) << 32 | 0x3)
 #define USER_LOADS 0x4181d0
 #define USER_STORES 0x4182d0
+#define USER_SPLIT_STORES 0x4142d0
 
 static int device;
 
@@ -75,6 +77,11 @@ static void bare_counts(void)
     OK(PAPI_stop(set, counts));
     ABOUT(counts[0], 0);
 
+    OK(PAPI_start(set));
+    write_msr(IA32_FIXED_CTR_CTRL, 0);
+    FAILS(PAPI_read(set, counts), PAPI_ECLOST, "stopped it");
+    FAILS(PAPI_reset(set), PAPI_ECNFLCT, "FIXED0 is not counting");
+
     OK(PAPI_remove_named_event(set, "rdpmc:::PMC0"));
     EQUAL(papi_rdpmc_arm(&reader, &window), PAPI_ECLOST);
 }
@@ -104,6 +111,18 @@ static void bare_refusals(void)
     destroy(set);
 }
 
+static void bare_idle(void)
+{
+    program_counters(sched_getcpu());
+
+    const int unprogrammed = SET_OF("PMC2"), rare = SET_OF("PMC3");
+    FAILS(PAPI_start(unprogrammed), PAPI_ECNFLCT, "PMC2 is not counting");
+    write_msr(IA32_PERFEVTSEL0 + 3, USER_SPLIT_STORES);
+    FAILS(PAPI_start(rare), PAPI_ECNFLCT, "0x38f 0x10000000b");
+    write_msr(IA32_PERF_GLOBAL_CTRL, GLOBAL_PMC0_PMC1_FIXED0 | 1 << 3);
+    COUNTS(rare, 0);
+}
+
 static void bare_without_rdpmc(void)
 {
     const int cpu = sched_getcpu();
@@ -120,10 +139,18 @@ static void bare_loads(void)
     COUNTS(SET_OF("PMC0"), WORK_LOADS);
 }
 
+/* Or instructions on this one. */
+static void bare_instructions(void)
+{
+    COUNTS(SET_OF(getenv("COUNTER")), WORK_INSTRUCTIONS);
+}
+
 const struct scenario bare_scenarios[] = {
     {"bare-counts", bare_counts},
     {"bare-refusals", bare_refusals},
     {"bare-without-rdpmc", bare_without_rdpmc},
     {"bare-loads", bare_loads},
+    {"bare-idle", bare_idle},
+    {"bare-instructions", bare_instructions},
     {NULL, NULL},
 };

@@ -284,7 +284,24 @@ static void init_after_shutdown(void)
     COUNTS(SET_OF("BR_INST_RETIRED:ALL_BRANCHES", "LOADS"), WORK_BRANCHES, WORK_LOADS);
 }
 
+/* On a real CPU speculation may add to both. */
+static void updates(void)
+{
+    const int set = SET_OF("LOADS", "STORES");
+    long long counts[2], rounds = ROUNDS;
+
+    OK(PAPI_start(set));
+    __asm__ __volatile__("1: add %%eax, %1; dec %0; jnz 1b"
+                         : "+r"(rounds), "+m"(work_cell)
+                         :
+                         : "cc");
+    OK(PAPI_stop(set, counts));
+    BETWEEN(counts[0], ROUNDS, ROUNDS * 5 / 4);
+    BETWEEN(counts[1], ROUNDS, ROUNDS * 5 / 4);
+}
+
 const struct scenario set_scenarios[] = {
+    {"updates", updates},
     {"counts", start_read_reset_accum_stop},
     {"spellings", spellings},
     {"codes-alone", codes_alone},
