@@ -32,6 +32,8 @@ RDPMC_LIBRARY([SMARTCOLS], [smartcols], [libsmartcols.h], [scols_new_table], [sm
 RDPMC_REQUIRE([SMARTCOLS], [smartcols])
 RDPMC_LIBRARY([CUNIT], [cunit], [CUnit/CUnit.h], [CU_add_suite], [cunit])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$have_CUNIT" = yes])
+package_manager=$("$srcdir/tools/dependencies" manager)
+AC_DEFINE_UNQUOTED([PACKAGE_MANAGER], ["$package_manager"], [apt-get, dnf, zypper or none.])
 gnuplot_remedy=RDPMC_REMEDY([gnuplot])
 AC_DEFINE_UNQUOTED([GNUPLOT_REMEDY], ["$gnuplot_remedy"], [How to get gnuplot here.])
 

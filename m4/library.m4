@@ -35,6 +35,9 @@ rm -f conftest conftest.c conftest.out
 dnl RDPMC_REMEDY(KEY): the shell text that says how to get a row of tools/dependencies.
 AC_DEFUN([RDPMC_REMEDY], [$("$srcdir/tools/dependencies" remedy $1)])
 
+dnl RDPMC_PACKAGES(KEY): the shell text that names its packages here; empty if there are none.
+AC_DEFUN([RDPMC_PACKAGES], [$("$srcdir/tools/dependencies" packages $1 | xargs)])
+
 dnl RDPMC_REQUIRE(NAME, KEY)
 AC_DEFUN([RDPMC_REQUIRE], [
 AS_IF([test "$have_$1" = yes], [],

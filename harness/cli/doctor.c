@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "kernels/table.h"
+#include "machine/hypervisor.h"
 #include "measure/checkup.h"
 #include "measure/document.h"
 #include "measure/json_value.h"
@@ -18,10 +19,11 @@ static json_t *method_row(const char *method, const json_t *result, const char *
 {
     const bool ready = result && row_is_ok(result);
     json_t *row = json_pack("{ss ss}", "method", method, "status", ready ? "ready" : "not ready");
+    const char *where = simulated           ? "on the virtual PMU"
+                        : inside_emulator() ? "on an emulated PMU"
+                                            : "on the hardware";
 
-    checkup_set_cause(row, ready    ? simulated ? "on the virtual PMU" : "on the hardware"
-                           : result ? text_field(result, "reason")
-                                    : failure);
+    checkup_set_cause(row, ready ? where : result ? text_field(result, "reason") : failure);
     return row;
 }
 
@@ -48,7 +50,9 @@ static json_t *conclude(const json_t *checks, uint32_t ready, uint32_t tried, bo
                                text_field(row, "check"));
     }
     return json_sprintf("%u of %u methods are ready%s. %s%s.", ready, tried,
-                        simulated ? ", with simulated counts" : "",
+                        simulated           ? ", with simulated counts"
+                        : inside_emulator() ? ", with emulated counts"
+                                            : "",
                         problems.text[0] ? "Problems: " : "No check found a problem",
                         problems.text);
 }

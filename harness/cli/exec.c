@@ -1,6 +1,8 @@
 /* exec: becomes the user's program, with our libpapi, on the virtual PMU if need be. */
 #include "command.h"
 
+#include "machine/hypervisor.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +47,8 @@ static int run(struct invocation *invocation, struct rdpmc_error *error)
                     (int)strcspn(source.reason.text, ";"), source.reason.text);
         vpmu_command_start(&prefix, &invocation->settings.simulation);
         prefix.argv[prefix.count++] = "--";
+    } else if (inside_emulator() && invocation->settings.source == SOURCE_AUTO) {
+        fputs("pmc-compare: counts are emulated, by QEMU\n", stderr);
     }
 
     const size_t operands = (size_t)invocation->operand_count;

@@ -1,6 +1,7 @@
 /* pmc-compare: picks the subcommand, runs it, and writes its document. */
 #include "command.h"
 #include "options.h"
+#include "remedy.h"
 
 #include "measure/json_value.h"
 #include "measure/progress.h"
@@ -40,6 +41,7 @@ static int write_document(struct invocation *invocation, int status, struct rdpm
         return status;
     json_object_set_new(json_object_get(invocation->document, "host"), "rank",
                         rank < 0 ? json_null() : json_integer(rank));
+    remedy_describe(invocation->document, &invocation->session);
 
     const int written = output_write(&invocation->output, invocation->document, error);
     return written ? written : status;

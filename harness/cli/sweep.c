@@ -66,23 +66,33 @@ static json_t *list_smallest(const struct plan *plan, const json_t *rows)
             json_array_append_new(
                 smallest,
                 json_pack(
-                    "{sO sO sO sO so so so}", "method", json_object_get(row, "method"), "event",
+                    "{sO sO sO sO so so so sO}", "method", json_object_get(row, "method"), "event",
                     json_object_get(row, "event"), "status", json_object_get(row, "status"),
                     "reason", json_object_get(row, "reason"), "raw",
                     smallest_size(rows, first, events, plan->kernel_count, "error_raw"), "empty",
                     smallest_size(rows, first, events, plan->kernel_count, "error_empty"),
                     "two_copies",
-                    smallest_size(rows, first, events, plan->kernel_count, "error_two_copies")));
+                    smallest_size(rows, first, events, plan->kernel_count, "error_two_copies"),
+                    "lower_bound", json_object_get(row, "lower_bound")));
         }
     }
     return smallest;
+}
+
+/* A lower bound never goes ahead of a complete figure. */
+static bool is_better(const json_t *row, const json_t *than)
+{
+    if (row_is_lower_bound(row) != row_is_lower_bound(than))
+        return row_is_lower_bound(than);
+    return number_field(row, "raw") < number_field(than, "raw") ||
+           (isnan(number_field(than, "raw")) && !isnan(number_field(row, "raw")));
 }
 
 static json_t *conclude(const json_t *smallest, const struct plan *plan)
 {
     const struct listed_event *misses = event_list_find(&plan->events, RDPMC_L1D_LOAD_MISS);
     const char *event = (misses ? misses : &plan->events.events[0])->label;
-    uint32_t measured = 0, never_raw = 0, mended = 0;
+    uint32_t measured = 0, never_raw = 0, bounded = 0, mended = 0;
     const json_t *best = NULL;
     json_t *row;
     size_t i;
@@ -93,18 +103,21 @@ static json_t *conclude(const json_t *smallest, const struct plan *plan)
         measured++;
         never_raw += isnan(number_field(row, "raw"));
         mended += number_field(row, "two_copies") == LINE_BYTES;
-        if (!isnan(number_field(row, "raw")) &&
-            (!best || number_field(row, "raw") < number_field(best, "raw")))
+        bounded += row_is_lower_bound(row) && !isnan(number_field(row, "raw"));
+        if (!best || is_better(row, best))
             best = row;
     }
 
     struct rdpmc_error best_text = {""};
-    if (best)
-        rdpmc_error_format(&best_text, " The best is %s, from %.0f bytes on.",
+    if (bounded)
+        rdpmc_error_format(&best_text, " For %u of them that is without the kernel's share.",
+                           bounded);
+    if (best && !row_is_lower_bound(best) && !isnan(number_field(best, "raw")))
+        rdpmc_error_format(&best_text, "%s The best is %s, from %.0f bytes on.", best_text.text,
                            text_field(best, "method"), number_field(best, "raw"));
     return json_sprintf("Read naively, %u of %u methods count %s of %s within 5%% at some size up "
                         "to %d x L1.%s After "
-                        "two-copies subtraction, %u of them do from a single line on.",
+                        "two-copies subtraction, %u methods do from a single line on.",
                         measured - never_raw, measured, event, plan_kernel_name(plan, 0),
                         L1D_MULTIPLE_MAX, best_text.text, mended);
 }

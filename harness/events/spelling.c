@@ -76,6 +76,20 @@ struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name
     return spelling;
 }
 
+const char *likwid_cannot_count(const struct rdpmc_event *event, uint64_t raw)
+{
+    if (event->domain == RDPMC_DOMAIN_KERNEL)
+        return "it always counts user mode, and can only add kernel mode; use --domain all";
+    if (!raw)
+        return "it needs the event's code, which only Linux knows; give a raw code";
+    if (raw & EVTSEL_INTEL_UMASK_HIGH || event->config1)
+        return "it takes no second unit mask or extra register with a raw code";
+    /* Meant as a default, but its test for a given threshold is wrong. */
+    if (raw & EVTSEL_EDGE && CMASK_OF(raw) % 2 == 0)
+        return "with edge detection it sets the counter mask's lowest bit; give an odd cmask";
+    return NULL;
+}
+
 struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, uint32_t counter,
                                  enum rdpmc_vendor vendor)
 {
@@ -87,8 +101,7 @@ struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, 
                                         "CPU_CLK_UNHALTED_REF:FIXC2"};
     struct spelling spelling = {""};
 
-    if (!raw || raw & EVTSEL_INTEL_UMASK_HIGH || event->config1 ||
-        event->domain == RDPMC_DOMAIN_KERNEL)
+    if (likwid_cannot_count(event, raw))
         return spelling;
     if (counter - RDPMC_ECX_FIXED < sizeof fixed / sizeof fixed[0])
         append(&spelling, "%s", fixed[counter - RDPMC_ECX_FIXED]);

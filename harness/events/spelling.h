@@ -24,4 +24,7 @@ struct spelling spell_for_nanobench(const struct rdpmc_event *event, uint64_t ra
 /* With AMD's four high bits. */
 uint64_t event_number(uint64_t raw);
 
+/* Why LIKWID has no spelling for the event; NULL if it has one. */
+const char *likwid_cannot_count(const struct rdpmc_event *event, uint64_t raw);
+
 #endif

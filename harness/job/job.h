@@ -16,6 +16,7 @@
 #define JOB_KERNELS_MAX 32
 #define COPY_COUNTS 3 /* 0, 1 and 2 */
 #define COUNTER_UNKNOWN UINT32_MAX
+#define SYSCALLS_UNKNOWN UINT32_MAX
 
 enum job_kind {
     JOB_PLACE,      /* sort the events into passes */
@@ -59,6 +60,17 @@ struct job {
     bool blame, likwid_force;
 };
 
+/* What the user can do for a method that does not open. It may need several. */
+enum remedy {
+    REMEDY_PARANOID = 1 << 0,
+    REMEDY_WATCHDOG = 1 << 1,
+    REMEDY_RDPMC = 1 << 2,
+    REMEDY_MSR_DRIVER = 1 << 3,
+    REMEDY_ROOT = 1 << 4,
+    REMEDY_LIKWID = 1 << 5,
+    REMEDY_PERF = 1 << 6
+};
+
 enum record_kind {
     RECORD_WORKING,     /* on `item`; it also restarts the time-out */
     RECORD_PLACED,      /* event `item` */
@@ -66,8 +78,8 @@ enum record_kind {
     RECORD_KERNEL_DONE, /* all its samples have been sent */
     RECORD_ITEM_FAILED,
     RECORD_TIMING,
-    RECORD_ACCESS, /* `item` is an enum access_reader */
-    RECORD_JOB_FAILED,
+    RECORD_ACCESS,     /* `item` is an enum access_reader */
+    RECORD_JOB_FAILED, /* `item` is a mask of remedies */
     RECORD_JOB_DONE
 };
 
@@ -102,6 +114,7 @@ struct record {
         struct sample sample;
         struct {
             uint32_t discarded;
+            uint32_t syscalls; /* of an empty window */
             bool locked;
         } done;
         struct timing_result timing;

@@ -23,12 +23,22 @@ bool inside_virtual_pmu(void)
     return !strcmp(signature(), VPMU_SIGNATURE);
 }
 
+bool inside_emulator(void)
+{
+    return !strcmp(signature(), EMULATOR_SIGNATURE);
+}
+
+const char *clock_cpu_kind(void)
+{
+    return inside_emulator() ? "emulated" : "real";
+}
+
 const char *hypervisor_name(void)
 {
     uint32_t eax, ebx, ecx, edx;
 
     __cpuid(1, eax, ebx, ecx, edx);
-    if (!(ecx & HYPERVISOR_PRESENT) && !inside_virtual_pmu())
+    if (!(ecx & HYPERVISOR_PRESENT) && !inside_virtual_pmu() && !inside_emulator())
         return NULL;
     return strcmp(signature(), "KVMKVMKVM") ? signature() : "KVM";
 }

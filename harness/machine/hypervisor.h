@@ -10,4 +10,11 @@ const char *hypervisor_name(void);
 /* This very process runs on the virtual PMU. */
 bool inside_virtual_pmu(void);
 
+/* QEMU's software CPU, whose counters and clock are emulated. */
+#define EMULATOR_SIGNATURE "TCGTCGTCGTCG"
+bool inside_emulator(void);
+
+/* "real" or "emulated": the CPU that the clock measures. */
+const char *clock_cpu_kind(void);
+
 #endif

@@ -1,6 +1,8 @@
 /* The msr device with the remedy for its absence, and what its registers hold for an event. */
 #include "msr_device.h"
 
+#include "job/job.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -15,6 +17,16 @@ int msr_device_open(uint32_t cpu, struct rdpmc_error *error)
                           cpu);
     return rdpmc_fail(error, -ENOENT, "/dev/cpu/%u/msr: %s; run 'sudo modprobe msr'", cpu,
                       strerror(-device));
+}
+
+uint32_t msr_device_remedies(uint32_t cpu)
+{
+    const int device = rdpmc_msr_open(cpu);
+
+    if (device < 0)
+        return (device == -ENOENT ? REMEDY_MSR_DRIVER : 0) | (geteuid() ? REMEDY_ROOT : 0);
+    close(device);
+    return 0;
 }
 
 uint64_t event_select_value(uint64_t raw, enum rdpmc_domain domain)

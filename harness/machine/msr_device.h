@@ -7,6 +7,9 @@
 /* A descriptor; -EACCES without root, or -ENOENT without the driver. */
 int msr_device_open(uint32_t cpu, struct rdpmc_error *error);
 
+/* What opening it takes, as a mask of remedies. */
+uint32_t msr_device_remedies(uint32_t cpu);
+
 /* The value that makes a general counter count `raw`. */
 uint64_t event_select_value(uint64_t raw, enum rdpmc_domain domain);
 

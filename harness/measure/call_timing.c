@@ -67,6 +67,7 @@ static json_t *time_method(const struct session *session, const struct settings 
     job.likwid_force = settings->likwid_force;
     for (worker_start(&run, session, method->worker, &job); worker_next(&run, &record);)
         result = record.timing;
+    session->remedies[method - method_catalog] |= run.remedies;
     if (run.died)
         rdpmc_error_format(&run.failure, "the worker %s", run.failure.text);
     return timing_row(method->name, false, &result, run.failure.text);

@@ -64,12 +64,12 @@ static void check_access(const struct checkup *checkup)
                             cpu->general_counters, cpu->fixed_counters, cpu->counter_width));
     if (access == RDPMC_ACCESS_DENIED)
         report(checkup, "paranoid level", "problem", json_string(checkup->reason.text));
-    else if (!rdpmc_read_setting("/proc/sys/kernel/perf_event_paranoid", &level))
+    else if (!rdpmc_read_setting(RDPMC_PARANOID_PATH, &level))
         report(checkup, "paranoid level", "problem", json_string("this kernel has no perf_event"));
     else if (level > 2)
         report(checkup, "paranoid level", "note",
-               json_sprintf("%" PRId64
-                            ": only root may count; run 'sudo sysctl kernel.perf_event_paranoid=2'",
+               json_sprintf("%" PRId64 ": only root may count, and at 3 not through stock PAPI; "
+                            "run 'sudo sysctl kernel.perf_event_paranoid=2'",
                             level));
     else
         report(checkup, "paranoid level", "ok",
@@ -110,16 +110,18 @@ static void check_watchdog(const struct checkup *checkup)
     const bool counts = checkup->access <= RDPMC_ACCESS_NO_RDPMC;
     const uint32_t all = checkup->cpu.general_counters,
                    idle = counts ? free_general_counters(&checkup->cpu) : all;
-    int64_t enabled = 0;
+    const bool enabled = rdpmc_watchdog_is_on();
 
-    rdpmc_read_setting("/proc/sys/kernel/nmi_watchdog", &enabled);
-    if (enabled && counts)
-        report(
-            checkup, "NMI watchdog", "problem",
-            json_sprintf(
-                "on, and it holds a counter: %u of %u general counters are free; run 'sudo sysctl "
-                "kernel.nmi_watchdog=0'",
-                idle, all));
+    if (enabled && counts && idle == all)
+        report(checkup, "NMI watchdog", "note",
+               json_string("on; it holds the fixed counter for cycles, which then take a general "
+                           "one, and it keeps out a LIKWID that uses the msr device; run 'sudo "
+                           "sysctl kernel.nmi_watchdog=0'"));
+    else if (enabled && counts)
+        report(checkup, "NMI watchdog", "problem",
+               json_sprintf("on, and only %u of %u general counters are free; run 'sudo sysctl "
+                            "kernel.nmi_watchdog=0'",
+                            idle, all));
     else if (idle < all)
         report(checkup, "NMI watchdog", "problem",
                json_sprintf(
@@ -163,9 +165,12 @@ static void check_topology(const struct checkup *checkup)
     if (inside_virtual_pmu())
         report(checkup, "hypervisor", "note",
                json_string("the virtual PMU: everything here is simulated"));
+    else if (inside_emulator())
+        report(checkup, "hypervisor", "note",
+               json_string("QEMU's software CPU: the counters and the clock are emulated"));
     else if (hypervisor)
         report(checkup, "hypervisor", "note",
-               json_sprintf("%s: rdpmc and cpuid may trap, and cost microseconds", hypervisor));
+               json_sprintf("%s: cpuid traps, and rdpmc may", hypervisor));
     else
         report(checkup, "hypervisor", "ok", json_string("none"));
     if (topology->siblings[0])
@@ -180,6 +185,11 @@ static void check_topology(const struct checkup *checkup)
                json_sprintf("%u; CPU %u is %s, counted by %s; keep your threads on one kind",
                             topology->core_kinds, topology->cpu, checkup->cpu.core->name,
                             checkup->cpu.pmu.name));
+    else if (checkup->cpu.hybrid)
+        report(checkup, "core kinds", "note",
+               json_sprintf("several, which this Linux does not know; CPU %u is %s; keep your "
+                            "threads on one kind",
+                            topology->cpu, checkup->cpu.core->name));
     else
         report(checkup, "core kinds", "ok", json_string("one PMU serves every core"));
 }
@@ -230,7 +240,13 @@ void checkup_reference(json_t *rows, const struct session *session, const struct
                                            [REFERENCE_CLEAN] = "ok",
                                            [REFERENCE_TOUCHES_MEMORY] = "problem"};
     const struct reference_check *check = reference_check(session, settings);
+    const struct rdpmc_cost *cost = reference_check_trap(session);
 
+    if (cost->measured)
+        report(&(struct checkup){.rows = rows}, "rdpmc's cost", cost->traps ? "problem" : "ok",
+               json_sprintf("%" PRIu64 " TSC ticks, so it %s", cost->ticks,
+                            cost->traps ? "traps to a hypervisor, whose code evicts lines"
+                                        : "does not trap"));
     report(&(struct checkup){.rows = rows}, "reference", statuses[check->state],
            json_sprintf("%s%s%s", check->state == REFERENCE_UNCHECKED ? "not checked: " : "",
                         session->source.simulated && check->state != REFERENCE_UNCHECKED

@@ -80,6 +80,7 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
             keep_sample(&series[kernel], &record.sample, job->effort.reps);
         } else if (record.kind == RECORD_KERNEL_DONE) {
             series[kernel].discarded = record.done.discarded;
+            series[kernel].syscalls = record.done.syscalls;
             series[kernel].locked = record.done.locked;
             settled[kernel] = true;
         } else if (record.kind == RECORD_ITEM_FAILED) {
@@ -96,6 +97,7 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
         if (!settled[kernel] && (!one_kernel || kernel == working)) {
             give_up(&series[kernel],
                     run.failure.text[0] ? run.failure.text : "the worker sent no samples");
+            series[kernel].remedies = run.remedies;
             settled[kernel] = true;
         }
     }

@@ -8,7 +8,8 @@
 struct series {
     char *unavailable; /* the reason, in place of samples */
     struct sample *samples;
-    uint32_t count, discarded;
+    uint32_t count, discarded, syscalls;
+    uint32_t remedies; /* if it is unavailable */
     bool locked;
 };
 

@@ -36,6 +36,7 @@ void document_describe_clock(json_t *document, const struct session *session)
 {
     json_object_set_new(document, "source", json_string("clock"));
     json_object_set_new(document, "simulated", json_false());
+    json_object_set_new(document, "emulated", json_boolean(inside_emulator()));
     json_object_set_new(document, "source_reason", json_null());
     json_object_set_new(document, "host", host_value(session));
 }
@@ -47,6 +48,7 @@ void document_describe_source(json_t *document, const struct session *session)
     json_object_set_new(document, "source",
                         json_string(source_names[simulated ? SOURCE_VIRTUAL : SOURCE_HARDWARE]));
     json_object_set_new(document, "simulated", json_boolean(simulated));
+    json_object_set_new(document, "emulated", json_boolean(!simulated && inside_emulator()));
     json_object_set_new(document, "source_reason",
                         text_value(simulated ? session->source.reason.text : NULL));
     json_object_set_new(document, "host", host_value(session));

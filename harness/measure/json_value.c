@@ -67,3 +67,8 @@ json_t *row_find(const json_t *rows, const char *method, const char *kernel, con
     }
     return NULL;
 }
+
+bool row_is_lower_bound(const json_t *row)
+{
+    return json_is_true(json_object_get(row, "lower_bound"));
+}

@@ -22,4 +22,6 @@ bool row_is_ok(const json_t *row);
 /* The first result row with these names; NULL matches any. NULL if there is none. */
 json_t *row_find(const json_t *rows, const char *method, const char *kernel, const char *event);
 
+bool row_is_lower_bound(const json_t *row);
+
 #endif

@@ -129,6 +129,30 @@ static void free_placements(struct plan *plan)
     plan->pass_count = 0;
 }
 
+/* Trying an event has put it on its counter, and on Intel rewritten every fixed counter's control.
+ */
+static void refuse_overwritten_counters(struct plan *plan)
+{
+    const struct term *terms = plan->events.terms;
+
+    for (uint32_t bare = 0; bare < plan->events.term_count; bare++) {
+        const uint32_t ecx = (uint32_t)terms[bare].event.config;
+
+        for (uint32_t other = 0;
+             terms[bare].event.kind == RDPMC_EVENT_BARE && other < plan->events.term_count;
+             other++) {
+            const uint32_t counter = plan->placements[other].counter;
+
+            if (terms[other].event.kind != RDPMC_EVENT_BARE && counter != COUNTER_UNKNOWN &&
+                !plan->placements[other].unavailable && !plan->placements[bare].unavailable &&
+                (counter == ecx || counter & ecx & RDPMC_ECX_FIXED))
+                refuse(plan, bare,
+                       "Linux has reprogrammed it for another of the events; program it again, and "
+                       "count bare counters in a run of their own");
+        }
+    }
+}
+
 static int place_terms(struct plan *plan, struct rdpmc_error *error)
 {
     struct job job = job_for(plan->session, JOB_PLACE, "");
@@ -154,6 +178,8 @@ static int place_terms(struct plan *plan, struct rdpmc_error *error)
             job.event_count = 0;
         }
     }
+    if (!status)
+        refuse_overwritten_counters(plan);
     return status;
 }
 

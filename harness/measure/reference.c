@@ -1,15 +1,22 @@
-/* Counts the loads and stores of an empty window of direct rdpmc. */
+/* Counts the loads and stores of an empty window of direct rdpmc, and times the instruction. */
 #include "reference.h"
 
 #include "collect.h"
 #include "kernels/table.h"
+#include "machine/counter_use.h"
 #include "statistics.h"
+#include "timing/tsc.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* The last two fill the group, so that the window is the one that four events get. */
 #define CHECK_EVENTS "LOADS,STORES,INSTRUCTIONS,BRANCHES"
 #define CHECK_REPS 7
+
+#define TIMED_READS 200
+/* A CPU takes some tens of cycles; the way to a hypervisor and back takes a thousand or more. */
+#define TRAP_TICKS_MIN 400
 
 /* The median m0 of an alias. */
 static bool count_in_empty_window(const struct plan *plan, const struct series *all,
@@ -48,13 +55,13 @@ static void measure(struct reference_check *check, const struct plan *plan)
 }
 
 /* On standard error too, because CSV and charts have no place for it. */
-static void warn(const struct session *session, const struct reference_check *check)
+static void warn(const struct session *session, json_t *cause)
 {
-    json_t *warning =
-        json_sprintf("The reference is disturbed: %s, where there should be none. The rdpmc rows, "
-                     "and the errors taken against them, may hold false misses.",
-                     check->finding.text);
+    json_t *warning = json_sprintf("The reference is disturbed: %s. The rdpmc rows, and the errors "
+                                   "taken against them, may hold false misses.",
+                                   json_string_value(cause));
 
+    json_decref(cause);
     fprintf(stderr, "pmc-compare: %s\n", json_string_value(warning));
     json_array_append_new(session->warnings, warning);
 }
@@ -80,6 +87,46 @@ const struct reference_check *reference_check(const struct session *session,
         measure(&check, &plan);
     plan_free(&plan);
     if (check.state == REFERENCE_TOUCHES_MEMORY)
-        warn(session, &check);
+        warn(session, json_sprintf("%s, where there should be none", check.finding.text));
     return &check;
+}
+
+/* The least of many tries, since an interrupt only adds. */
+static uint64_t time_rdpmc(void)
+{
+    uint64_t with = UINT64_MAX, without = UINT64_MAX;
+
+    for (uint32_t i = 0; i < TIMED_READS; i++) {
+        const uint64_t start = tsc_read(), middle = tsc_read();
+
+        papi_rdpmc_raw(0);
+
+        const uint64_t end = tsc_read();
+        without = middle - start < without ? middle - start : without;
+        with = end - middle < with ? end - middle : with;
+    }
+    return with > without ? with - without : 0;
+}
+
+const struct rdpmc_cost *reference_check_trap(const struct session *session)
+{
+    static struct rdpmc_cost cost;
+    struct rdpmc_group group;
+    struct rdpmc_cpu cpu;
+
+    if (cost.measured || session->source.simulated)
+        return &cost;
+    rdpmc_cpu_detect(&cpu);
+    if (!counter_use_permit_rdpmc(&group, &cpu))
+        return &cost;
+
+    const uint64_t ticks = time_rdpmc();
+    rdpmc_group_close(&group);
+    cost = (struct rdpmc_cost){true, ticks >= TRAP_TICKS_MIN, ticks};
+    if (cost.traps)
+        warn(session,
+             json_sprintf("rdpmc takes %" PRIu64 " TSC ticks, so it traps to a hypervisor, "
+                          "whose code runs through the same L1",
+                          ticks));
+    return &cost;
 }

@@ -1,4 +1,5 @@
-/* Checks the reference of all results: an empty window of direct rdpmc must touch no memory. */
+/* Checks the reference of all results: an empty window of direct rdpmc must touch no memory, and
+ * the instruction must not trap. */
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
@@ -19,5 +20,13 @@ struct reference_check {
  * session's warnings. It opens events, and so overwrites a bare counter. */
 const struct reference_check *reference_check(const struct session *session,
                                               const struct settings *settings);
+
+struct rdpmc_cost {
+    bool measured, traps;
+    uint64_t ticks; /* of the TSC */
+};
+
+/* The first call measures, and adds a trap to the session's warnings. It programs no counter. */
+const struct rdpmc_cost *reference_check_trap(const struct session *session);
 
 #endif

@@ -17,7 +17,7 @@
 struct cell {
     const char *unavailable;
     int64_t *counts[COPY_COUNTS];
-    uint32_t count, discarded;
+    uint32_t count, discarded, syscalls;
     bool locked;
     struct summary summary;
 };
@@ -63,6 +63,7 @@ static struct cell gather(const struct plan *plan, const struct series *all, uin
                                                  : "no samples";
         cell.count = MIN(cell.count, series->count);
         cell.discarded = MAX(cell.discarded, series->discarded);
+        cell.syscalls = MAX(cell.syscalls, series->syscalls);
         cell.locked |= series->locked;
     }
     if (cell.unavailable)
@@ -183,6 +184,15 @@ static void set_samples(json_t *row, const struct cell *cell)
     json_object_set_new(row, "raw", raw);
 }
 
+/* The virtual PMU runs no kernel code, so what a system call would evict is missing. */
+static void set_syscalls(json_t *row, const struct cell *cell, bool simulated)
+{
+    const bool counted = !cell->unavailable && cell->syscalls != SYSCALLS_UNKNOWN;
+
+    json_object_set_new(row, "syscalls", counted ? json_integer(cell->syscalls) : json_null());
+    json_object_set_new(row, "lower_bound", json_boolean(simulated && cell->syscalls));
+}
+
 static json_t *make_row(const struct plan *plan, const struct method_entry *method, uint32_t kernel,
                         const struct listed_event *event, const struct series *measured,
                         const struct series *direct)
@@ -208,6 +218,7 @@ static json_t *make_row(const struct plan *plan, const struct method_entry *meth
         text_value(reference.kind));
     set_estimates(row, &cell, &reference, measured == direct);
     set_samples(row, &cell);
+    set_syscalls(row, &cell, plan->session->source.simulated);
     free(cell.counts[0]);
     return row;
 }
@@ -223,9 +234,10 @@ static bool needs_direct_rdpmc(const struct plan *plan)
     return false;
 }
 
-/* The check would overwrite a bare counter, and add its own windows to a trace. */
+/* Counting would overwrite a bare counter, and add windows to a trace. */
 static void check_reference(const struct plan *plan)
 {
+    reference_check_trap(plan->session);
     for (uint32_t i = 0; i < plan->events.term_count; i++) {
         if (plan->events.terms[i].event.kind == RDPMC_EVENT_BARE)
             return;
@@ -252,6 +264,8 @@ json_t *results_measure(const struct plan *plan)
                     rows,
                     make_row(plan, method, kernel, &plan->events.events[event], measured, direct));
         }
+        for (size_t series = 0; series < (size_t)plan->pass_count * plan->kernel_count; series++)
+            plan->session->remedies[method - method_catalog] |= measured[series].remedies;
         if (measured != direct)
             collect_free(plan, measured);
         uses_rdpmc |= method == &method_catalog[0];

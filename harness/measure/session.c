@@ -63,8 +63,12 @@ static void look_natively(struct session *session)
 int session_open(struct session *session, const struct settings *settings,
                  struct rdpmc_error *error)
 {
-    *session = (struct session){
-        .simulation = settings->simulation, .timeout = settings->timeout, .warnings = json_array()};
+    *session = (struct session){.simulation = settings->simulation,
+                                .timeout = settings->timeout,
+                                .warnings = json_array(),
+                                .remedies = calloc(method_count, sizeof *session->remedies)};
+    if (!session->remedies)
+        return rdpmc_fail(error, -ENOMEM, "out of memory");
     if (getenv("LIBPFM_FORCE_PMU"))
         json_array_append_new(
             session->warnings,
@@ -120,4 +124,5 @@ void session_close(struct session *session)
     for (char **variable = session->environment; *variable; variable++)
         free(*variable);
     json_decref(session->warnings);
+    free(session->remedies);
 }

@@ -20,6 +20,7 @@ struct session {
     const char *blame_file; /* set to have the virtual PMU trace the windows */
     char *environment[WORKER_VARIABLES_MAX];
     json_t *warnings;
+    uint32_t *remedies; /* for each method of the catalog that was asked for and could not run */
 };
 
 /* Pins the process. Workers run natively until session_choose_source says otherwise. */

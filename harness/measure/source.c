@@ -1,6 +1,7 @@
 /* Where the counts come from: the CPU's counters, or the virtual PMU. */
 #include "source.h"
 
+#include "machine/counter_use.h"
 #include "machine/hypervisor.h"
 #include "machine/process.h"
 
@@ -11,10 +12,10 @@
 
 #define ALREADY_SIMULATED "the program itself runs on the virtual PMU"
 
-enum rdpmc_access source_probe_hardware(struct rdpmc_error *reason)
+/* Counting would overwrite a counter that the user has programmed, so a CPU with any counter in use
+ * is not tried. The caller is pinned. */
+static bool counters_stand_still(void)
 {
-    /* Counting overwrites a counter that the user may have programmed, so only a guest is tried. */
-    const bool may_count = hypervisor_name() && !inside_virtual_pmu();
     const struct rdpmc_event instructions = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
                                              PERF_COUNT_HW_INSTRUCTIONS, 0};
     struct rdpmc_reading reading;
@@ -24,15 +25,35 @@ enum rdpmc_access source_probe_hardware(struct rdpmc_error *reason)
 
     rdpmc_cpu_detect(&cpu);
 
-    const enum rdpmc_access access = rdpmc_access_probe(&cpu, reason);
-    if (access > RDPMC_ACCESS_NO_RDPMC || !may_count ||
+    const struct counter_use use = counter_use_here(&cpu);
+    if (use.general || use.fixed ||
         rdpmc_group_open(&group, &cpu, &instructions, 1, true, &ignored))
-        return access;
+        return false;
 
     const bool stands_still = rdpmc_group_enable(&group, &ignored) == 0 &&
                               rdpmc_counter_read(&group.counters[0], &reading) == 0 &&
                               reading.count == 0;
     rdpmc_group_close(&group);
+    return stands_still;
+}
+
+enum rdpmc_access source_probe_hardware(struct rdpmc_error *reason)
+{
+    cpu_set_t affinity, here;
+    struct rdpmc_cpu cpu;
+
+    rdpmc_cpu_detect(&cpu);
+
+    const enum rdpmc_access access = rdpmc_access_probe(&cpu, reason);
+    CPU_ZERO(&here);
+    CPU_SET(sched_getcpu(), &here);
+    if (access > RDPMC_ACCESS_NO_RDPMC || !hypervisor_name() || inside_virtual_pmu() ||
+        sched_getaffinity(0, sizeof affinity, &affinity) ||
+        sched_setaffinity(0, sizeof here, &here))
+        return access;
+
+    const bool stands_still = counters_stand_still();
+    sched_setaffinity(0, sizeof affinity, &affinity);
     if (stands_still)
         return rdpmc_fail(reason, RDPMC_ACCESS_NO_PMU,
                           "no PMU: the hypervisor shows counters, but they do not count");

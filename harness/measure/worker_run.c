@@ -82,8 +82,10 @@ void worker_start(struct worker_run *run, const struct session *session, const c
     int ends[2];
 
     *run = (struct worker_run){.session = session, .pid = -1};
-    if (part_is_missing(worker, &run->failure))
+    if (part_is_missing(worker, &run->failure)) {
+        run->remedies = strcmp(worker, LIKWID_WORKER) ? 0 : REMEDY_LIKWID;
         return;
+    }
     run->log = open(session->scratch, O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
     if (run->log < 0) /* not every file system has O_TMPFILE */
         run->log = memfd_create("log", MFD_CLOEXEC);
@@ -158,6 +160,7 @@ bool worker_next(struct worker_run *run, struct record *record)
 
     const int status = reap(run, !hung);
     run->died = !received;
+    run->remedies = received ? record->item : 0;
     if (received && record->kind == RECORD_JOB_FAILED)
         run->failure = record->failure;
     else if (hung)

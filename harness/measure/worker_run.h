@@ -11,6 +11,7 @@ struct worker_run {
     double patience; /* the seconds of silence that count as a hang */
     bool died;       /* it crashed, exited or hung, and did not itself report a failure */
     struct rdpmc_error failure; /* why the job was not done; empty if it was */
+    uint32_t remedies;          /* for that failure */
 };
 
 /* A job for `session`'s CPU and caches. */

@@ -18,3 +18,13 @@ int job_group_start(struct rdpmc_group *group, const struct job_event *events, u
         rdpmc_group_close(group);
     return status;
 }
+
+uint32_t job_group_remedies(const struct job *job)
+{
+    struct rdpmc_error ignored;
+    struct rdpmc_cpu cpu;
+
+    (void)job;
+    rdpmc_cpu_detect(&cpu);
+    return rdpmc_access_probe(&cpu, &ignored) == RDPMC_ACCESS_NO_RDPMC ? REMEDY_RDPMC : 0;
+}

@@ -1,12 +1,12 @@
 /* likwid: the marker API, set up through its environment variables as likwid-perfctr -m would. */
 #include "config.h"
 
+#include "likwid_counters.h"
 #include "method.h"
 #include "witness.h"
 
 #include "events/spelling.h"
 #include "machine/msr_device.h"
-#include "rdpmc_cpu.h"
 
 #include <errno.h>
 #include <likwid.h>
@@ -14,13 +14,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #define REGION "r"
+#define FIRST_DESCRIPTORS 64
 #define APPENDED_EVENTS_MAX 4 /* LIKWID adds the fixed counters to every list */
-#define OR_FORCE "; --likwid-force takes the counters anyway"
 
+static struct rdpmc_cpu cpu;
 static uint32_t event_count, counters[PASS_EVENTS_MAX];
+
+/* Where we may read the registers: the device, and what LIKWID wrote for each event. */
+static int device = -1;
+static uint64_t settings[PASS_EVENTS_MAX];
 
 static bool uses_perf_event(void)
 {
@@ -36,91 +42,91 @@ static void set_number(const char *variable, uint32_t number)
     setenv(variable, text, 1);
 }
 
-/* Linux's own choice is free and suits the event. Without it, the counters go in order. */
-static void choose_counters(const struct job *job, const struct rdpmc_cpu *cpu)
+/* The daemon detaches itself, but stays the other end of our only socket besides the job's. */
+static pid_t find_daemon(void)
 {
-    uint32_t next = 0;
+    for (int socket = JOB_SOCKET + 1; socket < FIRST_DESCRIPTORS; socket++) {
+        struct ucred peer;
 
-    event_count = job->event_count;
-    for (uint32_t i = 0; i < event_count; i++) {
-        const uint32_t fixed = cpu->fixed_counters ? fixed_counter_of(job->events[i].raw) : 0;
-
-        counters[i] = job->events[i].counter;
-        if (counters[i] == COUNTER_UNKNOWN)
-            counters[i] = fixed ? fixed : next++;
-    }
-}
-
-static bool is_enabled(int device, const struct rdpmc_cpu *cpu, uint32_t ecx)
-{
-    uint64_t value;
-
-    if (ecx & RDPMC_ECX_FIXED)
-        return rdpmc_msr_read(device, MSR_INTEL_FIXED_CONTROL, &value) &&
-               (value >> FIXED_CONTROL_BITS * (ecx - RDPMC_ECX_FIXED) & FIXED_CONTROL_DOMAINS);
-    return rdpmc_msr_read(device, rdpmc_msr_of_control(cpu->core->vendor, ecx), &value) &&
-           value & EVTSEL_ENABLE;
-}
-
-/* LIKWID takes any non-zero event select for a counter in use, but Linux leaves its last event
- * there, disabled. And LIKWID takes Intel's fixed counters without asking. So we look ourselves. */
-static int check_counters_idle(int device, const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
-{
-    uint64_t value;
-
-    if (cpu->fixed_counters && rdpmc_msr_read(device, MSR_INTEL_FIXED_CONTROL, &value) && value)
-        return rdpmc_fail(error, -EPERM,
-                          "a fixed counter is in use, probably by the NMI watchdog: run 'sudo "
-                          "sysctl kernel.nmi_watchdog=0'" OR_FORCE);
-    for (uint32_t i = 0; i < event_count; i++) {
-        if (!(counters[i] & RDPMC_ECX_FIXED) && is_enabled(device, cpu, counters[i]))
-            return rdpmc_fail(error, -EPERM, "PMC%u is in use" OR_FORCE, counters[i]);
+        if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0)
+            return peer.pid;
     }
     return 0;
 }
 
-static int choose_access(const struct job *job, const struct rdpmc_cpu *cpu,
-                         struct rdpmc_error *error)
+static bool counts_whole_cpu(pid_t *daemon)
 {
-    int64_t watchdog = 0;
+    if (uses_perf_event())
+        return false;
+    *daemon = device < 0 ? find_daemon() : 0;
+    return true;
+}
 
+/* On any other CPU 5.2.2 calls a null pointer as it starts. */
+static bool knows_cpu(void)
+{
+    return topology_init() == 0 && get_cpuInfo()->short_name && *get_cpuInfo()->short_name &&
+           strcmp(get_cpuInfo()->short_name, "unknown") != 0;
+}
+
+static int refuse_cpu(struct rdpmc_error *error)
+{
+    return rdpmc_fail(error, -ENOTSUP, "this CPU is newer than LIKWID " LIKWID_RELEASE "%s",
+                      cpu.hybrid ? ", and no release up to 5.5 knows a hybrid one"
+                                 : "; run './compare --with-likwid=PREFIX' with a newer one");
+}
+
+static bool has_daemon(void)
+{
+    const char *daemon = get_configuration()->daemonPath;
+    struct stat file;
+
+    return daemon && stat(daemon, &file) == 0 && file.st_mode & (S_ISUID | S_ISGID);
+}
+
+static uint32_t remedies(const struct job *job)
+{
+    if (!knows_cpu() || uses_perf_event() ||
+        likwid_cannot_count(&job->events[0].event, job->events[0].raw))
+        return 0;
+    return (msr_device_remedies(job->cpu) & (has_daemon() ? REMEDY_MSR_DRIVER : ~0U)) |
+           (cpu.fixed_counters && !job->likwid_force && rdpmc_watchdog_is_on() ? REMEDY_WATCHDOG
+                                                                               : 0);
+}
+
+static int choose_access(const struct job *job, struct rdpmc_error *error)
+{
     if (uses_perf_event()) {
         setenv("LIKWID_MODE", "-1", 1);
         set_number("LIKWID_PERF_PID", (uint32_t)getpid()); /* which needs no privilege */
-        return 0;
+        return likwid_counters_by_perf_event(counters, job, &cpu, error);
     }
-
-    const int device = msr_device_open(job->cpu, error);
-    if (device >= 0) {
-        const int status = job->likwid_force ? 0 : check_counters_idle(device, cpu, error);
-
-        close(device);
-        setenv("LIKWID_MODE", "0", 1);
-        setenv("LIKWID_FORCE", "1", 1);
-        return status;
-    }
-
-    const char *daemon = get_configuration()->daemonPath;
-    struct stat file;
-    if (device != -EACCES || !daemon || stat(daemon, &file) ||
-        !(file.st_mode & (S_ISUID | S_ISGID)))
+    device = msr_device_open(job->cpu, error);
+    if (device < 0 && (device != -EACCES || !has_daemon()))
         return rdpmc_fail(error, device,
                           "this LIKWID works through the msr device: %s, or configure "
                           "--with-likwid a perf_event build",
                           error->text);
-    rdpmc_read_setting("/proc/sys/kernel/nmi_watchdog", &watchdog);
-    if (watchdog && cpu->fixed_counters && !job->likwid_force)
-        return rdpmc_fail(error, -EPERM,
-                          "LIKWID would take the NMI watchdog's counter: run 'sudo sysctl "
-                          "kernel.nmi_watchdog=0'" OR_FORCE);
-    setenv("LIKWID_MODE", "1", 1);
-    if (job->likwid_force)
+
+    const struct counter_use use = counter_use_here(&cpu);
+    setenv("LIKWID_MODE", device < 0 ? "1" : "0", 1);
+    if (use.known || job->likwid_force) /* or else it must judge for itself */
         setenv("LIKWID_FORCE", "1", 1);
+    return likwid_counters_by_msr(counters, job, &cpu, &use, error);
+}
+
+static int check_events(const struct job *job, struct rdpmc_error *error)
+{
+    for (const struct job_event *event = job->events; event < job->events + event_count; event++) {
+        const char *cause = likwid_cannot_count(&event->event, event->raw);
+
+        if (cause)
+            return rdpmc_fail(error, -ENOTSUP, "LIKWID cannot count %s: %s", event->name, cause);
+    }
     return 0;
 }
 
-static int list_events(const struct job *job, const struct rdpmc_cpu *cpu,
-                       struct rdpmc_error *error)
+static void list_events(const struct job *job)
 {
     char list[PASS_EVENTS_MAX * sizeof(struct spelling)];
     size_t length = 0;
@@ -128,15 +134,12 @@ static int list_events(const struct job *job, const struct rdpmc_cpu *cpu,
     for (uint32_t i = 0; i < event_count; i++) {
         const struct job_event *event = &job->events[i];
         const struct spelling name =
-            spell_for_likwid(&event->event, event->raw, counters[i], cpu->core->vendor);
+            spell_for_likwid(&event->event, event->raw, counters[i], cpu.core->vendor);
 
-        if (!name.text[0])
-            return rdpmc_fail(error, -ENOTSUP, "LIKWID has no spelling for %s", event->name);
         length +=
             (size_t)snprintf(list + length, sizeof list - length, "%s%s", i ? "," : "", name.text);
     }
     setenv("LIKWID_EVENTS", list, 1);
-    return 0;
 }
 
 /* LIKWID reports failure by printing. A worker's standard error is a file that it can read. */
@@ -149,9 +152,7 @@ static int check_complaints(struct rdpmc_error *error)
         return 0;
     for (const char *line; (line = strsep(&rest, "\n"));) {
         if (strcasestr(line, "unsupported processor"))
-            return rdpmc_fail(error, -ENOTSUP,
-                              "this CPU is newer than LIKWID " LIKWID_RELEASE
-                              "; configure --with-likwid a newer one");
+            return refuse_cpu(error);
         if (strstr(line, "in use"))
             return rdpmc_fail(error, -EPERM, "LIKWID says: %s" OR_FORCE, line);
         if (strstr(line, "ERROR") || strstr(line, "WARN:") || strstr(line, "counters failed"))
@@ -162,28 +163,30 @@ static int check_complaints(struct rdpmc_error *error)
 
 /* When it cannot set its counters up, its markers still succeed, and every count is 0. So we look
  * for the events: among our descriptors, or in the registers. Only the daemon hides them. */
-static int check_counting(const struct job *job, const struct rdpmc_cpu *cpu,
-                          struct rdpmc_error *error)
+static int check_counting(const struct job *job, struct rdpmc_error *error)
 {
     /* The watch stays on: a perf_event build does not say when it was multiplexed either. */
     if (uses_perf_event())
         return witness_attach() >= event_count
                    ? 0
                    : rdpmc_fail(error, -EIO, "LIKWID did not open its events, and would count 0");
-
-    struct rdpmc_error by_daemon;
-    const int device = msr_device_open(job->cpu, &by_daemon);
-    int status = 0;
-
-    if (device < 0)
-        return 0;
-    for (uint32_t i = 0; i < event_count && !status; i++) {
-        if (!is_enabled(device, cpu, counters[i]))
-            status = rdpmc_fail(error, -EIO, "LIKWID did not start %s, and would count 0",
-                                job->events[i].name);
+    for (uint32_t i = 0; device >= 0 && i < event_count; i++) {
+        settings[i] = rdpmc_msr_setting(device, cpu.core->vendor, counters[i]);
+        if (!settings[i])
+            return rdpmc_fail(error, -EIO, "LIKWID did not start %s, and would count 0",
+                              job->events[i].name);
     }
-    close(device);
-    return status;
+    return 0;
+}
+
+/* Linux does not know that they are taken, and gives them to whoever asks next. */
+static bool has_kept_its_counters(void)
+{
+    for (uint32_t i = 0; device >= 0 && i < event_count; i++) {
+        if (rdpmc_msr_setting(device, cpu.core->vendor, counters[i]) != settings[i])
+            return false;
+    }
+    return true;
 }
 
 static void call_pair(void)
@@ -194,16 +197,15 @@ static void call_pair(void)
 
 static int open_markers(const struct job *job, struct rdpmc_error *error)
 {
-    struct rdpmc_cpu cpu;
-
     rdpmc_cpu_detect(&cpu);
-    choose_counters(job, &cpu);
+    event_count = job->event_count;
 
-    int status = list_events(job, &cpu, error);
+    int status = knows_cpu() ? check_events(job, error) : refuse_cpu(error);
     if (!status)
-        status = choose_access(job, &cpu, error);
+        status = choose_access(job, error);
     if (status)
         return status;
+    list_events(job);
     set_number("LIKWID_THREADS", job->cpu);
     setenv("LIKWID_FILEPATH", "likwid-markers", 1);
     likwid_markerInit();
@@ -214,7 +216,7 @@ static int open_markers(const struct job *job, struct rdpmc_error *error)
     if (!status && registered == -EFAULT)
         return rdpmc_fail(error, -EIO, "LIKWID did not start, and did not say why");
     if (!status)
-        status = check_counting(job, &cpu, error);
+        status = check_counting(job, error);
     if (status && registered != -EFAULT)
         likwid_markerClose();
     return status;
@@ -248,6 +250,8 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
     likwid_markerResetRegion(REGION);
     if (witness_judge(VERDICT_GOOD) == VERDICT_LOST)
         return VERDICT_LOST;
+    if (!has_kept_its_counters())
+        return rdpmc_fail(error, VERDICT_FAILED, "Linux gave LIKWID's counters to another program");
     if (calls != 1 || listed < (int)event_count)
         return rdpmc_fail(error, VERDICT_FAILED, "LIKWID did not record the region");
     for (uint32_t i = 0; i < (uint32_t)listed; i++) {
@@ -267,11 +271,7 @@ static void print_library(void)
 {
     fputs(LIKWID_RELEASE " ", stdout);
     fputs(uses_perf_event() ? "through perf_event" : "through the msr device", stdout);
-
-    const bool known = topology_init() == 0 && get_cpuInfo()->short_name &&
-                       *get_cpuInfo()->short_name &&
-                       strcmp(get_cpuInfo()->short_name, "unknown") != 0;
-    if (known)
+    if (knows_cpu())
         printf(", and knows this CPU as %s\n", get_cpuInfo()->short_name);
     else
         puts(", but this CPU is newer than it; run './compare --with-likwid=PREFIX'");
@@ -282,6 +282,8 @@ static const struct method likwid = {
     .open = open_markers,
     .close = likwid_markerClose,
     .measure = measure,
+    .remedies = remedies,
+    .counts_whole_cpu = counts_whole_cpu,
     .call = call_pair,
     .print_library = print_library,
 };

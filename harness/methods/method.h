@@ -5,6 +5,9 @@
 
 #include "job/job.h"
 #include "kernels/workload.h"
+#include "syscall_count.h"
+
+#include <sys/types.h>
 
 enum verdict {
     VERDICT_GOOD,
@@ -18,6 +21,7 @@ struct trial {
     uint32_t copies;
     uint32_t stack_shift; /* already applied, unless the kernel runs in another process */
     bool locked;          /* the window is too long to go undisturbed */
+    uint32_t *syscalls;   /* if set, gets the window's system calls; the counts are then void */
 };
 
 struct method {
@@ -25,6 +29,13 @@ struct method {
     int (*open)(const struct job *job, struct rdpmc_error *error);
     void (*close)(void); /* optional */
     enum verdict (*measure)(const struct trial *trial, int64_t *counts, struct rdpmc_error *error);
+
+    /* Optional. After a failure: all that this machine lacks for it, as a mask of remedies. */
+    uint32_t (*remedies)(const struct job *job);
+
+    /* Optional. Whether other tasks on the CPU add to its counts; and if one of them works for it,
+     * that process. */
+    bool (*counts_whole_cpu)(pid_t *daemon);
 
     /* For a library that tells its counts only at exit: turns what measure left into counts. */
     int (*resolve)(int64_t *counts, struct rdpmc_error *error);
@@ -76,8 +87,12 @@ extern int64_t window_counts[PASS_EVENTS_MAX] FIXED_ADDRESS;
 static inline enum verdict run_window(window_table table, const struct trial *trial,
                                       int64_t *counts)
 {
-    const enum verdict verdict = table[trial->workload->id][trial->copies](trial->workload);
+    if (trial->syscalls)
+        syscall_count_begin();
 
+    const enum verdict verdict = table[trial->workload->id][trial->copies](trial->workload);
+    if (trial->syscalls)
+        *trial->syscalls = syscall_count_end();
     for (uint32_t i = 0; counts && i < PASS_EVENTS_MAX; i++)
         counts[i] = window_counts[i];
     return verdict;

@@ -8,7 +8,7 @@ static int open_reader(const struct job *job, struct rdpmc_error *error)
     const int status = msr_reader_open(&reader, job, error);
 
     if (!status)
-        msr_reader_arm(&reader); /* for call_pread; the windows arm again */
+        msr_reader_arm(&reader); /* for call_pread; each window arms again */
     return status;
 }
 
@@ -23,8 +23,6 @@ ALWAYS_INLINE enum verdict direct(const struct workload *workload, enum kernel_i
     uint64_t start[PASS_EVENTS_MAX], stop[PASS_EVENTS_MAX];
     struct prepared state;
 
-    if (!msr_reader_arm(&reader))
-        return VERDICT_LOST;
     workload_prepare(workload, id, &state);
 
     bool complete = msr_reader_read(&reader, start);
@@ -58,12 +56,19 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         return rdpmc_fail(error, VERDICT_FAILED,
                           "the window is too long to go undisturbed, and with rdpmc off Linux does "
                           "not publish the counter's offset");
+    if (!trial->locked && !msr_reader_arm(&reader))
+        return VERDICT_LOST;
 
     const enum verdict verdict =
         run_window(trial->locked ? locked_table : direct_table, trial, counts);
     if (verdict == VERDICT_FAILED)
         rdpmc_error_format(error, "the msr device does not give the counter's register");
     return verdict;
+}
+
+static uint32_t remedies(const struct job *job)
+{
+    return msr_device_remedies(job->cpu);
 }
 
 static void call_pread(void)
@@ -78,6 +83,7 @@ static const struct method msr = {
     .open = open_reader,
     .close = close_reader,
     .measure = measure,
+    .remedies = remedies,
     .call = call_pread,
     .reopens = true,
 };

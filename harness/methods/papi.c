@@ -82,6 +82,7 @@ static const struct method papi = {
     .open = open_set,
     .close = close_set,
     .measure = measure_reads,
+    .remedies = papi_set_remedies,
     .call = papi_set_call,
     .print_library = papi_print_library,
     .reopens = true,
@@ -93,6 +94,7 @@ static const struct method papi_accum = {
     .open = open_set,
     .close = close_set,
     .measure = measure_accums,
+    .remedies = papi_set_remedies,
     .call = call_accum,
     .reopens = true,
 };

@@ -131,6 +131,7 @@ static const struct method papi_hl = {
     .open = open_regions,
     .measure = measure,
     .resolve = resolve,
+    .remedies = papi_set_remedies,
     .call = call_pair,
     .calls_max = TIMED_CALLS_MAX,
 };

@@ -1,4 +1,5 @@
 /* papi-inline: the inline reader of papi_rdpmc.h, bound to a set of the rdpmc component. */
+#include "job_group.h"
 #include "papi_set.h"
 #include "reader_windows.h"
 
@@ -21,6 +22,7 @@ static const struct method papi_inline = {
     .open = open_set,
     .close = papi_set_close,
     .measure = reader_measure,
+    .remedies = job_group_remedies,
     .call = reader_call,
     .reopens = true,
 };

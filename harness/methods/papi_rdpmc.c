@@ -1,4 +1,5 @@
 /* papi-rdpmc: PAPI_read on the rdpmc component. */
+#include "job_group.h"
 #include "papi_set.h"
 #include "witness.h"
 
@@ -45,6 +46,7 @@ static const struct method papi_rdpmc = {
     .open = open_set,
     .close = close_set,
     .measure = measure,
+    .remedies = job_group_remedies,
     .call = papi_set_call,
     .print_library = papi_print_library,
     .reopens = true,

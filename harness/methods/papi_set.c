@@ -2,14 +2,48 @@
 #include "papi_set.h"
 
 #include "events/spelling.h"
+#include "rdpmc_cpu.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#define STOP_ATTEMPTS_MAX 1000
 
 int papi_set = PAPI_NULL;
 uint32_t papi_set_events;
 const char *(*papi_set_cause)(void);
+
+static bool is_too_paranoid(void)
+{
+    int64_t level;
+
+    return rdpmc_read_setting(RDPMC_PARANOID_PATH, &level) && level == 3;
+}
+
+uint32_t papi_set_remedies(const struct job *job)
+{
+    (void)job;
+    return is_too_paranoid() ? REMEDY_PARANOID : 0;
+}
+
+/* It names no PMU for a raw or generic event, and Linux then takes the P-cores'. */
+static int check_core_kind(const struct job *job, struct rdpmc_error *error)
+{
+    struct rdpmc_cpu cpu;
+
+    if (job->events[0].event.kind == RDPMC_EVENT_SOFTWARE)
+        return 0;
+    rdpmc_cpu_detect(&cpu);
+    if (!cpu.pmu.hybrid || !strcmp(cpu.pmu.name, "cpu_core"))
+        return 0;
+    return rdpmc_fail(error, -ENOTSUP,
+                      "stock PAPI's events reach only the P-cores, and CPU %u is an E-core; give "
+                      "--cpu one of " RDPMC_PMU_DIRECTORY "/cpu_core/cpus",
+                      job->cpu);
+}
 
 static int start_library(const char *component, struct rdpmc_error *error)
 {
@@ -29,6 +63,11 @@ static int start_library(const char *component, struct rdpmc_error *error)
         return rdpmc_fail(error, -ENOENT, "this libpapi has no %s component", component);
     if (!info->disabled)
         return 0;
+    if (!papi_set_cause && is_too_paranoid())
+        return rdpmc_fail(
+            error, -EACCES,
+            "stock PAPI refuses perf_event_paranoid 3, even for root; run 'sudo sysctl "
+            "kernel.perf_event_paranoid=2'");
     return rdpmc_fail(
         error, -ENOTSUP, "PAPI's %s component is disabled: %s%s", component, info->disabled_reason,
         papi_set_cause ? "" : "; if the CPU is newer than libpfm4, configure with --with-libpfm4");
@@ -46,8 +85,11 @@ static int fail(int code, const char *step, struct rdpmc_error *error)
 
 int papi_set_open(const struct job *job, bool component, struct rdpmc_error *error)
 {
-    const int status = start_library(component ? "rdpmc" : "perf_event", error);
+    /* Once, since the worker stays on its CPU. */
+    int status = component || PAPI_is_initialized() ? 0 : check_core_kind(job, error);
 
+    if (!status)
+        status = start_library(component ? "rdpmc" : "perf_event", error);
     if (status)
         return status;
 
@@ -69,14 +111,26 @@ int papi_set_open(const struct job *job, bool component, struct rdpmc_error *err
     }
     papi_set_events = job->event_count;
     code = PAPI_start(papi_set);
+    if (code == PAPI_EISRUN) {
+        rdpmc_error_format(error, "another user of the PMU took the counters, and has kept them");
+        return -EIO;
+    }
     return code == PAPI_OK ? 0 : fail(code, "start the events", error);
 }
 
 void papi_set_close(void)
 {
-    /* A set that lost its counters stops only after a reset. */
+    /* PAPI_stop gives up when its read fails, so a set that lost its counters must get them back
+     * first. The rdpmc component does that at a reset; stock PAPI has no call for it. */
     PAPI_reset(papi_set);
-    PAPI_stop(papi_set, NULL);
+    for (uint32_t attempt = 0; attempt < STOP_ATTEMPTS_MAX; attempt++) {
+        int state = PAPI_STOPPED;
+
+        PAPI_stop(papi_set, NULL);
+        if (PAPI_state(papi_set, &state) != PAPI_OK || !(state & PAPI_RUNNING))
+            break;
+        prctl(PR_TASK_PERF_EVENTS_ENABLE, 0, 0, 0, 0);
+    }
     PAPI_cleanup_eventset(papi_set);
     PAPI_destroy_eventset(&papi_set);
     papi_set = PAPI_NULL;

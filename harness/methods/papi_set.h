@@ -12,6 +12,9 @@ extern uint32_t papi_set_events;
 int papi_set_open(const struct job *job, bool component, struct rdpmc_error *error);
 void papi_set_close(void);
 
+/* For the methods on PAPI's own component. */
+uint32_t papi_set_remedies(const struct job *job);
+
 /* The window between two PAPI_read calls. A failed call counts as lost. */
 enum verdict papi_set_measure(const struct trial *trial, int64_t *counts,
                               struct rdpmc_error *error);

@@ -144,18 +144,27 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         .l1d = current_job->caches.l1d,
         .region = by_region,
         .marked = current_job->blame && by_region,
+        .counts_syscalls = trial->syscalls != NULL,
     };
-    uint8_t subject_verdict = VERDICT_FAILED;
+    struct subject_answer answer = {VERDICT_FAILED, SYSCALLS_UNKNOWN};
 
     wire_send(subject_socket, &task, sizeof task);
 
     const enum verdict verdict = read_counts(counts, error);
     /* perf prints counts for a subject that crashed, too. */
-    recv(subject_socket, &subject_verdict, sizeof subject_verdict, MSG_DONTWAIT);
-    if (verdict != VERDICT_FAILED && subject_verdict != VERDICT_GOOD)
+    recv(subject_socket, &answer, sizeof answer, MSG_DONTWAIT);
+    if (trial->syscalls)
+        *trial->syscalls = answer.syscalls;
+    if (verdict != VERDICT_FAILED && answer.verdict != VERDICT_GOOD)
         return rdpmc_fail(error, VERDICT_FAILED,
                           "the program under perf did not finish its kernel");
     return verdict;
+}
+
+static uint32_t remedies(const struct job *job)
+{
+    (void)job;
+    return perf < 0 ? REMEDY_PERF : 0;
 }
 
 static const struct method perf_stat = {
@@ -163,6 +172,7 @@ static const struct method perf_stat = {
     .open = open_perf,
     .close = close_perf,
     .measure = measure,
+    .remedies = remedies,
     .other_process = true,
 };
 REGISTER_METHOD(perf_stat);
@@ -172,6 +182,7 @@ static const struct method perf_stat_region = {
     .open = open_for_region,
     .close = close_perf,
     .measure = measure,
+    .remedies = remedies,
     .other_process = true,
 };
 REGISTER_METHOD(perf_stat_region);

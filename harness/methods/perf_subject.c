@@ -10,6 +10,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#define LAST_SYSCALLS 2 /* the answer, and the exit */
+
 ALWAYS_INLINE enum verdict whole(const struct workload *workload, enum kernel_id id,
                                  uint32_t copies, int64_t *counts)
 {
@@ -58,14 +60,21 @@ int main(int argc, char **argv)
         workload_create(&workload, task.kernel, task.bytes, &task.l1d, argv[1], &error))
         return 1;
 
-    const struct trial trial = {.workload = &workload, .copies = task.copies};
+    struct subject_answer answer = {.syscalls = SYSCALLS_UNKNOWN};
+    const struct trial trial = {.workload = &workload,
+                                .copies = task.copies,
+                                .syscalls =
+                                    task.counts_syscalls && task.region ? &answer.syscalls : NULL};
     char *shift = alloca(task.stack_shift + 1);
     IN_REGISTER(shift);
     if (task.marked)
         prctl(VPMU_PRCTL_BLAME, 1, 0, 0, 0);
-
-    const uint8_t verdict = run_window(task.region ? region_table : whole_table, &trial, NULL);
+    answer.verdict = run_window(task.region ? region_table : whole_table, &trial, NULL);
     if (task.marked)
         prctl(VPMU_PRCTL_BLAME, 0, 0, 0, 0);
-    return !wire_send(SUBJECT_SOCKET, &verdict, sizeof verdict);
+    if (task.counts_syscalls && !task.region) {
+        answer.syscalls = syscall_count_since_exec();
+        answer.syscalls += answer.syscalls == SYSCALLS_UNKNOWN ? 0 : LAST_SYSCALLS;
+    }
+    return !wire_send(SUBJECT_SOCKET, &answer, sizeof answer);
 }

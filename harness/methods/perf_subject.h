@@ -4,7 +4,7 @@
 
 #include "machine/cache.h"
 
-/* The subject's descriptors. It gets a task on the socket, and answers with one byte when done. */
+/* The subject's descriptors. It gets a task on the socket, and answers there when done. */
 enum {
     SUBJECT_SOCKET = 3,
     SUBJECT_CONTROL, /* perf's end of --control */
@@ -17,6 +17,11 @@ struct subject_task {
     struct cache l1d;
     bool region;
     bool marked; /* for blame; without marks the whole process is traced */
+    bool counts_syscalls;
+};
+
+struct subject_answer {
+    uint32_t verdict, syscalls;
 };
 
 #endif

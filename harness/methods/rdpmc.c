@@ -25,6 +25,7 @@ static const struct method rdpmc = {
     .open = open_group,
     .close = close_group,
     .measure = reader_measure,
+    .remedies = job_group_remedies,
     .call = reader_call,
     .reopens = true,
 };

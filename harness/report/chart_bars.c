@@ -7,10 +7,11 @@
 
 #define BAR_THICKNESS 0.72
 
-static void write_bar_total(struct script *script, double total, double end, double y)
+static void write_bar_total(struct script *script, double total, bool lower_bound, double end,
+                            double y)
 {
-    fprintf(script->stream, "set label '%s' at %.15g,%.15g offset 0.5,0 front font ',12'\n",
-            text_number(script->chart->arena, total), end, y);
+    fprintf(script->stream, "set label '%s%s' at %.15g,%.15g offset 0.5,0 front font ',12'\n",
+            lower_bound ? "at least " : "", text_number(script->chart->arena, total), end, y);
 }
 
 /* What the series before `series` put into a category: to the left of zero, and to the right. */
@@ -30,6 +31,16 @@ static struct range stack_below(const struct chart *chart, size_t series, size_t
         }
     }
     return stack;
+}
+
+static bool is_lower_bound(const struct chart *chart, size_t category)
+{
+    for (const struct series *series = chart->series; series < chart->series + chart->series_count;
+         series++)
+        for (size_t i = 0; i < series->point_count; i++)
+            if (series->points[i].x == (double)category && series->points[i].lower_bound)
+                return true;
+    return false;
 }
 
 static void write_bar_data(struct script *script, size_t index, struct range *range)
@@ -54,7 +65,7 @@ static void write_bar_data(struct script *script, size_t index, struct range *ra
     }
     fputs("END\n", script->stream);
     for (size_t i = 0; !stacked && i < series->point_count; i++)
-        write_bar_total(script, series->points[i].y,
+        write_bar_total(script, series->points[i].y, series->points[i].lower_bound,
                         fmax(chart_place(chart, series->points[i].y), 0),
                         series->points[i].x + shift + thickness / 2);
 }
@@ -80,8 +91,8 @@ static void write_categories(struct script *script)
             fprintf(script->stream,
                     "set label 'unavailable' at 0,%zu offset 0.5,0 textcolor '#6b7585'\n", i);
         else if (chart->kind == CHART_STACKED_BARS)
-            write_bar_total(script, stack.low + stack.high, chart_place(chart, stack.high),
-                            (double)i);
+            write_bar_total(script, stack.low + stack.high, is_lower_bound(chart, i),
+                            chart_place(chart, stack.high), (double)i);
     }
 }
 
@@ -90,16 +101,19 @@ void script_bars(struct script *script)
     const struct chart *chart = script->chart;
     const size_t pitch = chart->kind == CHART_STACKED_BARS ? 26 : 8 + 18 * chart->series_count;
     struct range range = {0, 1};
+    bool has_bounds = false;
     size_t widest = 0;
 
-    for (size_t i = 0; i < chart->category_count; i++)
+    for (size_t i = 0; i < chart->category_count; i++) {
         widest = MAX(widest, text_width(chart->categories[i]));
+        has_bounds |= is_lower_bound(chart, i);
+    }
     script_frame(script, pitch * chart->category_count + 6,
                  24 + CHARACTER_PIXELS * MIN(widest, NAME_WIDTH));
     for (size_t i = 0; i < chart->series_count; i++)
         write_bar_data(script, i, &range);
     write_categories(script);
-    range.high += 0.12 * (range.high - range.low); /* room for the totals */
+    range.high += (has_bounds ? 0.25 : 0.12) * (range.high - range.low); /* room for the totals */
     script_value_axis(script, 'x', range);
     fputs("set grid xtics linestyle 99\nset style fill solid noborder\n", script->stream);
     for (size_t i = 0; i < chart->series_count; i++)

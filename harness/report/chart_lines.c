@@ -25,7 +25,7 @@ static void write_data(struct script *script, size_t index, struct range *x, str
     for (const struct point *point = series->points; point < series->points + series->point_count;
          point++) {
         const struct point placed = {chart->x_is_size ? log2(fmax(point->x, 1)) : point->x,
-                                     chart_place(chart, point->y)};
+                                     chart_place(chart, point->y), point->lower_bound};
 
         range_widen(x, placed.x);
         range_widen(y, placed.y);

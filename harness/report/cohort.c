@@ -211,9 +211,10 @@ size_t cohorts_form(struct cohort **cohorts, struct arena *arena, const struct d
         if (!digest->path)
             continue;
 
-        const size_t place = names_add(
-            &kinds, arena,
-            arena_printf(arena, "%d %s %s", digest->simulated, digest->source, digest->title));
+        const size_t place =
+            names_add(&kinds, arena,
+                      arena_printf(arena, "%d %d %s %s", digest->simulated, digest->emulated,
+                                   digest->source, digest->title));
         if (arena->failed)
             break;
 

@@ -60,6 +60,7 @@ void digest_start(struct digest *digest, const json_t *document, const char *pat
     digest->title = arena_printf(arena, "%s", title);
     digest->source = arena_printf(arena, "%s", document_source(document, NULL));
     digest->simulated = document_is_simulated(document, NULL);
+    digest->emulated = document_is_emulated(document, NULL);
 
     for (size_t i = 0; i < sizeof setup_fields / sizeof *setup_fields; i++) {
         const json_t *object = json_object_get(document, setup_fields[i].object);

@@ -20,6 +20,7 @@ struct figure {
     const char *text;  /* instead of a number, or NULL */
     bool is_command;   /* the text must stay on one line */
     double number;     /* NAN without a text: unavailable */
+    bool lower_bound;
     const char *reason;
     double margin;     /* of its confidence interval */
     double negligible; /* a difference this small is not worth a mention */
@@ -32,7 +33,7 @@ struct digest {
 
     /* Only digests that agree in these are compared. */
     const char *title, *source;
-    bool simulated;
+    bool simulated, emulated;
 
     struct figure *figures;
     size_t figure_count;

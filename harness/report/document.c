@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "machine/hypervisor.h"
 #include "text.h"
 
 const char *field_text(const json_t *object, const char *key)
@@ -102,4 +103,27 @@ bool document_is_simulated(const json_t *document, const json_t *row)
     /* "hardware" is simulated too when the whole program ran on the virtual PMU. */
     return field_flag(document, "simulated") &&
            (strcmp(source, "clock") != 0 || field_equals(document, "source", "clock"));
+}
+
+/* A file without the field still names its hypervisor. */
+bool document_is_emulated(const json_t *document, const json_t *row)
+{
+    return !document_is_simulated(document, row) &&
+           (field_flag(row, "emulated") || field_flag(document, "emulated") ||
+            field_equals(json_object_get(document, "host"), "hypervisor", EMULATOR_SIGNATURE));
+}
+
+bool row_is_bounded(const json_t *row, const char *key)
+{
+    /* Not those by two-copies, in which that share cancels. */
+    static const char *const keys[] = {
+        "m0",  "m1",    "m2",  "overhead", "pollution",     "error_raw", "error_empty",
+        "raw", "empty", "hit", "miss",     "error_percent", "count"};
+    char own_flag[64];
+
+    for (size_t i = 0; field_flag(row, "lower_bound") && i < sizeof keys / sizeof *keys; i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    snprintf(own_flag, sizeof own_flag, "%s_lower_bound", key);
+    return field_flag(row, own_flag);
 }

@@ -32,4 +32,10 @@ bool document_is_simulated(const json_t *document, const json_t *row);
 
 bool source_is_known(const char *source);
 
+/* Measured under an emulator's kernel and PMU, or by its clock. */
+bool document_is_emulated(const json_t *document, const json_t *row);
+
+/* Whether the row's figure under `key` lacks the share of the system calls in its window. */
+bool row_is_bounded(const json_t *row, const char *key);
+
 #endif

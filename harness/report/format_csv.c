@@ -102,7 +102,11 @@ static bool fill_cells(struct sheet *sheet, const json_t *document, json_t *fiel
 
         write_origin(stream, document, row, file);
         json_object_foreach (fields, key, unused) {
-            write_value(stream, json_object_get(row, strcmp(key, source_line) ? key : "source"));
+            if (strcmp(key, "emulated") == 0)
+                fputs(document_is_emulated(document, row) ? "true" : "false", stream);
+            else
+                write_value(stream,
+                            json_object_get(row, strcmp(key, source_line) ? key : "source"));
             fputc('\0', stream);
         }
     }
@@ -123,6 +127,8 @@ bool sheet_fill(struct sheet *sheet, const json_t *document, const char *file)
     };
     if (strcmp(document_command(document), "blame") == 0)
         complete &= json_object_set_new(fields, source_line, json_null()) == 0;
+    if (document_is_emulated(document, NULL) || json_object_get(document, "emulated"))
+        complete &= json_object_set_new(fields, "emulated", json_null()) == 0;
     json_object_foreach (sheet->columns, key, unused)
         json_object_del(fields, key);
     complete = complete && json_object_update(sheet->columns, fields) == 0 &&

@@ -27,6 +27,7 @@ static const char *row_key(const struct grid *grid, const char *method, const ch
 
 void grid_init(struct grid *grid, struct arena *arena, const json_t *document)
 {
+    struct names bounded = {0};
     size_t i;
     json_t *item;
 
@@ -37,16 +38,23 @@ void grid_init(struct grid *grid, struct arena *arena, const json_t *document)
         .by_key = json_object(),
         .descriptions = json_object(),
     };
+    json_array_foreach (grid->rows, i, item)
+        if (field_flag(item, "lower_bound"))
+            names_add(&bounded, arena, field_text(item, "method"));
     json_array_foreach (grid->rows, i, item) {
         const char *method = field_text(item, "method"), *kernel = field_text(item, "kernel");
         const char *event = field_text(item, "event");
 
-        names_add(&grid->methods, arena, method);
+        if (names_find(&bounded, method) == NAME_ABSENT)
+            names_add(&grid->methods, arena, method);
         names_add(&grid->kernels, arena, kernel);
         names_add(&grid->events, arena, event);
         arena->failed |=
             json_object_set_nocheck(grid->by_key, row_key(grid, method, kernel, event), item) != 0;
     }
+    for (i = 0; i < bounded.count; i++)
+        names_add(&grid->methods, arena, bounded.items[i]);
+    names_free(&bounded);
     json_array_foreach (json_object_get(document, "events"), i, item)
         arena->failed |=
             json_object_set_nocheck(grid->descriptions, field_text(item, "name"), item) != 0;
@@ -118,6 +126,10 @@ void grid_add_figure(struct grid *grid, struct table *table, const json_t *row, 
         mark = arena_printf(grid->arena, " +-%s", text_number(grid->arena, ceil(margin)));
         grid->shows_interval = true;
     }
+    if (row_is_bounded(row, field)) {
+        mark = arena_join(grid->arena, mark, "", MARK_LOWER_BOUND);
+        grid->shows_bound = true;
+    }
     if (number != 0 && is_within_noise(row, field)) {
         mark = arena_join(grid->arena, mark, "", MARK_NOISE);
         grid->shows_noise = true;
@@ -133,6 +145,8 @@ void grid_draw_marks(const struct grid *grid, struct page *page)
 {
     if (grid->shows_interval)
         page_add(page, BLOCK_ITEM, "+-N: the 95%% confidence interval reaches N from the figure.");
+    if (grid->shows_bound)
+        page_add(page, BLOCK_ITEM, LOWER_BOUND_LEGEND);
     if (grid->shows_noise)
         page_add(page, BLOCK_ITEM, MARK_NOISE ": within the noise; its 95%% interval holds 0.");
     if (grid->shows_locked)
@@ -241,6 +255,7 @@ void grid_digest(const struct grid *grid, struct digest *digest, bool swept)
                        .topic = "error of a plain read",
                        .label = label,
                        .number = error,
+                       .lower_bound = row_is_bounded(row, "error_raw"),
                        .reason = field_text(row, "reason"),
                        .margin = interval_margin(interval, error),
                        /* An error is a small difference of large counts, and has their noise. */

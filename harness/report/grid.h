@@ -17,12 +17,13 @@ extern const char *const grid_name_fields[], *const grid_number_fields[];
 struct grid {
     struct arena *arena;
     const json_t *document, *rows;
-    struct names methods, kernels, events;
+    struct names methods; /* those with complete figures first, then those with lower bounds */
+    struct names kernels, events;
     json_t *by_key;       /* rows, by their three names */
     json_t *descriptions; /* the document's "events", by name */
 
     /* What the tables have shown so far, and the legend must therefore explain. */
-    bool shows_interval, shows_noise, shows_locked, shows_missing;
+    bool shows_interval, shows_noise, shows_locked, shows_missing, shows_bound;
 };
 
 void grid_init(struct grid *grid, struct arena *arena, const json_t *document);

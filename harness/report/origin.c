@@ -12,10 +12,14 @@ const struct library origin_libraries[] = {
     {"valgrind", "Valgrind"},     {NULL, NULL},
 };
 
-const char *origin_label(const char *source, bool simulated)
+const char *origin_label(const json_t *document, const json_t *row)
 {
-    if (simulated)
+    const char *source = document_source(document, row);
+
+    if (document_is_simulated(document, row))
         return "simulated on the virtual PMU";
+    if (*source && document_is_emulated(document, row))
+        return strcmp(source, "clock") == 0 ? "emulated CPU, by its clock" : "emulated counters";
     if (strcmp(source, "hardware") == 0)
         return "hardware counters";
     return strcmp(source, "clock") == 0 ? "real CPU, by the clock" : "";
@@ -48,6 +52,11 @@ static void draw_source(struct page *page, const json_t *document)
                  *source ? source : "virtual",
                  !*source || strcmp(source, "virtual") == 0 ? " PMU"
                                                             : ", but inside the virtual PMU");
+    else if (document_is_emulated(document, NULL))
+        page_add(page, BLOCK_SOURCE,
+                 "Source: %s, but emulated by QEMU. The kernel's code runs; there are no "
+                 "prefetchers, speculation or real cycles.",
+                 source);
     else if (strcmp(source, "hardware") == 0)
         page_add(page, BLOCK_SOURCE, "Source: hardware, the CPU's own counters.");
     else if (strcmp(source, "clock") == 0)
@@ -78,13 +87,29 @@ static void draw_host(struct page *page, const json_t *document)
         line = arena_join(arena, line, ", ", real[i]);
     page_add(page, BLOCK_SOURCE, "%s", after(arena, "Host: ", line));
     page_add(page, BLOCK_SOURCE, "%s",
-             after(arena, simulated ? "Simulated core: " : "Core: ", core));
+             after(arena,
+                   simulated                              ? "Simulated core: "
+                   : document_is_emulated(document, NULL) ? "Emulated core: "
+                                                          : "Core: ",
+                   core));
 }
 
 static void draw_list(struct page *page, enum block_kind kind, const json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++)
         page_add(page, kind, "%s", value_text(&page->arena, json_array_get(list, i)));
+}
+
+static void draw_remedy(struct page *page, const json_t *remedy)
+{
+    const json_t *methods = json_object_get(remedy, "methods");
+
+    if (!*field_text(remedy, "command"))
+        return;
+    page_add(page, BLOCK_TEXT,
+             "Could not run: %s. This brings %s back:", value_text(&page->arena, methods),
+             json_array_size(methods) == 1 ? "it" : "them");
+    page_add(page, BLOCK_COMMAND, "%s", field_text(remedy, "command"));
 }
 
 void origin_draw_head(struct page *page, const json_t *document, enum block_kind kind,
@@ -94,29 +119,17 @@ void origin_draw_head(struct page *page, const json_t *document, enum block_kind
     /* Doctor's checks are of the real machine. Its one count names its own source. */
     const bool is_checkup = field_equals(document, "command", "doctor");
 
-    page->source = origin_label(document_source(document, NULL), simulated);
-    if (*page->source && !is_checkup) {
+    page->source = origin_label(document, NULL);
+    if (*page->source && !is_checkup)
         page_add(page, kind, "%s (%s)", title, simulated ? "simulated" : page->source);
-        draw_source(page, document);
-    } else {
+    else
         page_add(page, kind, "%s", title);
-    }
+    draw_remedy(page, json_object_get(document, "remedy"));
+    if (*page->source && !is_checkup)
+        draw_source(page, document);
     if (*page->source)
         draw_host(page, document);
     draw_list(page, BLOCK_WARNING, json_object_get(document, "warnings"));
-}
-
-static const char *shell_word(struct arena *arena, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+=.,:/%@";
-    const char *quoted = "";
-
-    if (*word && !word[strspn(word, plain)])
-        return word;
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
-        quoted = arena_printf(arena, "%s%.*s'\\''", quoted, (int)(quote - word), word);
-    return arena_printf(arena, "'%s%s'", quoted, word);
 }
 
 static void draw_repeat(struct page *page, const json_t *document)
@@ -129,7 +142,8 @@ static void draw_repeat(struct page *page, const json_t *document)
     for (size_t i = 0; i < json_array_size(arguments); i++) {
         const char *word = value_text(arena, json_array_get(arguments, i));
 
-        command = arena_join(arena, command, " ", shell_word(arena, i ? word : basename(word)));
+        command =
+            arena_join(arena, command, " ", text_shell_word(arena, i ? word : basename(word)));
     }
     for (const struct library *library = origin_libraries; library->key; library++)
         libraries = arena_join(arena, libraries, ", ",

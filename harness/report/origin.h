@@ -14,13 +14,13 @@ struct library {
 /* Ends with a NULL key. */
 extern const struct library origin_libraries[];
 
-/* A few words for a title or a chart; "" without a source. */
-const char *origin_label(const char *source, bool simulated);
+/* A few words for a title or a chart, on the document or one of its rows; "" without a source. */
+const char *origin_label(const json_t *document, const json_t *row);
 
 /* "32K 8-way", or "". */
 const char *origin_l1d(struct arena *arena, const json_t *host);
 
-/* The title (a BLOCK_TITLE or BLOCK_SECTION), the source, the host and the warnings. */
+/* The title (a BLOCK_TITLE or BLOCK_SECTION), the remedy, the source, the host and the warnings. */
 void origin_draw_head(struct page *page, const json_t *document, enum block_kind kind,
                       const char *title);
 

@@ -162,7 +162,7 @@ static void start_series(struct chart *chart)
     chart->next_series = NULL;
 }
 
-void chart_add_point(struct chart *chart, double x, double y)
+void chart_add_point(struct chart *chart, double x, double y, bool lower_bound)
 {
     if (!isfinite(x) || !isfinite(y))
         return;
@@ -176,7 +176,7 @@ void chart_add_point(struct chart *chart, double x, double y)
         arena_grow(chart->arena, series->points, series->point_count, sizeof *points);
     if (!points)
         return;
-    points[series->point_count++] = (struct point){x, y};
+    points[series->point_count++] = (struct point){x, y, lower_bound};
     series->points = points;
 }
 

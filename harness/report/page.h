@@ -17,6 +17,12 @@ struct column {
     const char *group; /* a title above neighbours that share it */
 };
 
+/* Follows a figure that is only a lower bound, in tables and in charts. */
+#define MARK_LOWER_BOUND "+"
+#define LOWER_BOUND_LEGEND                                                                         \
+    MARK_LOWER_BOUND ": at least this. The window holds system calls, and the virtual PMU cannot " \
+                     "see what the kernel's code adds and evicts."
+
 struct cell {
     const char *text;
     const char *mark; /* follows a number: its interval, or a sign from the legend */
@@ -41,6 +47,7 @@ enum chart_kind {
 
 struct point {
     double x, y;
+    bool lower_bound;
 };
 
 struct series {
@@ -118,7 +125,7 @@ void chart_add_category(struct chart *chart, const char *name);
 /* A series that gets no point is left out. */
 void chart_add_series(struct chart *chart, const char *name);
 /* To the newest series. What was not measured, NAN, is left out. */
-void chart_add_point(struct chart *chart, double x, double y);
+void chart_add_point(struct chart *chart, double x, double y, bool lower_bound);
 bool chart_is_empty(const struct chart *chart);
 
 #endif

@@ -112,7 +112,8 @@ static const char *subject(const struct summary *summary)
                         size > 0 ? text_size(arena, size) : "");
 }
 
-/* The rows whose field lies nearest to zero and farthest from it; NULL if none has it. */
+/* The rows whose field lies nearest to zero and farthest from it; NULL if none has it. A lower
+ * bound is the nearest only among its like. */
 struct extremes {
     const json_t *least, *most;
 };
@@ -127,12 +128,23 @@ static struct extremes find_extremes(const struct summary *summary, const char *
 
         if (isnan(size))
             continue;
-        if (!found.least || size < fabs(row_number(found.least, field)))
+        if (!found.least ||
+            (size < fabs(row_number(found.least, field)) &&
+             field_flag(row, "lower_bound") == field_flag(found.least, "lower_bound")) ||
+            (!field_flag(row, "lower_bound") && field_flag(found.least, "lower_bound")))
             found.least = row;
         if (!found.most || size > fabs(row_number(found.most, field)))
             found.most = row;
     }
     return found;
+}
+
+static const char *figure_text(const struct summary *summary, const json_t *row, const char *field)
+{
+    struct arena *arena = summary->grid->arena;
+
+    return arena_join(arena, row_is_bounded(row, field) ? "at least" : "", " ",
+                      text_number(arena, row_number(row, field)));
 }
 
 /* "0 (rdpmc) to 551 (likwid)" */
@@ -144,12 +156,11 @@ static const char *spread(const struct summary *summary, const char *field)
     if (!found.least)
         return "an unknown amount";
 
-    const char *least = text_number(arena, row_number(found.least, field));
+    const char *least = figure_text(summary, found.least, field);
     if (found.least == found.most)
         return least;
     return arena_printf(arena, "%s (%s) to %s (%s)", least, field_text(found.least, "method"),
-                        text_number(arena, row_number(found.most, field)),
-                        field_text(found.most, "method"));
+                        figure_text(summary, found.most, field), field_text(found.most, "method"));
 }
 
 /* "up to 551 (likwid)" */
@@ -159,11 +170,12 @@ static const char *remainder_of(const struct summary *summary, const char *field
     const struct extremes found = find_extremes(summary, field);
     const double most = fabs(row_number(found.most, field));
 
-    if (most == 0)
+    if (most == 0 && !row_is_bounded(found.most, field))
         return "none";
     if (found.least == found.most)
         return spread(summary, field);
-    return arena_printf(arena, "up to %s (%s)", text_number(arena, most),
+    return arena_printf(arena, "up to %s%s (%s)", text_number(arena, most),
+                        row_is_bounded(found.most, field) ? " or more" : "",
                         field_text(found.most, "method"));
 }
 
@@ -191,8 +203,11 @@ static void add_series(struct chart *chart, const struct summary *summary, const
                        const char *event, const char *field)
 {
     chart_add_series(chart, name);
-    for (size_t i = 0; i < summary->grid->methods.count; i++)
-        chart_add_point(chart, (double)i, row_number(summary_row(summary, i, event), field));
+    for (size_t i = 0; i < summary->grid->methods.count; i++) {
+        const json_t *row = summary_row(summary, i, event);
+
+        chart_add_point(chart, (double)i, row_number(row, field), row_is_bounded(row, field));
+    }
 }
 
 static struct chart *add_bars(struct page *page, const struct summary *summary, const char *title,
@@ -239,10 +254,31 @@ static size_t events_read_with(const struct summary *summary)
     return count;
 }
 
+/* "perf-read 2, msr 8" */
+static const char *list_syscalls(const struct summary *summary)
+{
+    struct arena *arena = summary->grid->arena;
+    const char *list = "";
+
+    for (size_t i = 0; i < summary->grid->methods.count; i++) {
+        const double calls = row_number(summary_row(summary, i, summary->event), "syscalls");
+
+        if (calls > 0)
+            list = arena_join(
+                arena, list, ", ",
+                arena_join(arena, summary->grid->methods.items[i], " ", text_number(arena, calls)));
+    }
+    return list;
+}
+
 static void draw_caveats(struct page *page, const struct summary *summary)
 {
     const json_t *document = summary->grid->document;
     const size_t together = events_read_with(summary);
+    const char *syscalls = list_syscalls(summary);
+    const char *timings = json_object_get(document, "timing")
+                              ? ": see the real timings at the end"
+                              : "; the command timing shows the real cost";
 
     if (!summary->is_usual)
         page_add(page, BLOCK_ITEM,
@@ -256,11 +292,16 @@ static void draw_caveats(struct page *page, const struct summary *summary)
     if (together > 1)
         page_add(page, BLOCK_ITEM, "Each window read %zu events together; fewer cost less.",
                  together);
-    if (document_is_simulated(document, NULL))
+    if (*syscalls)
+        page_add(page, BLOCK_ITEM, "System calls in a window: %s.", syscalls);
+    if (summary->grid->shows_bound)
         page_add(page, BLOCK_ITEM,
-                 "A method that makes system calls looks cheaper here than it is%s.",
-                 json_object_get(document, "timing") ? ": see the real timings at the end"
-                                                     : "; the command timing shows the real cost");
+                 LOWER_BOUND_LEGEND " Do not rank such a figure against the others%s.", timings);
+    /* A file without the field does not say which methods make any. */
+    else if (document_is_simulated(document, NULL) &&
+             !json_object_get(summary->example, "syscalls"))
+        page_add(page, BLOCK_ITEM,
+                 "A method that makes system calls looks cheaper here than it is%s.", timings);
 }
 
 void summary_draw(struct page *page, struct grid *grid)
@@ -313,6 +354,7 @@ void summary_digest(struct digest *digest, const struct grid *grid)
                                    .topic = topic,
                                    .label = arena_printf(arena, "%s", grid->methods.items[i]),
                                    .number = number,
+                                   .lower_bound = row_is_bounded(row, column->field),
                                    .reason = field_text(row, "reason"),
                                    .margin = interval_margin(interval, number),
                                    .negligible = NEGLIGIBLE_COUNT,

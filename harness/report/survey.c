@@ -25,9 +25,11 @@ static const char *describe(struct arena *arena, const struct cohort *cohort,
     const char *usual = lineup->usual ? lineup->usual : STATE_MEASURED;
 
     if (strcmp(value, STATE_MEASURED) == 0)
-        value = text_number(arena, figure->number);
+        value = arena_join(arena, figure->lower_bound ? "at least" : "", " ",
+                           text_number(arena, figure->number));
     if (strcmp(usual, STATE_MEASURED) == 0)
-        usual = text_number(arena, centre);
+        usual = arena_join(arena, lineup->first->lower_bound ? "at least" : "", " ",
+                           text_number(arena, centre));
     if (figure->reason)
         value = arena_printf(arena, "%s (%s)", value, figure->reason);
     if (figure->role == FIGURE_SETUP)
@@ -81,7 +83,9 @@ static const char *conclude(struct arena *arena, const struct cohort *cohort,
                             const struct names *odd)
 {
     const struct digest *first = cohort->runs[0];
-    const char *source = first->simulated ? "simulated" : first->source;
+    const char *source = first->simulated  ? "simulated"
+                         : first->emulated ? "emulated"
+                                           : first->source;
     const char *verdict;
 
     if (cohort->run_count == 1)
@@ -111,12 +115,13 @@ static const char *add_verdicts(struct survey *survey, const struct cohort *coho
         const struct verdict verdict = judge_run(arena, cohort, i);
         const bool is_odd = verdict.odd_figures > 0 || *verdict.setup;
         json_t *row = json_pack(
-            "{ss ss so so so sb sb sI so}", "run", cohort->names[i], "file",
+            "{ss ss so so so sb sb sI so sb}", "run", cohort->names[i], "file",
             text_clean(arena, run->path), "host", text_or_null(run->host), "rank",
             fabs(run->rank) < INT32_MAX ? json_integer((json_int_t)run->rank) : json_null(),
             "source", text_or_null(run->source), "simulated", run->simulated, "odd", is_odd,
             "odd_figures", (json_int_t)verdict.odd_figures, "difference",
-            text_or_null(arena_join(arena, verdict.example, "; ", verdict.setup)));
+            text_or_null(arena_join(arena, verdict.example, "; ", verdict.setup)), "emulated",
+            run->emulated);
 
         if (is_odd) {
             names_add(&odd, arena, cohort->names[i]);

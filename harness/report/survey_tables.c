@@ -54,6 +54,13 @@ static json_t *number_or_null(double number)
                                                           : json_real(number);
 }
 
+static void mark_lower_bound(struct survey *survey, json_t *row, const char *key)
+{
+    survey_check(
+        survey,
+        json_object_set_new(row, arena_printf(&survey->arena, "%s_lower_bound", key), json_true()));
+}
+
 static const char *run_key(struct survey *survey, size_t run)
 {
     return arena_printf(&survey->arena, "run_%zu", run + 1);
@@ -89,6 +96,8 @@ static json_t *side_row(struct survey *survey, const struct cohort *cohort,
                              row, arena_printf(&survey->arena, "%s_ci", key),
                              json_pack("[oo]", number_or_null(figure->number - figure->margin),
                                        number_or_null(figure->number + figure->margin))));
+        if (figure->lower_bound)
+            mark_lower_bound(survey, row, key);
         if (figure->reason && with_reason)
             survey_check(survey, json_object_set_new(row, "reason", json_string(figure->reason)));
     }
@@ -230,6 +239,8 @@ static void add_topic_ranges(struct survey *survey, const struct cohort *cohort,
             for (size_t c = 0; c < sizeof numbers / sizeof *numbers; c++)
                 survey_check(survey, json_object_set_new(row, number_columns[c],
                                                          number_or_null(numbers[c])));
+            for (size_t c = 1; lineup->first->lower_bound && c <= 3; c++) /* the three figures */
+                mark_lower_bound(survey, row, number_columns[c]);
         }
         survey_check(survey, json_array_append_new(rows, row));
         has_numbers |= lineup->measured > 0;
@@ -275,8 +286,9 @@ void survey_add_cohort(struct survey *survey, const struct cohort *cohort)
 
     const char *title = arena_printf(&survey->arena, "%zu run%s: %s", cohort->run_count,
                                      text_plural(cohort->run_count), first->title);
-    survey_check(survey, json_object_set_new(json_array_get(survey->tables, start), "section",
-                                             json_pack("{ss ss? sb}", "title", title, "source",
-                                                       *first->source ? first->source : NULL,
-                                                       "simulated", first->simulated)));
+    survey_check(survey,
+                 json_object_set_new(json_array_get(survey->tables, start), "section",
+                                     json_pack("{ss ss? sb sb}", "title", title, "source",
+                                               *first->source ? first->source : NULL, "simulated",
+                                               first->simulated, "emulated", first->emulated)));
 }

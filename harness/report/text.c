@@ -159,3 +159,16 @@ const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+const char *text_shell_word(struct arena *arena, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+=.,:/%@";
+    const char *quoted = "";
+
+    if (*word && !word[strspn(word, plain)])
+        return word;
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+        quoted = arena_printf(arena, "%s%.*s'\\''", quoted, (int)(quote - word), word);
+    return arena_printf(arena, "'%s%s'", quoted, word);
+}

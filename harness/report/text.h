@@ -34,4 +34,7 @@ const char *text_size(struct arena *arena, double bytes);
 /* "s", unless there is one. */
 const char *text_plural(size_t count);
 
+/* Quoted, if a shell would not take it as it is. */
+const char *text_shell_word(struct arena *arena, const char *word);
+
 #endif

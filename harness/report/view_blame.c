@@ -88,7 +88,7 @@ static void draw_chart(struct page *page, const json_t *rows, const char *title,
         const json_t *row = json_array_get(rows, i);
 
         chart_add_category(chart, function_of(&page->arena, row));
-        chart_add_point(chart, (double)i, field_number(row, key));
+        chart_add_point(chart, (double)i, field_number(row, key), false);
     }
     if (count > MOST_BARS)
         chart->title =

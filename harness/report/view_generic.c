@@ -83,7 +83,9 @@ static double margin_of(struct arena *arena, const json_t *row, const char *key)
 static const char *source_text(struct arena *arena, const json_t *document, const json_t *row)
 {
     return arena_join(arena, document_source(document, row), " ",
-                      document_is_simulated(document, row) ? "(simulated)" : "");
+                      document_is_simulated(document, row)  ? "(simulated)"
+                      : document_is_emulated(document, row) ? "(emulated)"
+                                                            : "");
 }
 
 static void add_value(struct table *table, const struct layout *layout, const json_t *row,
@@ -97,7 +99,8 @@ static void add_value(struct table *table, const struct layout *layout, const js
     if (kind == COLUMN_NUMBER && (json_is_number(value) || json_is_null(value)))
         table_add_number(table, field_number(row, key),
                          margin > 0 ? arena_printf(arena, " +-%s", text_number(arena, margin))
-                                    : "");
+                         : row_is_bounded(row, key) ? MARK_LOWER_BOUND
+                                                    : "");
     else if (strcmp(key, "source") == 0 && source_is_known(field_text(row, key)))
         table_add_text(table, source_text(arena, layout->document, row));
     else
@@ -164,7 +167,8 @@ static void draw_bars(struct page *page, const struct layout *layout, const char
         json_array_foreach (layout->rows, i, row) {
             const double number = field_number(row, column_key(layout, column));
 
-            chart_add_point(chart, (double)i, number);
+            chart_add_point(chart, (double)i, number,
+                            row_is_bounded(row, column_key(layout, column)));
             least = number >= 1 ? fmin(least, number) : least;
             most = fmax(most, number);
         }
@@ -184,8 +188,7 @@ static void draw_histogram(struct page *page, const json_t *document, const json
     chart->logarithmic = true;
     /* Where the rows have several sources, the document's may not be the histogram's. */
     if (source_is_known(field_text(histogram, "source")))
-        chart->source = origin_label(field_text(histogram, "source"),
-                                     document_is_simulated(document, histogram));
+        chart->source = origin_label(document, histogram);
     else if (mixes_sources(document, json_object_get(document, "results")))
         chart->source = "";
     json_array_foreach (json_object_get(histogram, "series"), i, series) {
@@ -194,13 +197,23 @@ static void draw_histogram(struct page *page, const json_t *document, const json
             double x, count;
 
             if (json_unpack(bin, "[FF]", &x, &count) == 0)
-                chart_add_point(chart, x, count);
+                chart_add_point(chart, x, count, false);
         }
     }
 }
 
+static bool has_lower_bound(const struct layout *layout)
+{
+    for (size_t i = 0; i < json_array_size(layout->rows); i++)
+        for (size_t column = 0; column < json_array_size(layout->columns); column++)
+            if (row_is_bounded(json_array_get(layout->rows, i), column_key(layout, column)))
+                return true;
+    return false;
+}
+
 static void draw(struct page *page, const json_t *document)
 {
+    bool shows_bound = false;
     json_t *entry;
     size_t i;
 
@@ -216,6 +229,10 @@ static void draw(struct page *page, const json_t *document)
         if (json_is_string(json_object_get(entry, "bars")))
             draw_bars(page, &layout, field_text(entry, "bars"));
         draw_table(page, &layout);
+        if (!shows_bound && has_lower_bound(&layout)) {
+            page_add(page, BLOCK_ITEM, LOWER_BOUND_LEGEND);
+            shows_bound = true;
+        }
     }
 }
 
@@ -269,6 +286,7 @@ static void digest_table(struct digest *digest, const struct layout *layout)
                     .text = is_number && !json_is_string(value) ? NULL : value_text(arena, value),
                     .is_command = kind == COLUMN_COMMAND,
                     .number = field_number(row, key),
+                    .lower_bound = row_is_bounded(row, key),
                     .reason = field_text(row, "reason"),
                     .margin = margin_of(arena, row, key),
                     .negligible = 2,

@@ -104,10 +104,15 @@ static void draw_chart(struct page *page, const struct curves *curves)
     chart->x_is_size = axis->is_size;
     chart->logarithmic = true;
     for (size_t m = 0; m < methods->count; m++) {
-        chart_add_series(chart, methods->items[m]);
+        const json_t *const *rows = &curves->rows[m * curves->x_count];
+        bool bounded = false;
+
         for (size_t i = 0; i < curves->x_count; i++)
-            chart_add_point(chart, curves->xs[i],
-                            row_number(curves->rows[m * curves->x_count + i], axis->y));
+            bounded |= row_is_bounded(rows[i], axis->y);
+        chart_add_series(
+            chart, arena_join(&page->arena, methods->items[m], " ", bounded ? "(at least)" : ""));
+        for (size_t i = 0; i < curves->x_count; i++)
+            chart_add_point(chart, curves->xs[i], row_number(rows[i], axis->y), bounded);
     }
 }
 
@@ -178,7 +183,8 @@ static const char *smallest_text(const struct grid *grid, const json_t *entry, c
     size_t i;
 
     if (!isnan(size))
-        return text_size(grid->arena, size);
+        return arena_join(grid->arena, text_size(grid->arena, size), "",
+                          row_is_bounded(entry, way) ? MARK_LOWER_BOUND : "");
     json_array_foreach (grid->rows, i, row)
         if (field_equals(row, "method", field_text(entry, "method")) &&
             field_equals(row, "event", field_text(entry, "event")) &&

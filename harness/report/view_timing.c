@@ -91,7 +91,7 @@ static void draw_chart(struct page *page, const json_t *rows)
     json_array_foreach (rows, i, row) {
         if (field_flag(row, "control") && !field_equals(row, "call", "getppid"))
             continue;
-        chart_add_point(chart, (double)chart->category_count, round(row_number(row, "ns")));
+        chart_add_point(chart, (double)chart->category_count, round(row_number(row, "ns")), false);
         chart_add_category(chart, field_text(row, "call"));
     }
 }

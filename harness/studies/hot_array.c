@@ -32,10 +32,10 @@ static void conclude(json_t *document, const json_t *rows, const struct session 
 
     const double false_misses = number_field(worst, "error_raw"),
                  pollution = number_field(worst, "pollution");
-    study_conclude(document,
-                   "The array of %.0f bytes truly misses %g times, and %s counts %g more.",
-                   number_field(worst, "size"), number_field(worst, "reference"),
-                   text_field(worst, "method"), false_misses);
+    study_conclude(
+        document, "The array of %.0f bytes truly misses %g times, and %s counts %s%g more.",
+        number_field(worst, "size"), number_field(worst, "reference"), text_field(worst, "method"),
+        row_is_lower_bound(worst) ? "at least " : "", false_misses);
     if (false_misses > 0 && pollution > false_misses / 2)
         study_conclude(
             document,

@@ -105,14 +105,16 @@ static void conclude_on_system_calls(json_t *document, const struct session *ses
     if (result.saturated)
         study_conclude(
             document,
-            "On the real CPU, by the clock, even getppid loses the whole L1, so the read before an "
-            "access would itself turn a hit into a miss.");
+            "On the %s CPU, by the clock, even getppid loses the whole L1, so the read before an "
+            "access would itself turn a hit into a miss.",
+            clock_cpu_kind());
     else if (result.has_lines)
         study_conclude(document,
-                       "On the real CPU, by the clock, even getppid loses %.0f of the L1's %llu "
+                       "On the %s CPU, by the clock, even getppid loses %.0f of the L1's %llu "
                        "lines, and any of "
                        "them may be the one that you ask about.",
-                       result.lines.value, (unsigned long long)(l1d->bytes / LINE_BYTES));
+                       clock_cpu_kind(), result.lines.value,
+                       (unsigned long long)(l1d->bytes / LINE_BYTES));
 }
 
 static void conclude(json_t *document, const struct loop *loop, const struct session *session)
@@ -156,8 +158,8 @@ static int tabulate(json_t *document, const struct plan *plan, struct rdpmc_erro
     }
     if (plan->pass_count != 1)
         return rdpmc_fail(error, -ENODEV,
-                          "this study needs four free counters; run 'sudo sysctl "
-                          "kernel.nmi_watchdog=0', or try --source virtual");
+                          "this study needs four general counters at once, and Linux has fewer to "
+                          "give; see the command doctor, or try --source virtual");
     collect(&loop, plan);
     if (loop.by[ACCESS_BY_RDPMC].failure.text[0] && loop.by[ACCESS_BY_MSR].failure.text[0])
         return rdpmc_fail(error, -ENODEV, "nothing could be measured: %s",

@@ -80,6 +80,9 @@ static int take_step(json_t *rows, const struct step *step, const struct session
                            "reason", json_object_get(result, "reason"), "count",
                            json_object_get(result, step->figure), "size",
                            json_object_get(result, "size"), "really", real_event(&plan)));
+        json_object_set_new(
+            row, "lower_bound",
+            json_boolean(row_is_lower_bound(result) && !strcmp(step->figure, "m1")));
         json_decref(measured);
     }
     plan_free(&plan);

@@ -54,8 +54,9 @@ static json_t *judge_method(const json_t *rows, const char *method, json_t *read
     json_t *row =
         error_row(reader, source, number_field(hit, "samples") + number_field(miss, "samples"),
                   histogram_confusion(&hits, &misses, &threshold));
-    json_object_update_new(row, json_pack("{sO sO}", "hit", json_object_get(hit, "m1"), "miss",
-                                          json_object_get(miss, "m1")));
+    json_object_update_new(row, json_pack("{sO sO sO}", "hit", json_object_get(hit, "m1"), "miss",
+                                          json_object_get(miss, "m1"), "lower_bound",
+                                          json_object_get(hit, "lower_bound")));
     return row;
 }
 
@@ -96,8 +97,7 @@ static void time_loads(json_t *document, json_t *table, const struct session *se
         return;
     }
 
-    json_t *chart =
-        study_add_histogram(document, "One load between two rdtsc, on the real CPU", "TSC ticks");
+    json_t *chart = study_add_histogram(document, "One load between two rdtsc", "TSC ticks");
     json_object_set_new(chart, "source", json_string("clock"));
     for (uint32_t level = 0; level < LOAD_LEVELS; level++) {
         study_add_series(chart, names[level], &levels[level]);
@@ -107,10 +107,10 @@ static void time_loads(json_t *document, json_t *table, const struct session *se
                                                    "clock", 2.0 * TIMED_TRIALS, rates[level]));
     }
     study_conclude(document,
-                   "On the real CPU, rdtsc is wrong in %.1f%% of trials between L1 and L2, and in "
+                   "On the %s CPU, rdtsc is wrong in %.1f%% of trials between L1 and L2, and in "
                    "%.1f%% between L1 "
                    "and memory; guessing is wrong in 50%%.",
-                   100 * rates[LOAD_L2], 100 * rates[LOAD_MEMORY]);
+                   clock_cpu_kind(), 100 * rates[LOAD_L2], 100 * rates[LOAD_MEMORY]);
 }
 
 static void conclude(json_t *document, const json_t *table, bool simulated)
@@ -118,10 +118,13 @@ static void conclude(json_t *document, const json_t *table, bool simulated)
     const json_t *best = NULL;
     uint32_t measured = 0, reliable = 0;
     json_t *row;
+    bool has_complete = false;
     size_t i;
 
+    json_array_foreach (table, i, row)
+        has_complete |= row_is_ok(row) && !row_is_lower_bound(row);
     json_array_foreach (table, i, row) {
-        if (!row_is_ok(row))
+        if (!row_is_ok(row) || (row_is_lower_bound(row) && has_complete))
             continue;
         measured++;
         reliable += number_field(row, "error_percent") <= RELIABLE_PERCENT;
@@ -138,10 +141,11 @@ static void conclude(json_t *document, const json_t *table, bool simulated)
                    number_field(best, "hit"), number_field(best, "miss"),
                    number_field(best, "error_percent"));
     if (simulated)
-        study_conclude(document, "These counts are simulated. The virtual PMU runs in order and "
-                                 "sees no kernel code, so the "
-                                 "fences make no difference and system calls look harmless; both "
-                                 "matter only on hardware.");
+        study_conclude(document,
+                       "These counts are simulated. The virtual PMU runs in order and "
+                       "sees no kernel code, so the "
+                       "fences make no difference, and the readers that make system calls "
+                       "are not judged; both matter only on hardware.");
 }
 
 static int run(json_t *document, const struct session *session, struct settings settings,

@@ -55,7 +55,16 @@ static int time_call(const struct job *job, const struct method *method, struct 
     return 0;
 }
 
-static int do_job(const struct job *job, struct rdpmc_error *error)
+static const struct method *method_of(const struct job *job)
+{
+    for (const struct method *const *method = __start_methods; method < __stop_methods; method++) {
+        if (!strcmp((*method)->name, job->method))
+            return *method;
+    }
+    return NULL;
+}
+
+static int do_job(const struct job *job, const struct method *method, struct rdpmc_error *error)
 {
     if (job->kind == JOB_PLACE)
         return place_events(job, error);
@@ -63,12 +72,10 @@ static int do_job(const struct job *job, struct rdpmc_error *error)
         return try_kernel(job, error);
     if (job->kind == JOB_PER_ACCESS)
         return count_each_access(job, error);
-    for (const struct method *const *method = __start_methods; method < __stop_methods; method++) {
-        if (!strcmp((*method)->name, job->method))
-            return job->kind == JOB_TIMING ? time_call(job, *method, error)
-                                           : sample_kernels(job, *method, error);
-    }
-    return rdpmc_fail(error, -ENOENT, "this worker has no method %s", job->method);
+    if (!method)
+        return rdpmc_fail(error, -ENOENT, "this worker has no method %s", job->method);
+    return job->kind == JOB_TIMING ? time_call(job, method, error)
+                                   : sample_kernels(job, method, error);
 }
 
 int main(int argc, char **argv)
@@ -88,8 +95,11 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s is run by pmc-compare\n", argv[0]);
         return 2;
     }
-    if (do_job(&job, &error))
-        worker_send_failure(RECORD_JOB_FAILED, 0, &error);
+
+    const struct method *method = method_of(&job);
+    if (do_job(&job, method, &error))
+        worker_send_failure(RECORD_JOB_FAILED,
+                            method && method->remedies ? method->remedies(&job) : 0, &error);
     else
         worker_send(&(struct record){.kind = RECORD_JOB_DONE});
     _exit(0); /* the libraries' exit handlers have nothing left that we want */

@@ -17,6 +17,9 @@
 #define LOST_MAX 8
 #define BUSY_OPENS_MAX 50
 #define SETTLING_WINDOWS 64
+#define SYSCALL_WINDOWS 3 /* now and then one has a brk more */
+/* Of a window, the time that other tasks may have where they add to the counts. */
+#define FOREIGN_SHARE_MAX 0.001
 #define LAYOUT_BYTES 4096 /* one way of the L1D */
 #define LAYOUT_STEP 16    /* the alignment of the stack and of malloc */
 
@@ -30,7 +33,9 @@ struct series {
 static struct {
     const struct job *job;
     const struct method *method;
-    bool is_open, finished;
+    bool is_open, finished, counts_whole_cpu;
+    pid_t daemon;
+    uint32_t syscalls;
     struct series series[JOB_KERNELS_MAX];
     uint16_t seed[3];
     char *heap_shift;
@@ -68,6 +73,39 @@ static int64_t preemptions(void)
     return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
 }
 
+static double seconds_of(clockid_t clock)
+{
+    struct timespec used = {0};
+
+    clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+static double own_cpu_seconds(void)
+{
+    clockid_t daemon;
+
+    return seconds_of(CLOCK_THREAD_CPUTIME_ID) +
+           (sampler.daemon && clock_getcpuclockid(sampler.daemon, &daemon) == 0 ? seconds_of(daemon)
+                                                                                : 0);
+}
+
+/* For a window that always gives up its CPU: to the method's daemon or, if it is long, to Linux's
+ * own threads. What counts then is how much of the time went to others. */
+static enum verdict measure_whole_cpu(const struct trial *trial, int64_t *counts,
+                                      struct rdpmc_error *error)
+{
+    const int64_t before = preemptions();
+    const double used_before = own_cpu_seconds(), start = clock_seconds();
+    const enum verdict verdict = sampler.method->measure(trial, counts, error);
+    const double elapsed = clock_seconds() - start, used = own_cpu_seconds() - used_before;
+
+    return verdict == VERDICT_GOOD && (sampler.daemon || preemptions() != before) &&
+                   elapsed - used > FOREIGN_SHARE_MAX * elapsed
+               ? VERDICT_DISTURBED
+               : verdict;
+}
+
 /* Another task's turn on the core empties the cache, even where the counts survive it. */
 static __attribute__((noinline)) enum verdict
 measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
@@ -81,10 +119,13 @@ measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *err
     if (marked)
         prctl(VPMU_PRCTL_BLAME, 1, 0, 0, 0);
 
-    const enum verdict verdict = sampler.method->measure(trial, counts, error);
+    const enum verdict verdict = sampler.counts_whole_cpu && (trial->locked || sampler.daemon)
+                                     ? measure_whole_cpu(trial, counts, error)
+                                     : sampler.method->measure(trial, counts, error);
     if (marked)
         prctl(VPMU_PRCTL_BLAME, 0, 0, 0, 0);
-    if (verdict == VERDICT_GOOD && here && !trial->locked && preemptions() != before)
+    if (verdict == VERDICT_GOOD && here && !trial->locked && !sampler.daemon &&
+        preemptions() != before)
         return VERDICT_DISTURBED;
     return verdict;
 }
@@ -105,7 +146,7 @@ static enum verdict measure_undisturbed(struct series *series, const struct tria
 static enum verdict take_repetition(struct series *series, const struct workload *workload,
                                     struct rdpmc_error *error)
 {
-    struct trial trial = {workload, 0, random_shift(), series->locked};
+    struct trial trial = {workload, 0, random_shift(), series->locked, NULL};
     struct sample *sample = &series->samples[series->count];
 
     if (sampler.method->reopens && open_method(error))
@@ -150,6 +191,11 @@ static int take_series(uint32_t item, const struct workload *workload, struct rd
             return rdpmc_fail(error, -EBUSY,
                               "the events kept losing their counters to another user of the PMU");
         if (verdict == VERDICT_DISTURBED) {
+            if (series->locked && sampler.counts_whole_cpu)
+                return rdpmc_fail(error, -EAGAIN,
+                                  "another task ran on CPU %u in every window, and these counters "
+                                  "count the whole CPU; choose an idle one with --cpu",
+                                  sampler.job->cpu);
             if (series->locked)
                 return rdpmc_fail(error, -EAGAIN, "every sample was disturbed");
             /* The locked read has another overhead, so the samples so far cannot be mixed in. */
@@ -199,8 +245,9 @@ static void send_series(uint32_t item)
         }
         worker_send(&record);
     }
-    worker_send(&(struct record){
-        .kind = RECORD_KERNEL_DONE, .item = item, .done = {series->discarded, series->locked}});
+    worker_send(&(struct record){.kind = RECORD_KERNEL_DONE,
+                                 .item = item,
+                                 .done = {series->discarded, sampler.syscalls, series->locked}});
 }
 
 /* Registered before the library's own handler, so it runs after that has written its file. A
@@ -227,6 +274,32 @@ static void settle_heap(void)
         sampler.method->measure(&trial, counts, &ignored);
 }
 
+/* In windows of their own, which are no samples. */
+static uint32_t count_syscalls(void)
+{
+    const uint32_t wanted = sampler.method->other_process ? 1 : SYSCALL_WINDOWS;
+    uint32_t fewest = SYSCALLS_UNKNOWN, windows = 0;
+
+    for (uint32_t attempt = 0; attempt < LOST_MAX && windows < wanted; attempt++) {
+        uint32_t syscalls = SYSCALLS_UNKNOWN;
+        const struct trial trial = {.workload =
+                                        &(struct workload){.id = KERNEL_EMPTY, .bytes = LINE_BYTES},
+                                    .syscalls = &syscalls};
+        int64_t counts[PASS_EVENTS_MAX];
+        struct rdpmc_error ignored;
+        const enum verdict verdict = sampler.method->measure(&trial, counts, &ignored);
+
+        if (verdict == VERDICT_FAILED ||
+            (verdict == VERDICT_LOST && sampler.method->reopens && open_method(&ignored)))
+            break;
+        if (verdict != VERDICT_LOST) {
+            fewest = syscalls < fewest ? syscalls : fewest;
+            windows++;
+        }
+    }
+    return fewest;
+}
+
 int sample_kernels(const struct job *job, const struct method *method, struct rdpmc_error *error)
 {
     sampler.job = job;
@@ -239,6 +312,10 @@ int sample_kernels(const struct job *job, const struct method *method, struct rd
         return status;
     if (!method->other_process)
         settle_heap();
+    sampler.syscalls = job->blame ? SYSCALLS_UNKNOWN : count_syscalls();
+    sampler.counts_whole_cpu =
+        job->events[0].event.kind == RDPMC_EVENT_BARE ||
+        (method->counts_whole_cpu && method->counts_whole_cpu(&sampler.daemon));
     for (uint32_t item = 0; item < job->kernel_count; item++) {
         if (sample_kernel(item, error))
             worker_send_failure(RECORD_ITEM_FAILED, item, error);

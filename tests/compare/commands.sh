@@ -29,7 +29,8 @@ check "explain: four spellings give one encoding, with its registers" one_encodi
 really_counts() {
     local case
     for case in PAPI_L1_DCM:skylake:0x151 PAPI_L1_LDM:skylake:0xe124 PAPI_L2_TCM:skylake:0x4f2e \
-        L1-dcache-load-misses:skylake:0x151 L1-dcache-load-misses:sapphirerapids:0xe124 cache-misses:skylake:0x412e; do
+        L1-dcache-load-misses:skylake:0x151 L1-dcache-load-misses:sapphirerapids:0xe124 cache-misses:skylake:0x412e \
+        L1-dcache-load-misses:lioncove:0xe124 L1D_LOAD_MISS:intel-18-1:0x10d1 LOADS:intel-19-1:0x81d0; do
         IFS=: read -r name core config <<<"$case"
         explain "$name" --cpu-model "$core"
         result '.config == $config and (.finding | contains($config))' --arg config "$config"

@@ -24,7 +24,15 @@ right_answers() {
 check "preempt: right answers, and disturbed samples are discarded" right_answers preempt \
     'all(rows("rdpmc|papi"; ".*"; ".*")[]; .discarded > 0)'
 check "overflow: right answers" right_answers overflow 'row("rdpmc"; ".*"; ".*").discarded > 0'
-check "watchdog: right answers" right_answers watchdog 'all(.events[]; .pass == 1)'
+
+beside_the_watchdog() {
+    methods=${methods/,likwid/} right_answers watchdog 'all(.events[]; .pass == 1)'
+    needs_method likwid
+    grep -q '^LIKWID.*perf_event' versions && return
+    under watchdog 1 run --methods likwid --kernels hot-loads
+    result 'all(.results[]; unavailable) and .remedy == {methods: ["likwid"], command: "sudo sysctl kernel.nmi_watchdog=0"}'
+}
+check "watchdog: right answers, but LIKWID's msr mode would take its counter" beside_the_watchdog
 
 long_window() {
     under preempt,overflow 0 run --methods rdpmc,papi-inline,papi-rdpmc,msr --kernels stream --size 400K --events INSTRUCTIONS,LOADS
@@ -34,20 +42,21 @@ check "a window too long to go undisturbed uses the locked read, and says so" lo
 
 watchdog_passes() {
     under watchdog 0 run --methods rdpmc,papi --kernels hot-loads --events LOADS,STORES,BRANCHES,L1D_LOAD_MISS
-    result '[.events[].pass] == [1, 1, 1, 2] and all(.results[]; .error_two_copies == 0)'
+    result '[.events[].pass] == [1, 1, 1, 1] and all(.results[]; .error_two_copies == 0)'
 }
-check "watchdog: events that no longer fit go into another pass" watchdog_passes
+check "watchdog: it leaves all four general counters" watchdog_passes
 
 deschedule() {
     under deschedule 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; right or unavailable)'
-    result 'any(.results[]; ok and .discarded > 0)'
+    result 'all(rows("rdpmc|papi-rdpmc|papi|papi-accum|perf-read"; ".*"; ".*")[]; right and .discarded > 0)'
 }
-check "deschedule: right answers or unavailable rows" deschedule
+check "deschedule: right answers from the methods that can open again, and no wrong one from the rest" deschedule
 
 no_rdpmc() {
     under no-rdpmc 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; if .method | test("rdpmc|inline") then unavailable and (.reason | test("/rdpmc")) else right end)'
+    result '.remedy.methods == ["rdpmc", "papi-inline", "papi-rdpmc"] and (.remedy.command | test("^echo 1 . sudo tee .*/rdpmc$"))'
     under no-rdpmc 0 doctor --methods rdpmc,perf-read
     result 'any(.results[]; .check == "rdpmc" and .status == "problem" and (.remedy | test("tee .*/rdpmc$")))'
     result '[.methods[].status] == ["not ready", "ready"] and (.methods[0].remedy | test("/rdpmc$"))'
@@ -69,7 +78,7 @@ check "no-pmu: exit 1 with the remedy, and doctor names it" refused no-pmu PMU '
 
 doctor_watchdog() {
     under watchdog 0 doctor --methods rdpmc
-    result 'any(.results[]; .check == "NMI watchdog" and .status == "problem" and (.detail | test("3 of 4"))
+    result 'any(.results[]; .check == "NMI watchdog" and .status == "note" and (.detail | test("fixed counter"))
         and .remedy == "sudo sysctl kernel.nmi_watchdog=0")'
     result '.known_answer[0] | .expected == 2 + 4 * 512 and .counted == .expected'
 }

@@ -27,6 +27,15 @@ all_eleven() {
 }
 check "all eleven methods run, and papi, papi-hl and likwid pollute" all_eleven
 
+lower_bounds() {
+    cp hot.json result.json
+    # perf-read reads twice; msr reads each of four counters twice; perf is told twice, and answers.
+    result '{"rdpmc": 0, "papi-inline": 0, "papi-rdpmc": 0, "papi": 0, "perf-read": 2, "msr": 8, "perf-stat-region": 4} as $known
+        | all(.results[]; if $known[.method] then .syscalls == $known[.method] else .syscalls > 0 end)'
+    result 'all(.results[]; .lower_bound == (.syscalls > 0))'
+}
+check "each row counts its window's system calls, and is a lower bound if there are any" lower_bounds
+
 silent_likwid() {
     needs_method likwid
     copy_home

@@ -48,7 +48,7 @@ static void try_kernel(const struct reading *reading, const struct workload *wor
     int64_t own[PASS_EVENTS_MAX] = {0};
 
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++, windows_run++) {
-        const struct trial trial = {workload, copies, 0, reading->locked};
+        const struct trial trial = {workload, copies, 0, reading->locked, NULL};
         int64_t counts[PASS_EVENTS_MAX];
 
         if (reading->measure(&trial, counts, &error) != VERDICT_GOOD)
