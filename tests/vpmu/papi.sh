@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # PAPI's own counting tests, compiled from its source against the distribution's libpapi.
-# SLOW_TESTS=1 adds those that take from five seconds to a minute each.
+# tests/run --all adds those that take from five seconds to a minute each.
 # shellcheck source=tests/tap.bash
 . "$SOURCE/tests/tap.bash"
 needs_virtual_pmu
@@ -35,7 +35,7 @@ passes() {
 }
 
 passes_slowly() {
-    [ -n "${SLOW_TESTS:-}" ] || skip "slow; set SLOW_TESTS=1"
+    [ -n "${ALL_TESTS:-}" ] || skip "slow; tests/run --all runs it"
     passes "$1"
 }
 

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# The hardware tests under Linux's AMD driver.
+# shellcheck source=tests/kernel/rig.bash
+. "$SOURCE/tests/kernel/rig.bash"
+
+for who in root user; do
+    for watchdog in 1 0; do
+        hardware_tests zen3 6.1 $who $watchdog
+    done
+done
+finish
