@@ -1,7 +1,7 @@
 /* Known answers for the rig itself, and two loads for its tests. They use perf_event_open alone. */
+#include <inttypes.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,7 +15,6 @@
 #define AMD_PURE_LOADS 0x0129
 #define AMD_UPDATES 0x0429
 #define RUNS 3
-#define HUGE_PAGE_BYTES (2 << 20)
 #define ARRAY_BYTES (16 << 20)
 
 static char *array, *fresh;
@@ -90,7 +89,9 @@ static int64_t more(uint64_t config, uint64_t period, void (*work)(uint64_t), ui
 
     attr.sample_period = period;
     if (!array) /* in huge pages, so that its lines spread evenly over the sets */
-        array = memset(aligned_alloc(HUGE_PAGE_BYTES, ARRAY_BYTES), 1, ARRAY_BYTES);
+        array = mmap(NULL, ARRAY_BYTES, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | MAP_POPULATE, -1, 0);
+    EXPECT_ERRNO(array, 0);
 
     const int fd = open_attr(attr, -1);
     user_page *page = map_page(fd);
@@ -134,8 +135,12 @@ static void the_caches_are_as_cpuid_says(void)
         const int64_t lines = sysconf(sizes[level]) / LINE_BYTES;
 
         EXPECT(lines > 0 && lines * LINE_BYTES * 3 / 2 <= ARRAY_BYTES);
-        EXPECT(more(events[level], 0, walk, lines * 3 / 8) <= lines / 100);
-        EXPECT(more(events[level], 0, walk, lines * 3 / 4) >= lines * 3 / 2 - lines / 100);
+
+        const int64_t fitting = more(events[level], 0, walk, lines * 3 / 8),
+                      beyond = more(events[level], 0, walk, lines * 3 / 4);
+        printf("L%zu: %" PRId64 " lines; %" PRId64 " and %" PRId64 " misses\n", level + 1, lines,
+               fitting, beyond);
+        EXPECT(fitting <= lines / 100 && beyond >= lines * 3 / 2 - lines / 100);
     }
 }
 

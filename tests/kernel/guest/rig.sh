@@ -3,6 +3,7 @@
 # shellcheck source=tests/kernel/guest/guest.bash
 . "$SOURCE/tests/kernel/guest/guest.bash"
 
+echo 8 >/proc/sys/vm/nr_hugepages # for their array; a transparent one is not always to be had
 while read -r name; do
     check "the rig: ${name//_/ }" "$KNOWN" "$name"
 done < <("$KNOWN")
