@@ -73,21 +73,14 @@ static int64_t preemptions(void)
     return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
 }
 
-static double seconds_of(clockid_t clock)
-{
-    struct timespec used = {0};
-
-    clock_gettime(clock, &used);
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 static double own_cpu_seconds(void)
 {
     clockid_t daemon;
 
-    return seconds_of(CLOCK_THREAD_CPUTIME_ID) +
-           (sampler.daemon && clock_getcpuclockid(sampler.daemon, &daemon) == 0 ? seconds_of(daemon)
-                                                                                : 0);
+    return clock_seconds_of(CLOCK_THREAD_CPUTIME_ID) +
+           (sampler.daemon && clock_getcpuclockid(sampler.daemon, &daemon) == 0
+                ? clock_seconds_of(daemon)
+                : 0);
 }
 
 /* For a window that always gives up its CPU: to the method's daemon or, if it is long, to Linux's
