@@ -27,7 +27,7 @@ static struct {
 struct control {
     struct rdpmc_set set;
     EventSetInfo_t *info;
-    int papi_codes[RDPMC_GROUP_MAX]; /* of each lane's event */
+    int papi_codes[RDPMC_GROUP_MAX]; /* of each slot's event */
 };
 
 /* The set starts on a page, so that its first line falls into the L1 set that the kernel's pages
@@ -153,13 +153,13 @@ static void renumber(struct control *control, NativeInfo_t *native, int count)
     }
     memset(moved_to, -1, sizeof moved_to);
     for (int i = 0; i < count; i++) {
-        const int position = i * (int)RDPMC_LANE_STRIDE;
+        const int position = i * (int)RDPMC_SLOT_STRIDE;
 
         if (native[i].ni_position >= 0) {
-            const size_t lane = (size_t)native[i].ni_position / RDPMC_LANE_STRIDE;
+            const size_t slot = (size_t)native[i].ni_position / RDPMC_SLOT_STRIDE;
 
-            native[i].ni_papi_code = control->papi_codes[lane];
-            moved_to[lane] = position;
+            native[i].ni_papi_code = control->papi_codes[slot];
+            moved_to[slot] = position;
         }
         native[i].ni_position = position;
         control->papi_codes[i] = native[i].ni_papi_code;
@@ -168,7 +168,7 @@ static void renumber(struct control *control, NativeInfo_t *native, int count)
         int *positions = control->info->EventInfoArray[i].pos;
 
         for (int j = 0; j < PAPI_EVENTS_IN_DERIVED_EVENT && positions[j] >= 0; j++)
-            positions[j] = moved_to[(size_t)positions[j] / RDPMC_LANE_STRIDE];
+            positions[j] = moved_to[(size_t)positions[j] / RDPMC_SLOT_STRIDE];
     }
 }
 
@@ -265,7 +265,7 @@ static int read_set(hwd_context_t *context, hwd_control_state_t *state, long lon
 
     (void)context;
     (void)flags;
-    *values = &set->lanes[0].value;
+    *values = &set->slots[0].value;
     return rdpmc_set_read_fast(set) ? PAPI_OK : read_slowly(set);
 }
 
@@ -354,14 +354,14 @@ int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader)
     if (status)
         return rdpmc_report(status);
 
-    /* User-defined events can share a lane. */
+    /* User-defined events can share a slot. */
     *reader = native;
     reader->events = (uint32_t)info->NumberOfEvents;
     for (uint32_t i = 0; i < reader->events; i++) {
-        const size_t lane = (size_t)info->EventInfoArray[i].pos[0] / RDPMC_LANE_STRIDE;
+        const size_t slot = (size_t)info->EventInfoArray[i].pos[0] / RDPMC_SLOT_STRIDE;
 
-        reader->page[i] = native.page[lane];
-        reader->time_lost[i] = native.time_lost[lane];
+        reader->page[i] = native.page[slot];
+        reader->time_lost[i] = native.time_lost[slot];
     }
     return PAPI_OK;
 }

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Static_assert(offsetof(struct rdpmc_set, lanes[1]) == RDPMC_LINE_BYTES, "one event, one line");
+_Static_assert(offsetof(struct rdpmc_set, slots[1]) == RDPMC_LINE_BYTES, "one event, one line");
 
 /* An unlimited main stack is reported down to the next mapping, and others may be mapped there. */
 #define STACK_BYTES_MAX (UINT32_C(64) << 20)
@@ -231,11 +231,11 @@ void rdpmc_set_choose_fence(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
     set_state(set, set->state);
 }
 
-/* Brings a lane up to date by the full protocol. False if the event has no counter. */
-static bool sample_lane(struct rdpmc_set *set, uint32_t i, uint64_t *time_lost)
+/* Brings a slot up to date by the full protocol. False if the event has no counter. */
+static bool sample_slot(struct rdpmc_set *set, uint32_t i, uint64_t *time_lost)
 {
     const struct rdpmc_counter *counter = &set->group.counters[i];
-    struct rdpmc_lane *lane = &set->lanes[i];
+    struct rdpmc_slot *slot = &set->slots[i];
     papi_rdpmc_sample_t sample;
 
     if (counter->needs_syscall) {
@@ -243,36 +243,36 @@ static bool sample_lane(struct rdpmc_set *set, uint32_t i, uint64_t *time_lost)
 
         if (rdpmc_counter_read(counter, &reading))
             return false;
-        lane->count = reading.count - set->base[i];
+        slot->count = reading.count - set->base[i];
         *time_lost = reading.time_enabled - reading.time_running;
     } else {
         if (!papi_rdpmc_sample(counter->page, &sample))
             return false;
         /* No kernel carries a bare counter's wraps into an offset, or tells of a write to it. */
         if (set->group.bare_cpu >= 0) {
-            const uint64_t step = (sample.raw - lane->raw) & set->mask;
+            const uint64_t step = (sample.raw - slot->raw) & set->mask;
 
             if ((set->state == RDPMC_RUNNING && step > set->mask / 2) ||
                 (counter->never_rests && papi_rdpmc_raw(sample.ecx) == sample.raw))
                 return false;
-            lane->count += step;
+            slot->count += step;
         } else {
-            lane->count = sample.total - set->base[i];
+            slot->count = sample.total - set->base[i];
         }
-        lane->lock = sample.lock;
-        lane->ecx = sample.ecx;
-        lane->raw = sample.raw;
+        slot->lock = sample.lock;
+        slot->ecx = sample.ecx;
+        slot->raw = sample.raw;
         *time_lost = sample.time_lost;
     }
-    lane->value = (long long)lane->count;
+    slot->value = (long long)slot->count;
     return true;
 }
 
 static void zero_counts(struct rdpmc_set *set)
 {
     for (uint32_t i = 0; i < set->count; i++) {
-        set->base[i] += (uint64_t)set->lanes[i].value;
-        set->lanes[i].count -= (uint64_t)set->lanes[i].value;
+        set->base[i] += (uint64_t)set->slots[i].value;
+        set->slots[i].count -= (uint64_t)set->slots[i].value;
     }
 }
 
@@ -308,7 +308,7 @@ static bool group_suits_caller(const struct rdpmc_set *set)
 static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
 {
     for (uint32_t i = 0; i < set->count; i++) {
-        if (!sample_lane(set, i, &set->time_lost[i]))
+        if (!sample_slot(set, i, &set->time_lost[i]))
             return rdpmc_fail(error, -EBUSY, "Linux gave the events no counters; try again");
     }
     return 0;
@@ -321,10 +321,10 @@ int rdpmc_set_start(struct rdpmc_set *set, struct rdpmc_error *error)
     if (status)
         return status;
     set_state(set, RDPMC_STOPPED);
-    set->lane_bytes = set->count * (uint32_t)sizeof(struct rdpmc_lane);
+    set->slot_bytes = set->count * (uint32_t)sizeof(struct rdpmc_slot);
     for (uint32_t i = 0; i < set->count; i++) {
-        set->lanes[i].page = set->group.counters[i].page;
-        set->mask = papi_rdpmc_mask(set->lanes[i].page->pmc_width);
+        set->slots[i].page = set->group.counters[i].page;
+        set->mask = papi_rdpmc_mask(set->slots[i].page->pmc_width);
     }
     status = rdpmc_group_enable(&set->group, error);
     if (!status)
@@ -365,7 +365,7 @@ int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error)
     for (uint32_t i = 0; i < set->count; i++) {
         uint64_t time_lost;
 
-        if (!sample_lane(set, i, &time_lost) || time_lost != set->time_lost[i])
+        if (!sample_slot(set, i, &time_lost) || time_lost != set->time_lost[i])
             return lose(set, set->group.bare_cpu < 0 ? LOST_COUNTER : LOST_BARE, error);
     }
     papi_rdpmc_fence(set->fence);

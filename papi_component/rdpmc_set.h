@@ -7,7 +7,7 @@
 #define RDPMC_LINE_BYTES 64
 
 /* What the last full read learnt from an event's page. It holds while the lock is unchanged. */
-struct rdpmc_lane {
+struct rdpmc_slot {
     long long value; /* the result, where PAPI fetches it */
     const papi_rdpmc_page_t *page;
     uint32_t lock, ecx;
@@ -15,7 +15,7 @@ struct rdpmc_lane {
     uint64_t count; /* and the count that it stood for */
 };
 
-#define RDPMC_LANE_STRIDE (sizeof(struct rdpmc_lane) / sizeof(long long))
+#define RDPMC_SLOT_STRIDE (sizeof(struct rdpmc_slot) / sizeof(long long))
 
 enum rdpmc_state {
     RDPMC_STOPPED,
@@ -33,9 +33,9 @@ struct rdpmc_set {
     /* A one-event read touches this line of the set and no other. */
     _Alignas(RDPMC_LINE_BYTES) uintptr_t stack_bottom; /* of the owning thread */
     uint32_t fast_bytes; /* stack_bytes while the fast path applies, else 0 */
-    uint32_t lane_bytes; /* of the lanes in use */
+    uint32_t slot_bytes; /* of the slots in use */
     uint64_t mask;
-    struct rdpmc_lane lanes[RDPMC_GROUP_MAX];
+    struct rdpmc_slot slots[RDPMC_GROUP_MAX];
 
     uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
     uint64_t time_lost[RDPMC_GROUP_MAX]; /* and its time without a counter */
@@ -68,10 +68,10 @@ void rdpmc_set_stop(struct rdpmc_set *set);
 /* Zeroes the counts. If they were lost, it gets the counters back first. */
 int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error);
 
-/* Fills each lane's value. -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
+/* Fills each slot's value. -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
 int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error);
 
-/* Points an inline reader at a running set, in the order of its lanes. */
+/* Points an inline reader at a running set, in the order of its slots. */
 int rdpmc_set_bind(struct rdpmc_set *set, papi_rdpmc_reader_t *reader, struct rdpmc_error *error);
 
 /* Gives back all that the set holds. Its inline readers end here. */
@@ -81,24 +81,24 @@ void rdpmc_set_release(struct rdpmc_set *set);
 void rdpmc_set_release_all(void);
 
 /* False if Linux has touched a counter since the last full read. */
-PAPI_RDPMC_INLINE bool rdpmc_set_read_lanes(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
+PAPI_RDPMC_INLINE bool rdpmc_set_read_slots(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
 {
-    struct rdpmc_lane *lane = set->lanes;
-    const char *const end = (char *)lane + set->lane_bytes;
+    struct rdpmc_slot *slot = set->slots;
+    const char *const end = (char *)slot + set->slot_bytes;
 
     papi_rdpmc_fence(fence);
     do {
         /* Before, because a stale index can fault. After, because it can go stale in between. */
-        if (__builtin_expect(lane->page->lock != lane->lock, 0))
+        if (__builtin_expect(slot->page->lock != slot->lock, 0))
             return false;
 
-        const uint64_t raw = papi_rdpmc_raw(lane->ecx);
-        if (__builtin_expect(lane->page->lock != lane->lock, 0))
+        const uint64_t raw = papi_rdpmc_raw(slot->ecx);
+        if (__builtin_expect(slot->page->lock != slot->lock, 0))
             return false;
 
-        const uint64_t count = lane->count + ((raw - lane->raw) & set->mask);
-        lane->value = (long long)count;
-    } while ((char *)++lane != end);
+        const uint64_t count = slot->count + ((raw - slot->raw) & set->mask);
+        slot->value = (long long)count;
+    } while ((char *)++slot != end);
     papi_rdpmc_fence(fence);
     return true;
 }
@@ -111,7 +111,7 @@ PAPI_RDPMC_INLINE bool rdpmc_set_read_fast(struct rdpmc_set *set)
 
     __asm__("mov %%rsp, %0" : "=r"(stack));
     return __builtin_expect(stack - set->stack_bottom < set->fast_bytes, 1) &&
-           rdpmc_set_read_lanes(set, PAPI_RDPMC_FENCE_LFENCE);
+           rdpmc_set_read_slots(set, PAPI_RDPMC_FENCE_LFENCE);
 }
 
 #endif

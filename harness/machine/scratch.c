@@ -1,4 +1,4 @@
-/* The run's temporary folder, and the janitor that removes it. */
+/* The run's temporary folder, and the cleanup process that removes it. */
 #include "scratch.h"
 
 #include <errno.h>
@@ -18,8 +18,8 @@
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 static char folder[PATH_MAX];
-static pid_t janitor;
-static int to_janitor = -1;
+static pid_t cleanup_pid;
+static int to_cleanup = -1;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
@@ -30,7 +30,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static _Noreturn void be_janitor(int from_program)
+static _Noreturn void clean_up_after_program(int from_program)
 {
     pid_t group = 0, told;
 
@@ -54,40 +54,40 @@ static _Noreturn void be_janitor(int from_program)
 }
 
 /* Async-signal-safe. */
-static void wait_for_janitor(void)
+static void wait_for_cleanup(void)
 {
-    close(to_janitor);
-    to_janitor = -1;
-    waitpid(janitor, NULL, 0);
+    close(to_cleanup);
+    to_cleanup = -1;
+    waitpid(cleanup_pid, NULL, 0);
 }
 
 static void end_by_signal(int number)
 {
-    wait_for_janitor();
+    wait_for_cleanup();
     signal(number, SIG_DFL);
     raise(number);
 }
 
-/* The janitor is born with the ending signals blocked, and keeps them so. */
-static int start_janitor(void)
+/* The cleanup process is born with the ending signals blocked, and keeps them so. */
+static int start_cleanup(void)
 {
     int ends[2];
 
     if (!mkdtemp(folder))
         return -errno;
-    if (pipe2(ends, O_CLOEXEC) || (janitor = fork()) < 0) {
+    if (pipe2(ends, O_CLOEXEC) || (cleanup_pid = fork()) < 0) {
         const int cause = errno;
 
         rmdir(folder);
         return -cause;
     }
-    if (janitor == 0) {
+    if (cleanup_pid == 0) {
         close(ends[1]);
-        be_janitor(ends[0]);
+        clean_up_after_program(ends[0]);
     }
     close(ends[0]);
-    to_janitor = ends[1];
-    atexit(wait_for_janitor);
+    to_cleanup = ends[1];
+    atexit(wait_for_cleanup);
     for (size_t i = 0; i < sizeof ending_signals / sizeof ending_signals[0]; i++) {
         if (signal(ending_signals[i], end_by_signal) == SIG_IGN) /* as under nohup */
             signal(ending_signals[i], SIG_IGN);
@@ -102,7 +102,7 @@ const char *scratch_folder(struct rdpmc_error *error)
     char parent[PATH_MAX];
     int status;
 
-    if (janitor > 0)
+    if (cleanup_pid > 0)
         return folder;
     if (!wanted || !*wanted)
         wanted = "/tmp";
@@ -115,7 +115,7 @@ const char *scratch_folder(struct rdpmc_error *error)
     else if (snprintf(folder, sizeof folder, "%s/pmc-compare.XXXXXX", parent) >= (int)sizeof folder)
         status = -ENAMETOOLONG;
     else
-        status = start_janitor();
+        status = start_cleanup();
     sigprocmask(SIG_SETMASK, &before, NULL);
     if (status)
         return rdpmc_fail(error, NULL, "cannot make a temporary folder in %s: %s; set TMPDIR",
@@ -125,6 +125,6 @@ const char *scratch_folder(struct rdpmc_error *error)
 
 void scratch_guard_group(pid_t group)
 {
-    if (write(to_janitor, &group, sizeof group) != sizeof group)
+    if (write(to_cleanup, &group, sizeof group) != sizeof group)
         return; /* the worker's parent-death signal is still there */
 }

@@ -1,5 +1,5 @@
 /* The run's temporary folder and its worker. Both are gone when the program ends, however it ends:
- * a janitor process waits for that moment. */
+ * a cleanup process waits for that moment. */
 #ifndef SCRATCH_H
 #define SCRATCH_H
 

@@ -3,7 +3,7 @@
 
 #include "likwid_counters.h"
 #include "method.h"
-#include "witness.h"
+#include "user_pages.h"
 
 #include "events/spelling.h"
 #include "machine/msr_device.h"
@@ -167,7 +167,7 @@ static int check_counting(const struct job *job, struct rdpmc_error *error)
 {
     /* The watch stays on: a perf_event build does not say when it was multiplexed either. */
     if (uses_perf_event())
-        return witness_attach() >= event_count
+        return user_pages_attach() >= event_count
                    ? 0
                    : rdpmc_fail(error, -EIO, "LIKWID did not open its events, and would count 0");
     for (uint32_t i = 0; device >= 0 && i < event_count; i++) {
@@ -248,7 +248,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         return rdpmc_fail(error, VERDICT_FAILED, "LIKWID's marker calls failed");
     likwid_markerGetRegion(REGION, &listed, values, &seconds, &calls);
     likwid_markerResetRegion(REGION);
-    if (witness_judge(VERDICT_GOOD) == VERDICT_LOST)
+    if (user_pages_judge(VERDICT_GOOD) == VERDICT_LOST)
         return VERDICT_LOST;
     if (!has_kept_its_counters())
         return rdpmc_fail(error, VERDICT_FAILED, "Linux gave LIKWID's counters to another program");

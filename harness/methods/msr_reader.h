@@ -25,7 +25,7 @@ ALWAYS_INLINE bool msr_reader_read(const struct msr_reader *reader, uint64_t *va
     bool complete = true;
 
     /* A loop would be aligned with more or fewer nop after each number of copies. */
-#define READ_EVENT(lane, i)                                                                        \
+#define READ_EVENT(member, i)                                                                      \
     complete &= rdpmc_msr_read(reader->device, reader->address[i], &values[i])
     PAPI_RDPMC_EACH_LANE(reader->events, READ_EVENT);
 #undef READ_EVENT

@@ -1,26 +1,26 @@
 /* papi and papi-accum: PAPI_read and PAPI_accum on PAPI's own perf_event component. */
 #include "papi_set.h"
-#include "witness.h"
+#include "user_pages.h"
 
 static int open_set(const struct job *job, struct rdpmc_error *error)
 {
     const int status = papi_set_open(job, false, error);
 
     if (!status)
-        witness_attach();
+        user_pages_attach();
     return status;
 }
 
 static void close_set(void)
 {
-    witness_detach();
+    user_pages_detach();
     papi_set_close();
 }
 
 static enum verdict measure_reads(const struct trial *trial, int64_t *counts,
                                   struct rdpmc_error *error)
 {
-    return witness_judge(papi_set_measure(trial, counts, error));
+    return user_pages_judge(papi_set_measure(trial, counts, error));
 }
 
 /* PAPI_accum reads and then resets, so the window runs from one reset to the next read. */
@@ -59,12 +59,12 @@ static enum verdict measure_accums(const struct trial *trial, int64_t *counts,
                           "the window is too long to go undisturbed, and from PAPI 7.0.1 on "
                           "PAPI_accum is wrong across a counter's overflow");
 
-    const uint32_t before = witness_changes();
-    const enum verdict verdict = witness_judge(run_window(two_accums_table, trial, counts));
+    const uint32_t before = user_pages_changes();
+    const enum verdict verdict = user_pages_judge(run_window(two_accums_table, trial, counts));
     if (!loses_periods || verdict != VERDICT_GOOD)
         return verdict;
 
-    const uint32_t changes = witness_changes() - before;
+    const uint32_t changes = user_pages_changes() - before;
     if (changes < fewest_changes)
         fewest_changes = changes;
     return changes == fewest_changes ? VERDICT_GOOD : VERDICT_DISTURBED;

@@ -2,7 +2,7 @@
  * region for each begin, so a sample holds its region's number until then. */
 #include "papi_hl_output.h"
 #include "papi_set.h"
-#include "witness.h"
+#include "user_pages.h"
 
 #include "events/spelling.h"
 
@@ -54,7 +54,7 @@ static int open_regions(const struct job *job, struct rdpmc_error *error)
     setenv("PAPI_OUTPUT_DIRECTORY", folder, 1);
     setenv("PAPI_EVENTS", list, 1);
     call_pair();
-    if (witness_attach() < event_count)
+    if (user_pages_attach() < event_count)
         return rdpmc_fail(error, -EIO, "PAPI's high-level API did not start all of %s", list);
     return 0;
 }
@@ -91,7 +91,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
     if (places_heap)
         place_heap(trial->stack_shift);
 
-    const enum verdict verdict = witness_judge(run_window(region_table, trial, counts));
+    const enum verdict verdict = user_pages_judge(run_window(region_table, trial, counts));
 
     if (verdict == VERDICT_FAILED)
         rdpmc_error_format(error, "PAPI_hl_region_begin or _end failed");

@@ -1,7 +1,7 @@
 /* papi-rdpmc: PAPI_read on the rdpmc component. */
 #include "job_group.h"
 #include "papi_set.h"
-#include "witness.h"
+#include "user_pages.h"
 
 static papi_rdpmc_fence_t fence;
 
@@ -13,14 +13,14 @@ static int open_set(const struct job *job, struct rdpmc_error *error)
     if (!status) {
         fence = job->fence;
         papi_rdpmc_set_fence(papi_set, fence);
-        witness_attach();
+        user_pages_attach();
     }
     return status;
 }
 
 static void close_set(void)
 {
-    witness_detach();
+    user_pages_detach();
     papi_set_close();
 }
 
@@ -29,14 +29,14 @@ static void close_set(void)
  * needs the longer path every time, or its overhead would vary; every fence but lfence takes it. */
 static enum verdict measure(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
 {
-    const uint32_t changes = witness_changes();
+    const uint32_t changes = user_pages_changes();
 
     if (trial->locked && fence == PAPI_RDPMC_FENCE_LFENCE)
         papi_rdpmc_set_fence(papi_set, PAPI_RDPMC_FENCE_MFENCE);
     papi_set_call();
 
     const enum verdict verdict = papi_set_measure(trial, counts, error);
-    return verdict == VERDICT_GOOD && !trial->locked && witness_changes() != changes
+    return verdict == VERDICT_GOOD && !trial->locked && user_pages_changes() != changes
                ? VERDICT_DISTURBED
                : verdict;
 }

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
-#include "timing/dice.h"
 #include "timing/pages.h"
+#include "timing/prng.h"
 #include "timing/tsc.h"
 
 #define USUAL_L1_BYTES 32768
@@ -21,7 +21,7 @@
 struct stage {
     char *start;
     size_t pages;
-    struct dice dice;
+    struct prng prng;
 };
 
 /* In assembly, because Valgrind and compilers alike must keep a load whose value is unused. */
@@ -42,13 +42,13 @@ static int stage_open(struct stage *stage, const struct caches *caches)
     /* Twice the L1 defeats pseudo-LRU, and still fits the L2 and the first-level TLB. */
     stage->pages = 1 + 2 * l1_pages(caches);
     stage->start = pages_map_written(stage->pages);
-    stage->dice.state = tsc_read();
+    stage->prng.state = tsc_read();
     return stage->start ? 0 : -ENOMEM;
 }
 
 static uint32_t time_load_from(struct stage *stage, enum load_level level)
 {
-    const size_t offset = (size_t)dice_roll(&stage->dice, PAGE_LINES) * LINE_BYTES;
+    const size_t offset = (size_t)prng_below(&stage->prng, PAGE_LINES) * LINE_BYTES;
     const char *line = stage->start + offset;
     /* Every level makes the same loads, but only for LOAD_L2 do they fall into the line's set. */
     const char *rivals = stage->start + (level == LOAD_L2 ? offset : offset ^ (PAGE_BYTES / 2));
@@ -90,7 +90,7 @@ int latency_single_loads(const struct caches *caches, uint32_t trials,
     for (uint32_t trial = 0; trial < trials; trial++) {
         uint32_t order[LOAD_LEVELS];
 
-        dice_shuffle(&stage.dice, order, LOAD_LEVELS);
+        prng_shuffle(&stage.prng, order, LOAD_LEVELS);
         for (uint32_t i = 0; i < LOAD_LEVELS; i++)
             histogram_add(&by_level[order[i]], time_load_from(&stage, order[i]));
     }
@@ -110,10 +110,10 @@ struct line_pair {
     const char *first, *second;
 };
 
-static struct line_pair pick_lines(const struct arrays *arrays, bool written, struct dice *dice)
+static struct line_pair pick_lines(const struct arrays *arrays, bool written, struct prng *prng)
 {
     const char *first = (written ? arrays->written : arrays->unwritten) +
-                        (size_t)dice_roll(dice, PAGE_LINES) * LINE_BYTES;
+                        (size_t)prng_below(prng, PAGE_LINES) * LINE_BYTES;
 
     return (struct line_pair){first, first + (arrays->pages - 1) * PAGE_BYTES};
 }
@@ -155,7 +155,7 @@ static int flushed_by_clock(const struct caches *caches, const struct arrays *ar
             histogram_add(&misses, time_load_from(&stage, LOAD_MEMORY));
         }
         for (uint32_t i = 0; i < FLUSHED_CASES && trial < trials; i++) {
-            const struct line_pair lines = pick_lines(arrays, cases[i].written, &stage.dice);
+            const struct line_pair lines = pick_lines(arrays, cases[i].written, &stage.prng);
 
             flush_both_load_first(lines, cases[i].mfence);
             histogram_add(&cases[i].histogram, tsc_time_load(lines.second));
@@ -202,11 +202,11 @@ static int count_second_load(papi_rdpmc_reader_t *reader, struct line_pair lines
 static int flushed_by_counter(papi_rdpmc_reader_t *reader, const struct arrays *arrays,
                               uint32_t trials, struct flushed_case *cases)
 {
-    struct dice dice = {tsc_read()};
+    struct prng prng = {tsc_read()};
 
     for (uint32_t trial = 0; trial < trials; trial++) {
         for (uint32_t i = 0; i < FLUSHED_CASES; i++) {
-            const struct line_pair lines = pick_lines(arrays, cases[i].written, &dice);
+            const struct line_pair lines = pick_lines(arrays, cases[i].written, &prng);
             const int error =
                 count_second_load(reader, lines, cases[i].mfence, &cases[i].histogram);
 

@@ -115,17 +115,17 @@ void ring_close(struct ring *ring)
 /* Each lap visits every set once, so the lines of a set are evenly spread over the chase. Each step
  * goes to a random page: prefetchers learn a ring that stays within a page, and then hide a share
  * of the misses that depends on which lines were lost. */
-void ring_shuffle(struct ring *ring, struct dice *dice)
+void ring_shuffle(struct ring *ring, struct prng *prng)
 {
     const uint32_t pages = ring->lines / PAGE_LINES;
-    char *start = ring->arena + dice_roll(dice, ARENA_PAGES - pages) * PAGE_BYTES;
+    char *start = ring->arena + prng_below(prng, ARENA_PAGES - pages) * PAGE_BYTES;
     uint32_t page_order[PAGE_LINES][RING_PAGES_MAX], set_order[PAGE_LINES];
     struct ring_link head = {0}, *last = &head;
 
     for (uint32_t set = 0; set < PAGE_LINES; set++)
-        dice_shuffle(dice, page_order[set], pages);
+        prng_shuffle(prng, page_order[set], pages);
     for (uint32_t lap = 0; lap < pages; lap++) {
-        dice_shuffle(dice, set_order, PAGE_LINES);
+        prng_shuffle(prng, set_order, PAGE_LINES);
         for (uint32_t step = 0; step < PAGE_LINES; step++) {
             const uint32_t set = set_order[step];
             struct ring_link *link = link_at(start + page_order[set][lap] * PAGE_BYTES, set);

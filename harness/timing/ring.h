@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "timing/dice.h"
+#include "timing/prng.h"
 
 #define RING_PAGES_MIN 4
 #define RING_PAGES_MAX 32
@@ -33,7 +33,7 @@ int ring_open(struct ring *ring, uint32_t pages);
 void ring_close(struct ring *ring);
 
 /* Moves the ring to other pages and links it in a new order. Needed before the first probe. */
-void ring_shuffle(struct ring *ring, struct dice *dice);
+void ring_shuffle(struct ring *ring, struct prng *prng);
 
 struct ring_times ring_probe(const struct ring *ring, void (*call)(void));
 

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "timing/calibration.h"
 #include "timing/evictors.h"
+#include "timing/jackknife.h"
 #include "timing/pages.h"
 #include "timing/ring.h"
-#include "timing/series.h"
 #include "timing/tsc.h"
-#include "timing/verdict.h"
 
 #define CALLS_MAX 1024
 #define SECONDS_MAX 3600
@@ -27,7 +27,7 @@
 /* Calls are timed in batches of about this long, which dwarfs the clock's cost and its step. */
 #define BATCH_TICKS 10000
 #define BATCH_CALLS_MAX 4096
-#define BATCHES (8 * SERIES_GROUPS)
+#define BATCHES (8 * JACKKNIFE_GROUPS)
 /* A limited call spends at most one call in this many on batches, */
 #define BATCH_SHARE 4
 /* and keeps each so short that it can afford this many, since noise spoils some. */
@@ -40,14 +40,15 @@
 struct subject {
     void (*call)(void);
     uint64_t probes, probes_max, batch_calls_left;
-    struct series delays;             /* ticks that the call adds to the chase */
-    struct series costs, quiet_costs; /* ticks a call: by the schedule, and while it was quiet */
+    struct sample_set delays; /* ticks that the call adds to the chase */
+    struct sample_set costs,
+        quiet_costs; /* ticks a call: by the schedule, and while it was quiet */
     uint32_t discarded, batch_calls, batch_calls_max;
 };
 
-struct session {
+struct schedule {
     struct ring ring;
-    struct dice dice;
+    struct prng prng;
     struct subject *subjects; /* the evictors, and then the calls */
     uint32_t *order;
     uint32_t knots, count;
@@ -63,37 +64,38 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void session_close(struct session *session)
+static void schedule_close(struct schedule *schedule)
 {
-    for (uint32_t i = 0; session->subjects && i < session->count; i++) {
-        series_free(&session->subjects[i].delays);
-        series_free(&session->subjects[i].costs);
-        series_free(&session->subjects[i].quiet_costs);
+    for (uint32_t i = 0; schedule->subjects && i < schedule->count; i++) {
+        sample_set_free(&schedule->subjects[i].delays);
+        sample_set_free(&schedule->subjects[i].costs);
+        sample_set_free(&schedule->subjects[i].quiet_costs);
     }
-    free(session->subjects);
-    free(session->order);
-    ring_close(&session->ring);
+    free(schedule->subjects);
+    free(schedule->order);
+    ring_close(&schedule->ring);
 }
 
-/* Close the session whatever this returns. */
-static int session_open(struct session *session, const struct timing_call *calls, uint32_t count,
-                        uint32_t pages)
+/* Close the schedule whatever this returns. */
+static int schedule_open(struct schedule *schedule, const struct timing_call *calls, uint32_t count,
+                         uint32_t pages)
 {
-    *session = (struct session){.dice = {tsc_read()}};
-    while (session->knots < EVICTORS &&
-           evictors[session->knots].lines <= CALIBRATED_SHARE * pages * PAGE_LINES)
-        session->knots++;
-    session->count = session->knots + count;
-    session->subjects = calloc(session->count, sizeof *session->subjects);
-    session->order = calloc(session->count, sizeof *session->order);
-    if (!session->subjects || !session->order)
+    *schedule = (struct schedule){.prng = {tsc_read()}};
+    while (schedule->knots < EVICTORS &&
+           evictors[schedule->knots].lines <= CALIBRATED_SHARE * pages * PAGE_LINES)
+        schedule->knots++;
+    schedule->count = schedule->knots + count;
+    schedule->subjects = calloc(schedule->count, sizeof *schedule->subjects);
+    schedule->order = calloc(schedule->count, sizeof *schedule->order);
+    if (!schedule->subjects || !schedule->order)
         return -ENOMEM;
-    for (uint32_t i = 0; i < session->knots; i++)
-        session->subjects[i] = (struct subject){.call = evictors[i].call, .probes_max = UINT64_MAX};
+    for (uint32_t i = 0; i < schedule->knots; i++)
+        schedule->subjects[i] =
+            (struct subject){.call = evictors[i].call, .probes_max = UINT64_MAX};
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t allowed = calls[i].calls_max ? calls[i].calls_max : UINT64_MAX;
 
-        session->subjects[session->knots + i] = (struct subject){
+        schedule->subjects[schedule->knots + i] = (struct subject){
             .call = calls[i].call,
             .probes_max = allowed - allowed / BATCH_SHARE,
             .batch_calls_left = allowed / BATCH_SHARE,
@@ -102,55 +104,55 @@ static int session_open(struct session *session, const struct timing_call *calls
                 1, fmin(BATCH_CALLS_MAX, (double)allowed / BATCH_SHARE / BATCHES_AFFORDED - 1)),
         };
     }
-    return ring_open(&session->ring, pages);
+    return ring_open(&schedule->ring, pages);
 }
 
 /* ---- Lines ----------------------------------------------------------------------------------- */
 
-static bool is_quiet_now(const struct session *session)
+static bool is_quiet_now(const struct schedule *schedule)
 {
-    return verdict_is_quiet(ring_probe(&session->ring, evictors[0].call), session->floor);
+    return timing_is_quiet(ring_probe(&schedule->ring, evictors[0].call), schedule->floor);
 }
 
 /* Noise comes in spells. Waiting them out on the empty evictor saves the limited calls. */
-static bool wait_for_quiet(const struct session *session)
+static bool wait_for_quiet(const struct schedule *schedule)
 {
     for (uint32_t i = 0; i < PATIENCE; i++)
-        if (is_quiet_now(session))
+        if (is_quiet_now(schedule))
             return true;
     return false;
 }
 
 /* Returns how many samples it kept, or -ENOMEM. */
-static int probe_layout(struct session *session, double progress)
+static int probe_layout(struct schedule *schedule, double progress)
 {
     bool is_quiet = false;
     int kept = 0;
 
-    ring_shuffle(&session->ring, &session->dice);
-    session->floor = ring_floor(&session->ring);
+    ring_shuffle(&schedule->ring, &schedule->prng);
+    schedule->floor = ring_floor(&schedule->ring);
     for (uint32_t round = 0; round < ROUNDS_PER_LAYOUT; round++) {
-        dice_shuffle(&session->dice, session->order, session->count);
-        for (uint32_t i = 0; i < session->count; i++) {
-            struct subject *subject = &session->subjects[session->order[i]];
+        prng_shuffle(&schedule->prng, schedule->order, schedule->count);
+        for (uint32_t i = 0; i < schedule->count; i++) {
+            struct subject *subject = &schedule->subjects[schedule->order[i]];
 
             /* A limited call is paced, so that it meets the same drift as the evictors. */
             if ((double)subject->probes >= (double)subject->probes_max * fmin(progress, 1))
                 continue;
-            if (!is_quiet && !wait_for_quiet(session)) {
+            if (!is_quiet && !wait_for_quiet(schedule)) {
                 subject->discarded++;
                 return kept;
             }
             subject->probes++;
 
-            const struct ring_times times = ring_probe(&session->ring, subject->call);
-            is_quiet = verdict_is_quiet(times, session->floor);
+            const struct ring_times times = ring_probe(&schedule->ring, subject->call);
+            is_quiet = timing_is_quiet(times, schedule->floor);
             if (!is_quiet) {
                 subject->discarded++;
                 continue;
             }
-            if (series_add(&subject->delays, times.damaged - (times.before + times.after) / 2.0,
-                           session->layouts) < 0)
+            if (sample_set_add(&subject->delays, times.damaged - (times.before + times.after) / 2.0,
+                               schedule->layouts) < 0)
                 return -ENOMEM;
             kept++;
         }
@@ -188,25 +190,25 @@ static bool time_batch(struct subject *subject, double *ticks)
 }
 
 /* Batches that ran close together share a group, so that the interval shows the host's drift. */
-static int add_cost(struct series *costs, double ticks)
+static int add_cost(struct sample_set *costs, double ticks)
 {
-    return series_add(costs, ticks, costs->count / (BATCHES / SERIES_GROUPS / 2));
+    return sample_set_add(costs, ticks, costs->count / (BATCHES / JACKKNIFE_GROUPS / 2));
 }
 
-/* Brings each series of costs one batch nearer to `due` batches. A busy SMT sibling slows a call
+/* Brings each set of costs one batch nearer to `due` batches. A busy SMT sibling slows a call
  * by half, so the batches between two quiet probes are kept apart. */
-static int time_batches(struct session *session, uint32_t due, bool may_be_quiet)
+static int time_batches(struct schedule *schedule, uint32_t due, bool may_be_quiet)
 {
-    for (uint32_t i = session->knots; i < session->count; i++) {
-        struct subject *subject = &session->subjects[i];
+    for (uint32_t i = schedule->knots; i < schedule->count; i++) {
+        struct subject *subject = &schedule->subjects[i];
         const bool wants_any = subject->costs.count < due;
         const bool wants_quiet =
-            may_be_quiet && subject->quiet_costs.count < due && is_quiet_now(session);
+            may_be_quiet && subject->quiet_costs.count < due && is_quiet_now(schedule);
         double ticks;
 
         if (!(wants_any || wants_quiet) || !time_batch(subject, &ticks))
             continue;
-        if (wants_quiet && is_quiet_now(session) && add_cost(&subject->quiet_costs, ticks) < 0)
+        if (wants_quiet && is_quiet_now(schedule) && add_cost(&subject->quiet_costs, ticks) < 0)
             return -ENOMEM;
         if (wants_any && add_cost(&subject->costs, ticks) < 0)
             return -ENOMEM;
@@ -216,10 +218,10 @@ static int time_batches(struct session *session, uint32_t due, bool may_be_quiet
 
 /* ---- The schedule ---------------------------------------------------------------------------- */
 
-static bool wants_overtime(const struct session *session)
+static bool wants_overtime(const struct schedule *schedule)
 {
-    for (uint32_t i = session->knots; i < session->count; i++) {
-        const struct subject *subject = &session->subjects[i];
+    for (uint32_t i = schedule->knots; i < schedule->count; i++) {
+        const struct subject *subject = &schedule->subjects[i];
 
         if (subject->probes < subject->probes_max && subject->delays.count < SAMPLES_WANTED)
             return true;
@@ -228,32 +230,32 @@ static bool wants_overtime(const struct session *session)
 }
 
 /* The batches are spread evenly over the time, and probes fill the rest. */
-static int collect(struct session *session, double seconds)
+static int collect(struct schedule *schedule, double seconds)
 {
     const double start = seconds_now();
     double progress = 0;
 
-    while (progress < 1 || (progress < OVERTIME && wants_overtime(session))) {
-        const int kept = probe_layout(session, progress);
+    while (progress < 1 || (progress < OVERTIME && wants_overtime(schedule))) {
+        const int kept = probe_layout(schedule, progress);
 
-        if (kept < 0 || time_batches(session, 1 + (uint32_t)(progress * BATCHES), kept > 0) < 0)
+        if (kept < 0 || time_batches(schedule, 1 + (uint32_t)(progress * BATCHES), kept > 0) < 0)
             return -ENOMEM;
-        session->layouts += kept > 0;
+        schedule->layouts += kept > 0;
         progress = (seconds_now() - start) / seconds;
     }
     return 0;
 }
 
-static bool calibrate(struct session *session, struct calibration *calibration)
+static bool calibrate(struct schedule *schedule, struct calibration *calibration)
 {
-    *calibration = (struct calibration){.l1_lines = session->ring.lines, .knots = session->knots};
-    for (uint32_t i = 0; i < session->knots; i++) {
-        struct series *delays = &session->subjects[i].delays;
+    *calibration = (struct calibration){.l1_lines = schedule->ring.lines, .knots = schedule->knots};
+    for (uint32_t i = 0; i < schedule->knots; i++) {
+        struct sample_set *delays = &schedule->subjects[i].delays;
 
-        if (!verdict_has_enough(delays))
+        if (!timing_has_enough(delays))
             return false;
         calibration->knot[i].lines = evictors[i].lines;
-        calibration->knot[i].delay = series_trimmed_mean(delays);
+        calibration->knot[i].delay = sample_set_trimmed_mean(delays);
     }
     return true;
 }
@@ -264,29 +266,29 @@ static void conclude(struct subject *subject, const struct calibration *calibrat
 {
     *result =
         (struct timing_result){.samples = subject->delays.count, .discarded = subject->discarded};
-    if (calibration && verdict_has_enough(&subject->delays)) {
-        const struct jackknife delay = series_trimmed_mean(&subject->delays);
+    if (calibration && timing_has_enough(&subject->delays)) {
+        const struct jackknife delay = sample_set_trimmed_mean(&subject->delays);
 
-        verdict_lines(calibration, &delay, result);
+        calibration_to_lines(calibration, &delay, result);
     } else if (result->discarded > result->samples) {
-        verdict_refuse(result, "too noisy: something else keeps using this core's L1; try a CPU "
-                               "whose SMT sibling is idle");
+        timing_refuse(result, "too noisy: something else keeps using this core's L1; try a CPU "
+                              "whose SMT sibling is idle");
     } else {
-        verdict_refuse(result, "only %u samples of the lines fit the time and calls allowed",
-                       result->samples);
+        timing_refuse(result, "only %u samples of the lines fit the time and calls allowed",
+                      result->samples);
     }
 
-    const bool is_quiet = verdict_has_enough(&subject->quiet_costs);
-    struct series *costs = is_quiet ? &subject->quiet_costs : &subject->costs;
-    if (verdict_has_enough(costs)) {
-        const struct jackknife ticks = series_trimmed_mean(costs);
+    const bool is_quiet = timing_has_enough(&subject->quiet_costs);
+    struct sample_set *costs = is_quiet ? &subject->quiet_costs : &subject->costs;
+    if (timing_has_enough(costs)) {
+        const struct jackknife ticks = sample_set_trimmed_mean(costs);
 
-        verdict_ns(&ticks, ns_per_tick, result);
+        calibration_to_ns(&ticks, ns_per_tick, result);
         result->ns_contended = result->has_ns && !is_quiet;
         if (result->ns_contended)
-            verdict_refuse(result, "the time is that of a busy core");
+            timing_refuse(result, "the time is that of a busy core");
     } else {
-        verdict_refuse(result, "only %u samples of the time", subject->costs.count);
+        timing_refuse(result, "only %u samples of the time", subject->costs.count);
     }
 }
 
@@ -294,7 +296,7 @@ int timing_measure(const struct timing_call *calls, size_t count, const struct c
                    double seconds, struct timing_result *results)
 {
     const uint64_t pages = l1d->bytes / PAGE_BYTES;
-    struct session session;
+    struct schedule schedule;
 
     if (count == 0 || count > CALLS_MAX || !(seconds > 0 && seconds <= SECONDS_MAX))
         return -EINVAL;
@@ -306,19 +308,19 @@ int timing_measure(const struct timing_call *calls, size_t count, const struct c
 
     const double start = seconds_now();
     const uint64_t start_ticks = tsc_read();
-    int error = session_open(&session, calls, (uint32_t)count, (uint32_t)pages);
+    int error = schedule_open(&schedule, calls, (uint32_t)count, (uint32_t)pages);
     if (!error)
-        error = collect(&session, seconds);
+        error = collect(&schedule, seconds);
     if (!error) {
         const double ns_per_tick =
             (seconds_now() - start) * 1e9 / (double)(tsc_read() - start_ticks);
         struct calibration calibration;
-        const bool is_calibrated = calibrate(&session, &calibration);
+        const bool is_calibrated = calibrate(&schedule, &calibration);
 
         for (size_t i = 0; i < count; i++)
-            conclude(&session.subjects[session.knots + i], is_calibrated ? &calibration : NULL,
+            conclude(&schedule.subjects[schedule.knots + i], is_calibrated ? &calibration : NULL,
                      ns_per_tick, &results[i]);
     }
-    session_close(&session);
+    schedule_close(&schedule);
     return error;
 }

@@ -1,5 +1,8 @@
 /* A worker process: takes one job from the program, does it, and exits. */
-#include "worker.h"
+#include "per_access.h"
+#include "place.h"
+#include "sample.h"
+#include "send.h"
 
 #include "job/wire.h"
 
@@ -11,17 +14,6 @@
 
 /* The linker gathers what REGISTER_METHOD declares. */
 extern const struct method *const __start_methods[], *const __stop_methods[];
-
-void worker_send(const struct record *record)
-{
-    if (!wire_send(JOB_SOCKET, record, sizeof *record))
-        _exit(1);
-}
-
-void worker_send_failure(enum record_kind kind, uint32_t item, const struct rdpmc_error *error)
-{
-    worker_send(&(struct record){.kind = kind, .item = item, .failure = *error});
-}
 
 static int try_kernel(const struct job *job, struct rdpmc_error *error)
 {

@@ -1,6 +1,7 @@
 /* A loop whose lines were each put at a chosen level of the hierarchy, counted access by access:
  * once by direct rdpmc, and once through the msr device. */
-#include "worker.h"
+#include "per_access.h"
+#include "send.h"
 
 #include "methods/direct_window.h"
 #include "methods/msr_reader.h"
@@ -14,7 +15,7 @@
 #define EVICTION_FACTOR 4
 #define ATTEMPTS_A_REP 20
 
-struct loop {
+struct placed_loop {
     const uint8_t *lines[LOOP_ACCESSES];
     enum access_level planned[LOOP_ACCESSES];
     const struct caches *caches;
@@ -27,7 +28,7 @@ ALWAYS_INLINE void load(const uint8_t *line)
     __asm__ volatile("movzbl (%0), %%eax" : : "r"(line) : "rax", "memory");
 }
 
-static void touch_level(const struct loop *loop, enum access_level level)
+static void touch_level(const struct placed_loop *loop, enum access_level level)
 {
     for (uint32_t i = 0; i < LOOP_ACCESSES; i++) {
         if (loop->planned[i] == level)
@@ -35,13 +36,13 @@ static void touch_level(const struct loop *loop, enum access_level level)
     }
 }
 
-static void evict(const struct loop *loop, uint64_t bytes)
+static void evict(const struct placed_loop *loop, uint64_t bytes)
 {
     for (uint64_t offset = 0; offset < bytes; offset += LINE_BYTES)
         load(loop->eviction + offset);
 }
 
-static void place_lines(const struct loop *loop)
+static void place_lines(const struct placed_loop *loop)
 {
     for (uint32_t i = 0; i < LOOP_ACCESSES; i++)
         _mm_clflush(loop->lines[i]);
@@ -78,7 +79,7 @@ static bool count_by_msr(struct msr_reader *reader, const uint8_t *line, int64_t
 }
 
 /* One of the two readers is NULL. */
-static int repeat_loop(struct loop *loop, uint32_t reps, papi_rdpmc_reader_t *by_rdpmc,
+static int repeat_loop(struct placed_loop *loop, uint32_t reps, papi_rdpmc_reader_t *by_rdpmc,
                        struct msr_reader *by_msr, struct rdpmc_error *error)
 {
     uint32_t done = 0;
@@ -104,7 +105,7 @@ static int repeat_loop(struct loop *loop, uint32_t reps, papi_rdpmc_reader_t *by
     return done ? 0 : rdpmc_fail(error, -EAGAIN, "every run of the loop was disturbed");
 }
 
-static void plan_loop(struct loop *loop, const uint8_t *memory)
+static void plan_loop(struct placed_loop *loop, const uint8_t *memory)
 {
     uint16_t seed[3] = {4, 5, 6};
 
@@ -123,7 +124,7 @@ int count_each_access(const struct job *job, struct rdpmc_error *error)
 {
     const uint64_t bytes =
         LOOP_ACCESSES * STRIDE + EVICTION_FACTOR * (job->caches.l2.bytes + job->caches.l1d.bytes);
-    struct loop loop = {.caches = &job->caches};
+    struct placed_loop loop = {.caches = &job->caches};
     papi_rdpmc_reader_t reader;
     struct workload memory;
     struct rdpmc_group group;

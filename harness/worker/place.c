@@ -1,5 +1,6 @@
 /* Sorts events into passes by trying them, since only the kernel knows what fits together. */
-#include "worker.h"
+#include "place.h"
+#include "send.h"
 
 #include "methods/job_group.h"
 

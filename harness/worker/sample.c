@@ -1,5 +1,6 @@
 /* Takes the samples of one method: 0, 1 and 2 copies of each kernel, in a layout a repetition. */
-#include "worker.h"
+#include "sample.h"
+#include "send.h"
 
 #include "machine/clock.h"
 #include "vpmu.h"
@@ -23,7 +24,7 @@
 #define LAYOUT_BYTES 4096 /* one way of the L1D */
 #define LAYOUT_STEP 16    /* the alignment of the stack and of malloc */
 
-struct series {
+struct kernel_samples {
     struct sample *samples;
     uint32_t count, discarded;
     bool locked, complete;
@@ -36,7 +37,7 @@ static struct {
     bool is_open, finished, counts_whole_cpu;
     pid_t daemon;
     uint32_t syscalls;
-    struct series series[JOB_KERNELS_MAX];
+    struct kernel_samples kernels[JOB_KERNELS_MAX];
     uint16_t seed[3];
     char *heap_shift;
 } sampler = {.seed = {1, 2, 3}};
@@ -123,60 +124,60 @@ measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *err
     return verdict;
 }
 
-static enum verdict measure_undisturbed(struct series *series, const struct trial *trial,
+static enum verdict measure_undisturbed(struct kernel_samples *taken, const struct trial *trial,
                                         int64_t *counts, struct rdpmc_error *error)
 {
     for (uint32_t attempt = 0; attempt < DISTURBED_MAX; attempt++) {
         const enum verdict verdict = measure_once(trial, counts, error);
 
-        series->discarded += verdict == VERDICT_DISTURBED || verdict == VERDICT_LOST;
+        taken->discarded += verdict == VERDICT_DISTURBED || verdict == VERDICT_LOST;
         if (verdict != VERDICT_DISTURBED)
             return verdict;
     }
     return VERDICT_DISTURBED;
 }
 
-static enum verdict take_repetition(struct series *series, const struct workload *workload,
+static enum verdict take_repetition(struct kernel_samples *taken, const struct workload *workload,
                                     struct rdpmc_error *error)
 {
-    struct trial trial = {workload, 0, random_shift(), series->locked, NULL};
-    struct sample *sample = &series->samples[series->count];
+    struct trial trial = {workload, 0, random_shift(), taken->locked, NULL};
+    struct sample *sample = &taken->samples[taken->count];
 
     if (sampler.method->reopens && open_method(error))
         return VERDICT_FAILED;
 
     /* Warm up: bind symbols and fault in the new layout's pages; at first, each window's code too.
      */
-    const uint32_t warm_ups = sampler.method->other_process ? 0 : series->count ? 1 : COPY_COUNTS;
+    const uint32_t warm_ups = sampler.method->other_process ? 0 : taken->count ? 1 : COPY_COUNTS;
     for (; trial.copies < warm_ups; trial.copies++) {
         if (measure_once(&trial, sample->counts[0], error) == VERDICT_FAILED)
             return VERDICT_FAILED;
     }
     for (uint32_t turn = 0; turn < COPY_COUNTS; turn++) {
         /* The order rotates, so that drift favours none of the three. */
-        trial.copies = (series->count + turn) % COPY_COUNTS;
+        trial.copies = (taken->count + turn) % COPY_COUNTS;
 
         const enum verdict verdict =
-            measure_undisturbed(series, &trial, sample->counts[trial.copies], error);
+            measure_undisturbed(taken, &trial, sample->counts[trial.copies], error);
         if (verdict != VERDICT_GOOD)
             return verdict;
     }
-    series->count++;
+    taken->count++;
     return VERDICT_GOOD;
 }
 
-static int take_series(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
+static int take_samples(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
 {
     const struct effort *effort = &sampler.job->effort;
     const double deadline = workload->bytes > effort->bytes ? 0 : clock_seconds() + effort->seconds;
-    struct series *series = &sampler.series[item];
+    struct kernel_samples *taken = &sampler.kernels[item];
     uint32_t lost = 0;
 
-    while (series->count < effort->reps &&
-           (series->count < effort->min_reps || clock_seconds() < deadline)) {
+    while (taken->count < effort->reps &&
+           (taken->count < effort->min_reps || clock_seconds() < deadline)) {
         worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
 
-        const enum verdict verdict = take_repetition(series, workload, error);
+        const enum verdict verdict = take_repetition(taken, workload, error);
         lost = verdict == VERDICT_LOST ? lost + 1 : 0;
         if (verdict == VERDICT_FAILED)
             return -EIO;
@@ -184,20 +185,20 @@ static int take_series(uint32_t item, const struct workload *workload, struct rd
             return rdpmc_fail(error, -EBUSY,
                               "the events kept losing their counters to another user of the PMU");
         if (verdict == VERDICT_DISTURBED) {
-            if (series->locked && sampler.counts_whole_cpu)
+            if (taken->locked && sampler.counts_whole_cpu)
                 return rdpmc_fail(error, -EAGAIN,
                                   "another task ran on CPU %u in every window, and these counters "
                                   "count the whole CPU; choose an idle one with --cpu",
                                   sampler.job->cpu);
-            if (series->locked)
+            if (taken->locked)
                 return rdpmc_fail(error, -EAGAIN, "every sample was disturbed");
             /* The locked read has another overhead, so the samples so far cannot be mixed in. */
-            series->locked = true;
-            series->discarded += series->count * COPY_COUNTS;
-            series->count = 0;
+            taken->locked = true;
+            taken->discarded += taken->count * COPY_COUNTS;
+            taken->count = 0;
         }
     }
-    series->complete = true;
+    taken->complete = true;
     return 0;
 }
 
@@ -207,28 +208,28 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
     struct workload workload = {.id = job->kernels[item].id, .bytes = job->kernels[item].bytes};
 
     worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
-    sampler.series[item].samples = calloc(job->effort.reps, sizeof(struct sample));
-    if (!sampler.series[item].samples)
+    sampler.kernels[item].samples = calloc(job->effort.reps, sizeof(struct sample));
+    if (!sampler.kernels[item].samples)
         return rdpmc_fail(error, -ENOMEM, "out of memory");
     if (sampler.method->other_process)
-        return take_series(item, &workload, error);
+        return take_samples(item, &workload, error);
 
     int status = workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
                                  job->kernel_library, error);
     if (!status) {
-        status = take_series(item, &workload, error);
+        status = take_samples(item, &workload, error);
         workload_destroy(&workload);
     }
     return status;
 }
 
-static void send_series(uint32_t item)
+static void send_samples(uint32_t item)
 {
-    const struct series *series = &sampler.series[item];
+    const struct kernel_samples *taken = &sampler.kernels[item];
     struct rdpmc_error error;
 
-    for (uint32_t i = 0; i < series->count; i++) {
-        struct record record = {.kind = RECORD_SAMPLE, .item = item, .sample = series->samples[i]};
+    for (uint32_t i = 0; i < taken->count; i++) {
+        struct record record = {.kind = RECORD_SAMPLE, .item = item, .sample = taken->samples[i]};
 
         for (uint32_t copies = 0; sampler.method->resolve && copies < COPY_COUNTS; copies++) {
             if (sampler.method->resolve(record.sample.counts[copies], &error)) {
@@ -240,7 +241,7 @@ static void send_series(uint32_t item)
     }
     worker_send(&(struct record){.kind = RECORD_KERNEL_DONE,
                                  .item = item,
-                                 .done = {series->discarded, sampler.syscalls, series->locked}});
+                                 .done = {taken->discarded, sampler.syscalls, taken->locked}});
 }
 
 /* Registered before the library's own handler, so it runs after that has written its file. A
@@ -250,8 +251,8 @@ static void send_at_exit(void)
     if (!sampler.finished)
         return;
     for (uint32_t item = 0; item < sampler.job->kernel_count; item++) {
-        if (sampler.series[item].complete)
-            send_series(item);
+        if (sampler.kernels[item].complete)
+            send_samples(item);
     }
     worker_send(&(struct record){.kind = RECORD_JOB_DONE});
 }
@@ -313,7 +314,7 @@ int sample_kernels(const struct job *job, const struct method *method, struct rd
         if (sample_kernel(item, error))
             worker_send_failure(RECORD_ITEM_FAILED, item, error);
         else if (!method->resolve)
-            send_series(item);
+            send_samples(item);
     }
     close_method();
     sampler.finished = true;

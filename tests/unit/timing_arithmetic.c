@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "runner.h"
+#include "timing/calibration.h"
 #include "timing/histogram.h"
-#include "timing/series.h"
-#include "timing/verdict.h"
+#include "timing/jackknife.h"
 
 #define ASSERT_NEAR(actual, expected) CU_ASSERT_DOUBLE_EQUAL(actual, expected, 1e-6)
 
@@ -18,7 +18,7 @@ static struct jackknife with_margin(double value, double margin)
     const double step = margin / T_15 / sqrt(15);
     struct jackknife statistic = {.all = value};
 
-    for (uint32_t group = 0; group < SERIES_GROUPS; group++)
+    for (uint32_t group = 0; group < JACKKNIFE_GROUPS; group++)
         statistic.without[group] = value + (group % 2 ? step : -step);
     return statistic;
 }
@@ -41,7 +41,7 @@ static struct timing_result judge(const struct calibration *calibration, double 
     const struct jackknife delay = with_margin(ticks, margin);
     struct timing_result result = {0};
 
-    verdict_lines(calibration, &delay, &result);
+    calibration_to_lines(calibration, &delay, &result);
     return result;
 }
 
@@ -53,36 +53,36 @@ static bool is_refused(struct timing_result result, const char *words)
 static void trimmed_mean_ignores_the_outer_fifths(void)
 {
     static const double values[] = {1e9, 4, -1e9, 1, 6, 5000, 2, 3, -70, 14};
-    struct series series = {0};
+    struct sample_set set = {0};
 
     for (uint32_t i = 0; i < 10; i++)
-        CU_ASSERT_EQUAL(series_add(&series, values[i], i), 0);
+        CU_ASSERT_EQUAL(sample_set_add(&set, values[i], i), 0);
 
-    const struct jackknife mean = series_trimmed_mean(&series);
+    const struct jackknife mean = sample_set_trimmed_mean(&set);
     ASSERT_NEAR(mean.all, (1 + 2 + 3 + 4 + 6 + 14) / 6.0);
     /* Nine are left without 1e9, and one goes from each end. Group 15 is empty. */
     ASSERT_NEAR(mean.without[0], (-70 + 1 + 2 + 3 + 4 + 6 + 14) / 7.0);
     ASSERT_NEAR(mean.without[15], mean.all);
-    series_free(&series);
+    sample_set_free(&set);
 }
 
 static void trimmed_mean_sees_between_clock_steps(void)
 {
-    struct series series = {0};
+    struct sample_set set = {0};
 
     /* 60% at 0 and 40% at 24: the median is 0, and a third of the middle 60% is at 24. */
     for (uint32_t i = 0; i < 5000; i++)
-        CU_ASSERT_EQUAL_FATAL(series_add(&series, i % 5 < 3 ? 0 : 24, i), 0);
-    ASSERT_NEAR(series_trimmed_mean(&series).all, 8);
-    series_free(&series);
+        CU_ASSERT_EQUAL_FATAL(sample_set_add(&set, i % 5 < 3 ? 0 : 24, i), 0);
+    ASSERT_NEAR(sample_set_trimmed_mean(&set).all, 8);
+    sample_set_free(&set);
 }
 
 static void no_samples_have_no_mean(void)
 {
-    struct series series = {0};
+    struct sample_set set = {0};
 
-    CU_ASSERT(isnan(series_trimmed_mean(&series).all));
-    CU_ASSERT_FALSE(verdict_has_enough(&series));
+    CU_ASSERT(isnan(sample_set_trimmed_mean(&set).all));
+    CU_ASSERT_FALSE(timing_has_enough(&set));
 }
 
 static void jackknife_of_a_mean_is_students_interval(void)
@@ -90,31 +90,31 @@ static void jackknife_of_a_mean_is_students_interval(void)
     struct jackknife mean = {.all = 8.5};
 
     /* The numbers 1 to 16 sum to 136, and their sample variance is 16 * 17 / 12. */
-    for (uint32_t group = 0; group < SERIES_GROUPS; group++)
+    for (uint32_t group = 0; group < JACKKNIFE_GROUPS; group++)
         mean.without[group] = (136.0 - (group + 1)) / 15;
     ASSERT_NEAR(jackknife_margin(&mean), T_15 * sqrt(16 * 17 / 12.0 / 16));
 }
 
 static void enough_samples_must_span_enough_groups(void)
 {
-    struct series spread = {0}, bunched = {0};
+    struct sample_set spread = {0}, bunched = {0};
 
-    for (uint32_t i = 0; i < VERDICT_SAMPLES_MIN; i++) {
-        CU_ASSERT_FALSE(verdict_has_enough(&spread));
-        series_add(&spread, 1, i % VERDICT_GROUPS_MIN);
-        series_add(&bunched, 1, i % (VERDICT_GROUPS_MIN - 1));
+    for (uint32_t i = 0; i < TIMING_SAMPLES_MIN; i++) {
+        CU_ASSERT_FALSE(timing_has_enough(&spread));
+        sample_set_add(&spread, 1, i % TIMING_GROUPS_MIN);
+        sample_set_add(&bunched, 1, i % (TIMING_GROUPS_MIN - 1));
     }
-    CU_ASSERT(verdict_has_enough(&spread));
-    CU_ASSERT_FALSE(verdict_has_enough(&bunched));
-    series_free(&spread);
-    series_free(&bunched);
+    CU_ASSERT(timing_has_enough(&spread));
+    CU_ASSERT_FALSE(timing_has_enough(&bunched));
+    sample_set_free(&spread);
+    sample_set_free(&bunched);
 }
 
 static void gate_looks_before_and_after_but_not_at_the_damage(void)
 {
-    CU_ASSERT(verdict_is_quiet((struct ring_times){1179, 900000, 1179}, 1000));
-    CU_ASSERT_FALSE(verdict_is_quiet((struct ring_times){1181, 1000, 1000}, 1000));
-    CU_ASSERT_FALSE(verdict_is_quiet((struct ring_times){1000, 1000, 1181}, 1000));
+    CU_ASSERT(timing_is_quiet((struct ring_times){1179, 900000, 1179}, 1000));
+    CU_ASSERT_FALSE(timing_is_quiet((struct ring_times){1181, 1000, 1000}, 1000));
+    CU_ASSERT_FALSE(timing_is_quiet((struct ring_times){1000, 1000, 1181}, 1000));
 }
 
 static void calibration_is_inverted_with_its_interval(void)
@@ -203,12 +203,12 @@ static void ticks_become_nanoseconds_or_a_second_reason(void)
     const struct jackknife steady = with_margin(1000, 100), unsteady = with_margin(1000, 300);
     struct timing_result kept = {0}, refused = {.reason = "first"};
 
-    verdict_ns(&steady, 0.4, &kept);
+    calibration_to_ns(&steady, 0.4, &kept);
     CU_ASSERT(kept.has_ns);
     ASSERT_NEAR(kept.ns.value, 400);
     ASSERT_NEAR(kept.ns.low, 360);
     ASSERT_NEAR(kept.ns.high, 440);
-    verdict_ns(&unsteady, 0.4, &refused);
+    calibration_to_ns(&unsteady, 0.4, &refused);
     CU_ASSERT_FALSE(refused.has_ns);
     CU_ASSERT_STRING_EQUAL(refused.reason, "first; too noisy: the time is uncertain by 120 ns");
 }

@@ -78,14 +78,14 @@ static void controls_match_their_names_and_are_not_evictors(void)
 
 static void the_ring_fills_every_set_at_every_size(void)
 {
-    struct dice dice = {1};
+    struct prng prng = {1};
 
     for (uint32_t pages = RING_PAGES_MIN; pages <= RING_PAGES_MAX; pages++) {
         uint32_t in_set[PAGE_LINES] = {0};
         struct ring ring;
 
         CU_ASSERT_EQUAL_FATAL(ring_open(&ring, pages), 0);
-        ring_shuffle(&ring, &dice);
+        ring_shuffle(&ring, &prng);
 
         const struct ring_link *link = ring.first;
         for (uint32_t step = 0; step < pages * PAGE_LINES; step++, link = link->next) {

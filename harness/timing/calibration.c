@@ -1,5 +1,5 @@
 /* The gate on samples, the inverse of the calibration, and the rules for refusing a figure. */
-#include "timing/verdict.h"
+#include "timing/calibration.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -18,21 +18,21 @@
 #define TICKS_PER_LINE_MIN 0.5
 
 /* The index of the statistic that leaves no group out. */
-#define ALL_GROUPS SERIES_GROUPS
+#define ALL_GROUPS JACKKNIFE_GROUPS
 
-bool verdict_is_quiet(struct ring_times times, uint32_t floor)
+bool timing_is_quiet(struct ring_times times, uint32_t floor)
 {
     const double limit = QUIET_RATIO * floor;
 
     return times.before <= limit && times.after <= limit;
 }
 
-bool verdict_has_enough(const struct series *series)
+bool timing_has_enough(const struct sample_set *set)
 {
-    return series->count >= VERDICT_SAMPLES_MIN && series_groups(series) >= VERDICT_GROUPS_MIN;
+    return set->count >= TIMING_SAMPLES_MIN && sample_set_groups(set) >= TIMING_GROUPS_MIN;
 }
 
-void verdict_refuse(struct timing_result *result, const char *format, ...)
+void timing_refuse(struct timing_result *result, const char *format, ...)
 {
     const size_t used = strlen(result->reason);
     char reason[sizeof result->reason];
@@ -113,18 +113,18 @@ static struct timing_estimate around(double value, double margin)
     return (struct timing_estimate){value, value - margin, value + margin};
 }
 
-void verdict_lines(const struct calibration *calibration, const struct jackknife *delay,
-                   struct timing_result *result)
+void calibration_to_lines(const struct calibration *calibration, const struct jackknife *delay,
+                          struct timing_result *result)
 {
     struct jackknife lines;
 
     if (!rises(calibration)) {
-        verdict_refuse(result, "the calibration does not rise with the lines evicted: the host is "
-                               "too noisy, or the CPU is emulated");
+        timing_refuse(result, "the calibration does not rise with the lines evicted: the host is "
+                              "too noisy, or the CPU is emulated");
         return;
     }
     lines.all = lines_for(calibration, delay, ALL_GROUPS);
-    for (uint32_t group = 0; group < SERIES_GROUPS; group++)
+    for (uint32_t group = 0; group < JACKKNIFE_GROUPS; group++)
         lines.without[group] = lines_for(calibration, delay, group);
 
     const double top = calibration->knot[calibration->knots - 1].lines;
@@ -132,21 +132,22 @@ void verdict_lines(const struct calibration *calibration, const struct jackknife
     const bool is_precise = margin <= fmax(LINES_MARGIN_MAX, LINES_SHARE_MAX * lines.all);
     if (lines.all > top && (is_precise || lines.all - margin > top)) {
         result->saturated = true;
-        verdict_refuse(result, "saturated: more than %.0f of the L1's %u lines are lost", top,
-                       calibration->l1_lines);
+        timing_refuse(result, "saturated: more than %.0f of the L1's %u lines are lost", top,
+                      calibration->l1_lines);
     } else if (!is_precise) {
-        verdict_refuse(result, "too noisy: the lines are uncertain by %.1f; try an idle CPU",
-                       margin);
+        timing_refuse(result, "too noisy: the lines are uncertain by %.1f; try an idle CPU",
+                      margin);
     } else if (lines.all < -LINES_MARGIN_MAX) {
-        verdict_refuse(result, "too noisy: the call seems to lose fewer lines than no call; try an "
-                               "idle CPU");
+        timing_refuse(result, "too noisy: the call seems to lose fewer lines than no call; try an "
+                              "idle CPU");
     } else {
         result->lines = around(lines.all, margin);
         result->has_lines = true;
     }
 }
 
-void verdict_ns(const struct jackknife *ticks, double ns_per_tick, struct timing_result *result)
+void calibration_to_ns(const struct jackknife *ticks, double ns_per_tick,
+                       struct timing_result *result)
 {
     const double ns = ticks->all * ns_per_tick, margin = jackknife_margin(ticks) * ns_per_tick;
 
@@ -154,6 +155,6 @@ void verdict_ns(const struct jackknife *ticks, double ns_per_tick, struct timing
         result->ns = around(ns, margin);
         result->has_ns = true;
     } else {
-        verdict_refuse(result, "too noisy: the time is uncertain by %.0f ns", margin);
+        timing_refuse(result, "too noisy: the time is uncertain by %.0f ns", margin);
     }
 }

@@ -1,18 +1,18 @@
 /* From samples to figures or refusals. Arithmetic only: nothing here reads a clock. */
-#ifndef VERDICT_H
-#define VERDICT_H
+#ifndef CALIBRATION_H
+#define CALIBRATION_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "timing/evictors.h"
+#include "timing/jackknife.h"
 #include "timing/ring.h"
-#include "timing/series.h"
 #include "timing/timing.h"
 
 /* Fewer samples than this, or in fewer groups, give no figure. */
-#define VERDICT_SAMPLES_MIN 48
-#define VERDICT_GROUPS_MIN 12
+#define TIMING_SAMPLES_MIN 48
+#define TIMING_GROUPS_MIN 12
 
 /* How much longer the chase takes after each evictor, in rising order of lines from 0. */
 struct calibration {
@@ -24,19 +24,20 @@ struct calibration {
 };
 
 /* Whether the ring had the L1 to itself both before and after the call. */
-bool verdict_is_quiet(struct ring_times times, uint32_t floor);
+bool timing_is_quiet(struct ring_times times, uint32_t floor);
 
-bool verdict_has_enough(const struct series *series);
+bool timing_has_enough(const struct sample_set *set);
 
 /* Sets `lines` and `has_lines`, or `saturated`, or neither; the last two with a reason. */
-void verdict_lines(const struct calibration *calibration, const struct jackknife *delay,
-                   struct timing_result *result);
+void calibration_to_lines(const struct calibration *calibration, const struct jackknife *delay,
+                          struct timing_result *result);
 
 /* Sets `ns` and `has_ns`, or gives a reason. */
-void verdict_ns(const struct jackknife *ticks, double ns_per_tick, struct timing_result *result);
+void calibration_to_ns(const struct jackknife *ticks, double ns_per_tick,
+                       struct timing_result *result);
 
 /* Adds to the result's reason. */
-void verdict_refuse(struct timing_result *result, const char *format, ...)
+void timing_refuse(struct timing_result *result, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 #endif

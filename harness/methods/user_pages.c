@@ -1,5 +1,5 @@
 /* Watches the perf_event descriptors that a library opened, through their user pages. */
-#include "witness.h"
+#include "user_pages.h"
 
 #include <dirent.h>
 #include <linux/perf_event.h>
@@ -13,7 +13,7 @@
 static const volatile struct perf_event_mmap_page *pages[PAGES_MAX];
 static uint32_t page_count;
 
-uint32_t witness_attach(void)
+uint32_t user_pages_attach(void)
 {
     DIR *descriptors = opendir("/proc/self/fd");
     const struct dirent *entry;
@@ -33,13 +33,13 @@ uint32_t witness_attach(void)
     return page_count;
 }
 
-void witness_detach(void)
+void user_pages_detach(void)
 {
     while (page_count)
         munmap((void *)pages[--page_count], PAGE_BYTES);
 }
 
-uint32_t witness_changes(void)
+uint32_t user_pages_changes(void)
 {
     uint32_t sum = 0;
 
@@ -61,7 +61,7 @@ static bool has_always_counted(const volatile struct perf_event_mmap_page *page)
     return counted;
 }
 
-enum verdict witness_judge(enum verdict verdict)
+enum verdict user_pages_judge(enum verdict verdict)
 {
     for (uint32_t i = 0; i < page_count; i++) {
         if (!has_always_counted(pages[i]))
