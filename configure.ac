@@ -24,6 +24,8 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([], [[return __OPTIMIZE__;]])], [],
                   [AC_MSG_NOTICE([adding -O2: the measuring code needs optimisation])
                    CFLAGS="$CFLAGS -O2"])
 
+RDPMC_LIBRARY([GLIB], [glib-2.0 >= 2.66], [glib.h], [g_file_set_contents_full], [glib-2.0])
+RDPMC_REQUIRE([GLIB], [glib])
 RDPMC_LIBRARY([JANSSON], [jansson >= 2.13], [jansson.h], [jansson_version_str], [jansson])
 RDPMC_REQUIRE([JANSSON], [jansson])
 RDPMC_LIBRARY([HWLOC], [hwloc >= 2.4], [hwloc.h], [hwloc_cpukinds_get_nr], [hwloc])
@@ -34,8 +36,8 @@ RDPMC_LIBRARY([CUNIT], [cunit], [CUnit/CUnit.h], [CU_add_suite], [cunit])
 AM_CONDITIONAL([HAVE_CUNIT], [test "$have_CUNIT" = yes])
 package_manager=$("$srcdir/tools/dependencies" manager)
 AC_DEFINE_UNQUOTED([PACKAGE_MANAGER], ["$package_manager"], [apt-get, dnf, zypper or none.])
-gnuplot_remedy=RDPMC_REMEDY([gnuplot])
-AC_DEFINE_UNQUOTED([GNUPLOT_REMEDY], ["$gnuplot_remedy"], [How to get gnuplot here.])
+gnuplot_packages=RDPMC_PACKAGES([gnuplot])
+AC_DEFINE_UNQUOTED([GNUPLOT_PACKAGES], ["$gnuplot_packages"], [What would bring gnuplot; or empty.])
 
 RDPMC_LIBPFM4
 RDPMC_PAPI

@@ -7,7 +7,7 @@ have_LIKWID=no likwid_packages= likwid_absence="configure was given --without-li
 AS_IF([test "$with_likwid" != no], [
     RDPMC_LIBRARY([LIKWID], [likwid], [likwid.h], [likwid_markerGetRegion], [likwid], [$with_likwid])
     likwid_packages=RDPMC_PACKAGES([likwid])
-    likwid_absence="configure found no LIKWID; RDPMC_REMEDY([likwid]), and build again"])
+    likwid_absence="configure found no LIKWID 5.2 or later (build again once it is there)"])
 AS_IF([test "$have_LIKWID" = yes], [
     likwid_absence= likwid_packages=
     dnl Before 5.3 only a comment tells the version, and from 5.5 on only the macro does.
@@ -24,8 +24,7 @@ AC_ARG_WITH([perf], [AS_HELP_STRING([--with-perf=PROGRAM],
     [run this perf @<:@default: the one on PATH at run time@:>@])])
 AS_CASE([$with_perf], [yes|""], [with_perf=perf], [no], [with_perf=])
 AC_DEFINE_UNQUOTED([PERF_PROGRAM], ["$with_perf"], [The perf to run; empty for none.])
-perf_remedy=RDPMC_REMEDY([perf]) perf_packages=
+perf_packages=
 AS_IF([test "$with_perf" = perf], [perf_packages=RDPMC_PACKAGES([perf])])
 AC_DEFINE_UNQUOTED([PERF_PACKAGES], ["$perf_packages"], [What would bring perf; or empty.])
-AC_DEFINE_UNQUOTED([PERF_REMEDY], ["$perf_remedy"], [How to get perf here.])
 ])

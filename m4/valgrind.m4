@@ -25,9 +25,11 @@ AS_IF([test "$have_valgrind" = yes], [
     AC_DEFINE_UNQUOTED([VALGRIND_VERSION], ["$($PKG_CONFIG --modversion valgrind)"],
                        [The Valgrind that the virtual PMU is linked with.])
 ], [test "$with_valgrind" = no], [vpmu_absence="configure was given --without-valgrind"], [
-    vpmu_absence="configure found no tool SDK of Valgrind 3.19 or later; RDPMC_REMEDY([valgrind]), and build again"
-    AS_IF([test "$with_valgrind" = yes], [AC_MSG_ERROR([$vpmu_absence])])
+    vpmu_absence="configure found no tool SDK of Valgrind 3.19 or later"
+    AS_IF([test "$with_valgrind" = yes], [AC_MSG_ERROR([$vpmu_absence; RDPMC_REMEDY([valgrind])])])
+    vpmu_absence="$vpmu_absence (build again once it is there)" vpmu_packages=RDPMC_PACKAGES([valgrind])
 ])
+AC_DEFINE_UNQUOTED([VPMU_PACKAGES], ["$vpmu_packages"], [What would bring Valgrind; or empty.])
 AC_DEFINE_UNQUOTED([VPMU_ABSENCE], ["$vpmu_absence"], [Why there is no virtual PMU; or empty.])
 AM_CONDITIONAL([HAVE_VALGRIND], [test "$have_valgrind" = yes])
 AC_SUBST([VALGRIND_INCLUDE]) AC_SUBST([VALGRIND_LOAD_ADDRESS])

@@ -59,8 +59,9 @@ static int read_environment(void)
         if (!strcasecmp(fence && *fence ? fence : "lfence", fences[i]))
             return 0;
     }
-    return rdpmc_fail(&rdpmc_last_error, -EINVAL,
-                      "PAPI_RDPMC_FENCE is '%s'; use none, lfence, mfence or cpuid", fence);
+    return rdpmc_advise(
+        rdpmc_error_set(&rdpmc_last_error, -EINVAL, "PAPI_RDPMC_FENCE is '%s'", fence),
+        "use none, lfence, mfence or cpuid");
 }
 
 static int set_up(PAPI_component_info_t *info)
@@ -96,7 +97,7 @@ static int init_component(int index)
     info->CmpIdx = index;
     info->disabled = rdpmc_papi_code(set_up(info));
     snprintf(info->disabled_reason, sizeof info->disabled_reason, "%s",
-             info->disabled ? rdpmc_last_error.text : "");
+             info->disabled ? papi_rdpmc_last_error() : "");
     return info->disabled;
 }
 
@@ -136,7 +137,7 @@ static int allocate_registers(EventSetInfo_t *info)
 }
 
 /* PAPI_remove_event fills the gap with the last native event, but leaves that event's PAPI code
- * behind, and does not tell the set's events of their new positions. This mends both. */
+ * behind, and does not tell the set's events of their new positions. This fixes both. */
 static void renumber(struct control *control, NativeInfo_t *native, int count)
 {
     int moved_to[RDPMC_GROUP_MAX];
@@ -212,9 +213,9 @@ static int set_default_domain(hwd_control_state_t *state, int domain)
 
 static int refuse(const char *feature)
 {
-    return rdpmc_report(rdpmc_fail(&rdpmc_last_error, -EOPNOTSUPP,
-                                   "%s is not possible with rdpmc; use the perf_event component",
-                                   feature));
+    return rdpmc_report(rdpmc_advise(
+        rdpmc_error_set(&rdpmc_last_error, -EOPNOTSUPP, "%s is not possible with rdpmc", feature),
+        "use the perf_event component"));
 }
 
 static int set_option(hwd_context_t *context, int code, _papi_int_option_t *option)
@@ -281,7 +282,7 @@ static __attribute__((noinline)) int fail_reset(struct control *control, int sta
     info->master->running_eventset[info->CmpIdx] = NULL;
     memset(info->sw_stop, 0, (size_t)info->NumberOfEvents * sizeof *info->sw_stop);
     return rdpmc_report(
-        rdpmc_fail(&rdpmc_last_error, status, "the set has stopped: %s", rdpmc_last_error.text));
+        rdpmc_wrap(&rdpmc_last_error, status, "the set has stopped: %s", rdpmc_last_error.cause));
 }
 
 static int reset_set(hwd_context_t *context, hwd_control_state_t *state)
@@ -297,8 +298,9 @@ static int write_set(hwd_context_t *context, hwd_control_state_t *state, long lo
     (void)context;
     (void)state;
     (void)values;
-    return rdpmc_report(rdpmc_fail(&rdpmc_last_error, -EOPNOTSUPP,
-                                   "counters cannot be written; PAPI_reset zeroes them"));
+    return rdpmc_report(
+        rdpmc_advise(rdpmc_error_set(&rdpmc_last_error, -EOPNOTSUPP, "counters cannot be written"),
+                     "PAPI_reset zeroes them"));
 }
 
 /* ---- papi_rdpmc.h --------------------------------------------------------------------------- */
@@ -346,8 +348,9 @@ int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader)
                           "the inline reader takes at most %d events", PAPI_RDPMC_EVENTS_MAX);
     for (int i = 0; i < info->NumberOfEvents; i++) {
         if (info->EventInfoArray[i].derived != NOT_DERIVED)
-            return rdpmc_fail(&rdpmc_last_error, PAPI_ENOSUPP,
-                              "the inline reader takes no derived events; add their parts");
+            return rdpmc_advise(rdpmc_error_set(&rdpmc_last_error, PAPI_ENOSUPP,
+                                                "the inline reader takes no derived events"),
+                                "add their parts");
     }
 
     const int status = rdpmc_set_bind(set_of(info->ctl_state), &native, &rdpmc_last_error);

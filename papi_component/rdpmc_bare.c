@@ -23,12 +23,13 @@ bool rdpmc_bare_advances(uint32_t ecx)
 static int refuse_idle(const struct rdpmc_cpu *cpu, uint32_t cpu_number, uint32_t ecx,
                        struct rdpmc_error *error)
 {
-    return rdpmc_fail(error, -ENODATA,
-                      "%s%u is not counting on CPU %u: nobody programmed it, or Linux has used the "
-                      "PMU since; write MSR %#x again, or name an event in its place, such as "
-                      "INSTRUCTIONS",
-                      ecx & RDPMC_ECX_FIXED ? "FIXED" : "PMC", ecx & ~RDPMC_ECX_FIXED, cpu_number,
-                      rdpmc_msr_of_control(cpu->core->vendor, ecx));
+    return rdpmc_advise(
+        rdpmc_error_set(
+            error, -ENODATA,
+            "%s%u is not counting on CPU %u: nobody programmed it, or Linux has used the PMU since",
+            ecx & RDPMC_ECX_FIXED ? "FIXED" : "PMC", ecx & ~RDPMC_ECX_FIXED, cpu_number),
+        "write MSR %#x again, or name an event in its place, such as INSTRUCTIONS",
+        rdpmc_msr_of_control(cpu->core->vendor, ecx));
 }
 
 static int check_registers(int device, const struct rdpmc_cpu *cpu, uint32_t cpu_number,
@@ -45,10 +46,10 @@ static int check_registers(int device, const struct rdpmc_cpu *cpu, uint32_t cpu
         return refuse_idle(cpu, cpu_number, ecx, error);
     if (!cpu->has_global_control || !rdpmc_msr_read(device, global, &enabled) || enabled & bit)
         return 0;
-    return rdpmc_fail(error, -ENODATA,
-                      "the counter is programmed, but off in the global control register; run "
-                      "'sudo wrmsr -p %u %#x %#" PRIx64 "'",
-                      cpu_number, global, enabled | bit);
+    return rdpmc_advise_command(
+        rdpmc_error_set(error, -ENODATA,
+                        "the counter is programmed, but off in the global control register"),
+        "sudo wrmsr -p %u %#x %#" PRIx64, cpu_number, global, enabled | bit);
 }
 
 int rdpmc_bare_check(const struct rdpmc_cpu *cpu, uint32_t cpu_number, uint32_t ecx,
@@ -57,9 +58,10 @@ int rdpmc_bare_check(const struct rdpmc_cpu *cpu, uint32_t cpu_number, uint32_t 
     /* Linux writes its event back whenever it enables the PMU, which opening any event makes it do.
      */
     if (cpu->core->vendor == RDPMC_VENDOR_AMD && ecx == 0 && rdpmc_watchdog_is_on())
-        return rdpmc_fail(error, -ENODATA,
-                          "PMC0 belongs to the NMI watchdog; use another counter, or run 'sudo "
-                          "sysctl kernel.nmi_watchdog=0' and program it again");
+        return rdpmc_advise_command(
+            rdpmc_error_advise(rdpmc_error_set(error, -ENODATA, "PMC0 belongs to the NMI watchdog"),
+                               "program another counter"),
+            "sudo sysctl kernel.nmi_watchdog=0");
     if (rdpmc_bare_advances(ecx))
         return 0;
 

@@ -111,9 +111,10 @@ static int set_field(struct rdpmc_event *event, const struct field *field, uint6
 
 static int unknown_field(const char *key, const struct field *fields, struct rdpmc_error *error)
 {
-    rdpmc_error_format(error, "'%s' is not a field; the fields are", key);
+    rdpmc_error_advise(rdpmc_error_set(error, -EINVAL, "'%s' is not a field", key),
+                       "the fields are");
     for (; fields->name; fields++)
-        rdpmc_error_format(error, "%s %s", error->text, fields->name);
+        rdpmc_error_advise(error, "%s %s", error->remedy.advice, fields->name);
     return -EINVAL;
 }
 
@@ -188,8 +189,9 @@ int rdpmc_code_parse_raw(struct rdpmc_event *event, const char *name, const stru
     if (length == 0 || (digits[length] && digits[length] != ':'))
         return -ENOENT;
     if (digits[length])
-        return rdpmc_fail(error, -EINVAL, "'%s' is not a modifier; use :u, :k or :uk",
-                          digits + length);
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL, "'%s' is not a modifier", digits + length),
+            "use :u, :k or :uk");
     if (!parse_digits(digits, 16, &event->config))
         return rdpmc_fail(error, -EINVAL, "the code has more than 64 bits");
     return 0;
@@ -217,17 +219,19 @@ int rdpmc_code_parse_pmu(struct rdpmc_event *event, const char *name, const stru
     const char *pmu = strsep(&rest, "/");
     char *list = strsep(&rest, "/");
     if (!is_pmu_of(pmu, core))
-        return rdpmc_fail(error, -EOPNOTSUPP, "'%s' is not this core's PMU; write cpu/.../", pmu);
+        return rdpmc_advise(rdpmc_error_set(error, -EOPNOTSUPP, "'%s' is not this core's PMU", pmu),
+                            "write cpu/.../");
     if (!rest)
         return rdpmc_fail(error, -EINVAL, "the closing slash is missing");
     if (*rest)
-        return rdpmc_fail(error, -EINVAL, "'%s' is not a modifier; use u, k or uk", rest);
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is not a modifier", rest),
+                            "use u, k or uk");
     if (rdpmc_code_parse_raw(event, list, core, error) == 0)
         return 0;
 
     const int status = set_fields(event, list, ",", perf_fields, core, error);
     if (!status && !event->config)
-        return rdpmc_fail(error, -EINVAL, "it selects no event; add event=");
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "it selects no event"), "add event=");
     return status;
 }
 
@@ -242,10 +246,11 @@ int rdpmc_code_parse_evtsel(struct rdpmc_event *event, const char *name,
     event->domain = (enum rdpmc_domain)((event->config & EVTSEL_USR ? RDPMC_DOMAIN_USER : 0) |
                                         (event->config & EVTSEL_OS ? RDPMC_DOMAIN_KERNEL : 0));
     if (event->domain == RDPMC_DOMAIN_UNSET)
-        return rdpmc_fail(error, -EINVAL,
-                          "an event-select value without USR (bit 16) or OS (bit 17) counts "
-                          "nothing; did you mean r%04" PRIx64 "?",
-                          event->config & ~EVTSEL_CONTROL);
+        return rdpmc_advise(
+            rdpmc_error_set(
+                error, -EINVAL,
+                "an event-select value without USR (bit 16) or OS (bit 17) counts nothing"),
+            "did you mean r%04" PRIx64 "?", event->config & ~EVTSEL_CONTROL);
     return 0;
 }
 

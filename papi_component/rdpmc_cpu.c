@@ -188,15 +188,15 @@ int rdpmc_cpu_check_one_kind(const struct rdpmc_cpu *cpu, struct rdpmc_error *er
     if (!cpu->pmu.spans_two_kinds)
         return 0;
     if (!cpu->pmu.hybrid)
-        return rdpmc_fail(
-            error, -EINVAL,
-            "the thread may move between two kinds of core, whose event codes differ; "
-            "keep it on one, as with 'taskset -c %d'",
-            sched_getcpu());
-    return rdpmc_fail(error, -EINVAL,
-                      "the thread may move between two kinds of core; keep it on one, as with "
-                      "'taskset -c $(cat " RDPMC_PMU_DIRECTORY "/%s/cpus)'",
-                      cpu->pmu.name);
+        return rdpmc_advise(
+            rdpmc_error_set(
+                error, -EINVAL,
+                "the thread may move between two kinds of core, whose event codes differ"),
+            "keep it on one, as with 'taskset -c %d'", sched_getcpu());
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EINVAL, "the thread may move between two kinds of core"),
+        "keep it on one, as with 'taskset -c $(cat " RDPMC_PMU_DIRECTORY "/%s/cpus)'",
+        cpu->pmu.name);
 }
 
 int32_t rdpmc_cpu_pinned(struct rdpmc_error *error)
@@ -205,9 +205,8 @@ int32_t rdpmc_cpu_pinned(struct rdpmc_error *error)
     int32_t cpu = 0;
 
     if (sched_getaffinity(0, sizeof affinity, &affinity) || CPU_COUNT(&affinity) != 1)
-        return rdpmc_fail(error, -EINVAL,
-                          "a bare counter belongs to one CPU; pin the thread, as with "
-                          "'taskset -c 0'");
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "a bare counter belongs to one CPU"),
+                            "pin the thread, as with 'taskset -c 0'");
     while (!CPU_ISSET(cpu, &affinity))
         cpu++;
     return cpu;

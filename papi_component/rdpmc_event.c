@@ -54,8 +54,9 @@ static int parse_alias(struct rdpmc_event *event, const char *name, const struct
     event->config = core->aliases[alias].config;
     if (event->config || rdpmc_generic_parse(event, name, core, error) == 0)
         return 0;
-    return rdpmc_fail(error, -EOPNOTSUPP, "no event close to it is known on %s; give a raw code",
-                      core->name);
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EOPNOTSUPP, "no event close to it is known on %s", core->name),
+        "give a raw code");
 }
 
 /* Each returns -ENOENT for a name that is not in its form. */
@@ -80,8 +81,9 @@ static int check_raw(struct rdpmc_event *event, const struct rdpmc_core *core,
                           (unsigned long long)(event->config & ~valid), core->name);
     }
     if (event->config1 && core->vendor == RDPMC_VENDOR_AMD)
-        return rdpmc_fail(error, -EINVAL, "%s has no extra event register; leave that field out",
-                          core->name);
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL, "%s has no extra event register", core->name),
+            "leave that field out");
 
     const uint64_t umask = (event->config & EVTSEL_UMASK) >> 8;
     if (core->vendor == RDPMC_VENDOR_INTEL && !(event->config & EVTSEL_EVENT) &&
@@ -101,8 +103,8 @@ static int explain_unknown(const char *name, const struct rdpmc_core *core,
     rdpmc_generic_offer(&nearest);
     rdpmc_pfm_offer(&nearest);
     if (nearest.name[0])
-        return rdpmc_fail(error, -ENOENT, "no such event on %s; did you mean %s?", core->name,
-                          nearest.name);
+        return rdpmc_advise(rdpmc_error_set(error, -ENOENT, "no such event on %s", core->name),
+                            "did you mean %s?", nearest.name);
     return rdpmc_fail(error, -ENOENT, "no such event on %s", core->name);
 }
 
@@ -147,5 +149,5 @@ int rdpmc_event_parse(struct rdpmc_event *event, const char *name, const struct 
     memcpy(stem, name, length + 1);
 
     const int status = parse_stem(event, stem, core, error);
-    return status ? rdpmc_fail(error, status, "event '%s': %s", name, error->text) : 0;
+    return status ? rdpmc_wrap(error, status, "event '%s': %s", name, error->cause) : 0;
 }

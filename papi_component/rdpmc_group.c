@@ -61,20 +61,20 @@ static int explain_denial(const struct rdpmc_event *event, struct rdpmc_error *e
     int64_t level;
 
     if (rdpmc_read_setting(RDPMC_PARANOID_PATH, &level) && level > needed)
-        return rdpmc_fail(error, -EACCES,
-                          "no permission: perf_event_paranoid is %" PRId64
-                          "; run 'sudo sysctl kernel.perf_event_paranoid=%d'",
-                          level, needed);
-    return rdpmc_fail(error, -EACCES,
-                      "no permission: a seccomp or security policy forbids perf_event_open; in "
-                      "Docker, add '--cap-add PERFMON'");
+        return rdpmc_advise_command(
+            rdpmc_error_set(error, -EACCES, "no permission: perf_event_paranoid is %" PRId64,
+                            level),
+            "sudo sysctl kernel.perf_event_paranoid=%d", needed);
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EACCES,
+                        "no permission: a seccomp or security policy forbids perf_event_open"),
+        "in Docker, add '--cap-add PERFMON'");
 }
 
 static int explain_no_rdpmc(const struct rdpmc_pmu *pmu, struct rdpmc_error *error)
 {
-    return rdpmc_fail(
-        error, -EOPNOTSUPP,
-        "rdpmc is turned off; run 'echo 1 | sudo tee " RDPMC_PMU_DIRECTORY "/%s/rdpmc'", pmu->name);
+    return rdpmc_advise_command(rdpmc_error_set(error, -EOPNOTSUPP, "rdpmc is turned off"),
+                                "echo 1 | sudo tee " RDPMC_PMU_DIRECTORY "/%s/rdpmc", pmu->name);
 }
 
 static int explain_open(int cause, const struct rdpmc_event *event, bool has_leader,
@@ -83,14 +83,16 @@ static int explain_open(int cause, const struct rdpmc_event *event, bool has_lea
     if (cause == EACCES || cause == EPERM)
         return explain_denial(event, error);
     if (has_leader && (cause == EINVAL || cause == ENOSPC))
-        return rdpmc_fail(error, -ENOSPC,
-                          "the events do not fit the counters together; split them between sets");
+        return rdpmc_advise(
+            rdpmc_error_set(error, -ENOSPC, "the events do not fit the counters together"),
+            "split them between sets");
     if (cause == ENOENT || cause == EOPNOTSUPP || cause == EINVAL || cause == ENODEV)
         return rdpmc_fail(error, -ENOENT, "this PMU does not count it%s (perf_event_open: %s)",
                           event->domain == RDPMC_DOMAIN_KERNEL ? " in kernel mode" : "",
                           strerror(cause));
     if (cause == EMFILE)
-        return rdpmc_fail(error, -cause, "each event needs a file descriptor; raise 'ulimit -n'");
+        return rdpmc_advise(rdpmc_error_set(error, -cause, "each event needs a file descriptor"),
+                            "raise 'ulimit -n'");
     return rdpmc_fail(error, -cause, "perf_event_open: %s", strerror(cause));
 }
 
@@ -115,9 +117,9 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
         const int cause = errno;
 
         close(counter->fd);
-        return rdpmc_fail(error, -ENOMEM,
-                          "cannot map an event's page: %s; raise kernel.perf_event_mlock_kb",
-                          strerror(cause));
+        return rdpmc_advise(
+            rdpmc_error_set(error, -ENOMEM, "cannot map an event's page: %s", strerror(cause)),
+            "raise kernel.perf_event_mlock_kb");
     }
     counter->page = counter->mapping = (papi_rdpmc_page_t *)page;
     counter->needs_syscall = !page->cap_user_rdpmc;
@@ -141,10 +143,12 @@ enum rdpmc_access rdpmc_access_probe(const struct rdpmc_cpu *cpu, struct rdpmc_e
     /* The event stays disabled: on a counter it would overwrite what wrmsr had programmed. */
     const int status = open_counter(&counter, &any_event, &cpu->pmu, -1, reason);
 
-    if (status == -ENOENT || status == -ENOSYS || (status == -EACCES && !cpu->pmu.listed))
-        return rdpmc_fail(reason, RDPMC_ACCESS_NO_PMU,
-                          "no PMU: the kernel has no hardware counters; a virtual machine needs "
-                          "them passed through (QEMU: -cpu host,pmu=on)");
+    if (status == -ENOENT || status == -ENOSYS || (status == -EACCES && !cpu->pmu.listed)) {
+        rdpmc_error_set(reason, -ENODEV, "no PMU: the kernel has no hardware counters");
+        rdpmc_error_advise(reason,
+                           "a virtual machine needs them passed through (QEMU: -cpu host,pmu=on)");
+        return RDPMC_ACCESS_NO_PMU;
+    }
     if (status)
         return RDPMC_ACCESS_DENIED;
     close_counter(&counter);
@@ -202,9 +206,9 @@ static int add_event(struct rdpmc_group *group, const struct rdpmc_cpu *cpu,
     if (!counter->needs_syscall || (allow_syscall && !bare))
         return 0;
     if (event->kind == RDPMC_EVENT_SOFTWARE)
-        return rdpmc_fail(error, -EOPNOTSUPP,
-                          "rdpmc cannot read a software event; PAPI_RDPMC_FALLBACK=read allows a "
-                          "system call");
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EOPNOTSUPP, "rdpmc cannot read a software event"),
+            "PAPI_RDPMC_FALLBACK=read allows a system call");
     return explain_no_rdpmc(&cpu->pmu, error);
 }
 
@@ -261,17 +265,23 @@ static int explain_shortage(const struct rdpmc_group *group, struct rdpmc_error 
     int64_t smt;
 
     if (group->meets_smt_erratum && rdpmc_read_setting(SMT_PATH, &smt) && smt)
-        return rdpmc_fail(error, -EBUSY,
-                          "too few counters are free: on %s with SMT, Linux allows two general "
-                          "counters once a load or store event is among them; use fewer events, or "
-                          "turn SMT off in the firmware",
-                          group->cpu.core->name);
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EBUSY,
+                            "too few counters are free: on %s with SMT, Linux allows two general "
+                            "counters once a load or store event is among them",
+                            group->cpu.core->name),
+            "use fewer events, or turn SMT off in the firmware");
     if (rdpmc_watchdog_is_on())
-        return rdpmc_fail(error, -EBUSY,
-                          "too few counters are free: the NMI watchdog or another program holds "
-                          "some; use fewer events, or run 'sudo sysctl kernel.nmi_watchdog=0'");
-    return rdpmc_fail(error, -EBUSY,
-                      "too few counters are free: another program holds some; use fewer events");
+        return rdpmc_advise_command(
+            rdpmc_error_advise(
+                rdpmc_error_set(
+                    error, -EBUSY,
+                    "too few counters are free: the NMI watchdog or another program holds some"),
+                "use fewer events"),
+            "sudo sysctl kernel.nmi_watchdog=0");
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EBUSY, "too few counters are free: another program holds some"),
+        "use fewer events");
 }
 
 int rdpmc_group_enable(struct rdpmc_group *group, struct rdpmc_error *error)

@@ -208,7 +208,7 @@ int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t c
         status = rdpmc_group_enable(&set->group, error);
         rdpmc_group_disable(&set->group);
     }
-    return status ? rdpmc_fail(error, status, "cannot add %s: %s", names[count - 1], error->text)
+    return status ? rdpmc_wrap(error, status, "cannot add %s: %s", names[count - 1], error->cause)
                   : 0;
 }
 
@@ -285,7 +285,8 @@ static int lose(struct rdpmc_set *set, const char *cause, struct rdpmc_error *er
 {
     set->loss = cause;
     set_state(set, RDPMC_LOST);
-    return rdpmc_fail(error, -ESTALE, "%s; PAPI_reset starts counting again", cause);
+    return rdpmc_advise(rdpmc_error_set(error, -ESTALE, "%s", cause),
+                        "PAPI_reset starts counting again");
 }
 
 /* The group was opened for one thread, and for one kind of core or one CPU. */
@@ -309,7 +310,8 @@ static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
 {
     for (uint32_t i = 0; i < set->count; i++) {
         if (!sample_slot(set, i, &set->time_lost[i]))
-            return rdpmc_fail(error, -EBUSY, "Linux gave the events no counters; try again");
+            return rdpmc_advise(rdpmc_error_set(error, -EBUSY, "Linux gave the events no counters"),
+                                "try again");
     }
     return 0;
 }

@@ -11,7 +11,10 @@ __thread struct rdpmc_error rdpmc_last_error;
 
 const char *papi_rdpmc_last_error(void)
 {
-    return rdpmc_last_error.text;
+    static __thread struct rdpmc_message message;
+
+    message = rdpmc_error_message(&rdpmc_last_error);
+    return message.text;
 }
 
 int rdpmc_papi_code(int status)
@@ -36,6 +39,6 @@ int rdpmc_report(int status)
 {
     if (status == 0)
         return PAPI_OK;
-    PAPIERROR("rdpmc: %s", rdpmc_last_error.text);
+    PAPIERROR("rdpmc: %s", papi_rdpmc_last_error());
     return rdpmc_papi_code(status);
 }

@@ -3,45 +3,51 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
-#include "measure/session.h"
+#include "analysis/analysis.h"
 #include "report/output.h"
 
 #define EXIT_USAGE 2
-#define OPERANDS_ANY INT_MAX
+#define OPERANDS_ANY SIZE_MAX
 
+/* The topics of --help, in its order. */
 enum option_group {
-    OPTIONS_OUTPUT = 1,
-    OPTIONS_COUNTING = 2, /* what to count */
-    OPTIONS_WORKERS = 4,  /* which methods, and where; the command gets an open session */
-    OPTIONS_SOURCE = 8,
-    OPTIONS_CPU_MODEL = 16,
-    OPTIONS_OF_RUN = OPTIONS_OUTPUT | OPTIONS_COUNTING | OPTIONS_WORKERS | OPTIONS_SOURCE
+    OPTIONS_COUNTING = 1,
+    OPTIONS_CPU_MODEL = 2,
+    OPTIONS_WORKERS = 4, /* the command gets an open session */
+    OPTIONS_OUTPUT = 8,
+    OPTIONS_SOURCE = 16,
+    OPTIONS_OF_RUN = OPTIONS_COUNTING | OPTIONS_WORKERS | OPTIONS_OUTPUT | OPTIONS_SOURCE
 };
 
 struct invocation {
     const struct command *command;
-    struct settings settings;
-    const char *format, *output_path, *cpu_model;
-    char **operands;
-    int operand_count;
-
+    struct request request;
+    const char *format, *output_path;
     struct output output;
-    struct session session;
-    json_t *document; /* written out if the command gives it "results" */
 };
+
+typedef int command_function(struct invocation *invocation, struct rdpmc_error *error);
 
 struct command {
     const char *name, *operands, *summary, *examples;
     uint32_t options;
-    int operands_min, operands_max;
-    int (*run)(struct invocation *invocation, struct rdpmc_error *error);
+    size_t operands_min, operands_max;
+
+    /* It has one of these: an analysis, whose result is written out; or a function of its own. */
+    enum result_kind kind;
+    analysis_function *analyse;
+    command_function *run;
 };
 
-extern const struct command command_run, command_list, command_doctor, command_timing,
-    command_explain, command_sweep, command_blame, command_study, command_report, command_env,
-    command_exec;
+command_function command_report, command_env, command_exec;
 
-/* Ends with NULL. The first is the default. */
-extern const struct command *const commands[];
+/* Ends with a NULL name. The first is the default. */
+extern const struct command commands[];
+
+/* Wrong usage ends the program here, with status 2 and what would be valid. It may reorder argv. */
+struct invocation *options_parse(int argc, char **argv);
+
+/* On standard error, with the program's name. Returns the exit status. */
+int command_complain(const struct rdpmc_error *error);
 
 #endif

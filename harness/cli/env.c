@@ -1,24 +1,18 @@
 /* env: the shell exports for building and running programs with the component. */
 #include "command.h"
 
+#include "machine/home.h"
+
 #include <stdio.h>
 
-/* In single quotes, where the shell expands nothing. */
 static void print_prepend(const char *variable, const char *name)
 {
-    const struct path folder = home_path(name);
+    g_autofree char *folder = g_shell_quote(home_path(name).text);
 
-    printf("export %s='", variable);
-    for (const char *at = folder.text; *at; at++) {
-        if (*at == '\'')
-            fputs("'\\''", stdout);
-        else
-            putchar(*at);
-    }
-    printf("'\"${%s:+:$%s}\"\n", variable, variable);
+    printf("export %s=%s\"${%s:+:$%s}\"\n", variable, folder, variable, variable);
 }
 
-static int run(struct invocation *invocation, struct rdpmc_error *error)
+int command_env(struct invocation *invocation, struct rdpmc_error *error)
 {
     (void)invocation;
     (void)error;
@@ -27,11 +21,3 @@ static int run(struct invocation *invocation, struct rdpmc_error *error)
     print_prepend("LD_LIBRARY_PATH", "lib");
     return 0;
 }
-
-const struct command command_env = {
-    .name = "env",
-    .summary = "Print the shell exports for building against the component",
-    .examples = "  eval \"$(pmc-compare env)\"\n"
-                "  cc mine.c $(pkg-config --cflags --libs papi-rdpmc)\n",
-    .run = run,
-};

@@ -1,85 +1,62 @@
-/* pmc-compare: picks the subcommand, runs it, and writes its document. */
+/* pmc-compare: picks the subcommand, runs it, and writes its result. */
 #include "command.h"
-#include "options.h"
-#include "remedy.h"
 
-#include "measure/json_value.h"
+#include "machine/memory.h"
 #include "measure/progress.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-const struct command *const commands[] = {
-    &command_run,     &command_list,  &command_doctor, &command_timing,
-    &command_explain, &command_sweep, &command_blame,  &command_study,
-    &command_report,  &command_env,   &command_exec,   NULL,
-};
-
-static json_t *start_document(const struct command *command, char *const *argv)
+static int analyse(struct invocation *invocation, struct result *result, struct rdpmc_error *error)
 {
-    const time_t now = time(NULL);
-    json_t *words = json_pack("[s]", "pmc-compare");
-    char date[32];
-
-    strftime(date, sizeof date, "%FT%TZ", gmtime(&now));
-    while (*++argv)
-        json_array_append_new(words, **argv ? text_value(*argv) : json_string(""));
-    return json_pack("{si ss sn sb ss so}", "format", RESULT_FORMAT, "command", command->name,
-                     "source", "simulated", false, "date", date, "argv", words);
-}
-
-/* Rows that are all unavailable still say why, but must not replace a saved result. */
-static int write_document(struct invocation *invocation, int status, struct rdpmc_error *error)
-{
-    const int64_t rank = output_rank();
-
-    if (!json_object_get(invocation->document, "results") ||
-        (status && (status != -ENODATA || invocation->output_path)))
-        return status;
-    json_object_set_new(json_object_get(invocation->document, "host"), "rank",
-                        rank < 0 ? json_null() : json_integer(rank));
-    remedy_describe(invocation->document, &invocation->session);
-
-    const int written = output_write(&invocation->output, invocation->document, error);
-    return written ? written : status;
-}
-
-static int carry_out(struct invocation *invocation, struct rdpmc_error *error)
-{
-    const struct command *command = invocation->command;
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%FT%TZ");
+    struct request *request = &invocation->request;
     int status = 0;
 
-    if (command->options & OPTIONS_OUTPUT)
-        status =
-            output_prepare(&invocation->output, invocation->format, invocation->output_path, error);
-    if (!status && command->options & OPTIONS_WORKERS)
-        status = session_open(&invocation->session, &invocation->settings, error);
+    result->date = text_keep(date);
+    if (invocation->command->options & OPTIONS_WORKERS)
+        status = session_open(&request->session, &request->settings, &result->warnings, error);
     if (!status)
-        status = command->run(invocation, error);
+        status = invocation->command->analyse(result, request, error);
     progress_clear();
-    status = write_document(invocation, status, error);
-    session_close(&invocation->session);
+
+    /* Rows that are all unavailable still say why, but must not replace a saved result. */
+    if (!status || (status == -ENODATA && result_has_rows(result) && !invocation->output_path)) {
+        struct rdpmc_error unwritten;
+
+        missing_methods_describe(result, &request->session);
+        if (output_write(&invocation->output, &result, 1, &unwritten))
+            status = (*error = unwritten).code;
+    }
+    session_close(&request->session);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    static struct invocation invocation;
-    struct rdpmc_error error = {""};
+    text_list words = {0};
+    struct rdpmc_error error = {0};
+    int status = 0;
 
-    invocation.command = options_find_command(argc, argv);
-    invocation.document = start_document(invocation.command, argv);
-    options_parse(&invocation, argc, argv);
+    memory_watch();
+    for (int i = 0; i < argc; i++)
+        list_add(words, i ? argv[i] : "pmc-compare");
 
-    int status = carry_out(&invocation, &error);
-    json_decref(invocation.document);
+    struct invocation *invocation = options_parse(argc, argv);
+    const struct command *command = invocation->command;
+    struct result *result = result_new(command->kind);
+    result->argv = words;
+    if (command->options & OPTIONS_OUTPUT)
+        status = output_prepare(&invocation->output, invocation->format, invocation->output_path,
+                                &error);
+    if (!status)
+        status =
+            command->run ? command->run(invocation, &error) : analyse(invocation, result, &error);
     if (!status && fflush(stdout))
         status = rdpmc_fail(&error, -EIO, "cannot write to standard output: %s", strerror(errno));
-    if (!status)
-        return EXIT_SUCCESS;
-    fprintf(stderr, "pmc-compare: %s\n", error.text);
-    return status == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    result_free(result);
+    return status ? command_complain(&error) : EXIT_SUCCESS;
 }

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,16 +14,15 @@
 #define SECONDS_MAX 86400
 #define WAYS_MAX 1024
 
-int value_integer(const char *text, uint64_t least, uint64_t most, uint64_t *value,
+int value_integer(const char *text, uint32_t least, uint32_t most, uint32_t *value,
                   struct rdpmc_error *error)
 {
-    char *end;
+    guint64 number;
 
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    if (!isdigit((uint8_t)*text) || *end || errno || *value < least || *value > most)
-        return rdpmc_fail(error, -EINVAL, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64,
-                          text, least, most);
+    if (!g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL))
+        return rdpmc_fail(error, -EINVAL, "'%s' is not a whole number from %u to %u", text, least,
+                          most);
+    *value = (uint32_t)number;
     return 0;
 }
 
@@ -39,12 +37,11 @@ int value_size(const char *text, uint64_t *bytes, struct rdpmc_error *error)
     end += unit != NULL;
     if (!isdigit((uint8_t)*text) ||
         (*end && strcasecmp(end, "B") != 0 && (!unit || strcasecmp(end, "iB") != 0)))
-        return rdpmc_fail(error, -EINVAL,
-                          "'%s' is not a size; give whole bytes, with an optional K, M or G", text);
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is not a size", text),
+                            "give whole bytes, with an optional K, M or G");
     if (number == 0 || number > SIZE_BYTES_MAX >> shift)
-        return rdpmc_fail(error, -EINVAL,
-                          "'%s' is out of range; a size runs from 1 byte to %" PRIu64 "G", text,
-                          SIZE_BYTES_MAX >> 30);
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is out of range", text),
+                            "a size runs from 1 byte to %" PRIu64 "G", SIZE_BYTES_MAX >> 30);
     *bytes = number << shift;
     return 0;
 }
@@ -64,28 +61,33 @@ int value_seconds(const char *text, double *seconds, struct rdpmc_error *error)
 int value_cache(const char *text, struct cache *cache, struct rdpmc_error *error)
 {
     const char *comma = strchrnul(text, ',');
-    uint64_t ways = cache->ways;
-    char size[32];
 
-    snprintf(size, sizeof size, "%.*s", (int)(comma - text), text);
-    if (value_size(size, &cache->bytes, error) ||
-        (*comma && value_integer(comma + 1, 1, WAYS_MAX, &ways, error)))
+    if (value_size(text_printf("%.*s", (int)(comma - text), text), &cache->bytes, error))
         return -EINVAL;
-    cache->ways = (uint32_t)ways;
-    return 0;
+    return *comma ? value_integer(comma + 1, 1, WAYS_MAX, &cache->ways, error) : 0;
 }
 
-int value_choice(const char *text, const char *const *names, uint32_t *position,
-                 struct rdpmc_error *error)
+int value_choice(const char *text, const char *const *names, struct rdpmc_error *error)
 {
-    for (*position = 0; names[*position]; ++*position) {
-        if (!strcasecmp(text, names[*position]))
-            return 0;
+    const char *choices = "";
+
+    for (int position = 0; names[position]; position++) {
+        if (!strcasecmp(text, names[position]))
+            return position;
+        choices = text_join(choices, ", ", names[position]);
     }
-    rdpmc_error_format(error, "'%.60s' is unknown; choose from", text);
-    for (const char *const *name = names; *name; name++)
-        rdpmc_error_format(error, "%s%s %s", error->text, name == names ? "" : ",", *name);
-    return -EINVAL;
+    return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.60s' is unknown", text),
+                        "choose from %s", choices);
+}
+
+text_list value_method_names(void)
+{
+    text_list names = {0};
+
+    for (size_t i = 0; i < method_count; i++)
+        list_add(names, method_table[i].name);
+    list_add(names, NULL);
+    return names;
 }
 
 static void append_once(uint32_t *positions, uint32_t *count, uint32_t position)
@@ -101,20 +103,18 @@ int value_choices(const char *text, const char *const *names, uint32_t *position
                   struct rdpmc_error *error)
 {
     do {
-        char name[64];
-        uint32_t position;
-
         text += strspn(text, " ");
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(text, ", "), text);
-        text += strcspn(text, ", ");
-        if (!strcasecmp(name, "all")) {
-            for (position = 0; names[position]; position++)
-                append_once(positions, count, position);
-        } else if (value_choice(name, names, &position, error)) {
-            return -EINVAL;
-        } else {
-            append_once(positions, count, position);
+
+        const char *name = text_printf("%.*s", (int)strcspn(text, ", "), text);
+        const bool all = !strcasecmp(name, "all");
+        const int position = all ? 0 : value_choice(name, names, error);
+        if (position < 0)
+            return position;
+        for (uint32_t i = 0; names[i]; i++) {
+            if (all || i == (uint32_t)position)
+                append_once(positions, count, i);
         }
+        text += strlen(name);
         text += strspn(text, " ");
         text += *text == ',';
     } while (*text);

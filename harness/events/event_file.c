@@ -1,11 +1,9 @@
 /* Event files: nanoBench's format, or one name a line. */
 #include "event_file.h"
 
-#include "text.h"
+#include "text/text_file.h"
 
 #include <errno.h>
-#include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -54,14 +52,11 @@ static char *split_off_label(char *line)
 
 static int check_label(const char *label, struct rdpmc_error *error)
 {
-    json_t *as_json = json_string(label);
-    const bool is_utf8 = as_json != NULL;
-
-    json_decref(as_json);
     if (strlen(label) > EVENT_LABEL_MAX)
         return rdpmc_fail(error, -EINVAL, "the label is longer than %d bytes", EVENT_LABEL_MAX);
-    if (!is_utf8)
-        return rdpmc_fail(error, -EINVAL, "the label is not UTF-8; save the file as UTF-8");
+    if (!g_utf8_validate(label, -1, NULL))
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "the label is not UTF-8"),
+                            "save the file as UTF-8");
     for (; *label; label++) {
         if ((uint8_t)*label < ' ' || *label == '\x7f')
             return rdpmc_fail(error, -EINVAL, "the label holds the control character 0x%02x",
@@ -83,7 +78,7 @@ static int parse_line(struct event_list *list, char *line, struct rdpmc_error *e
 
 int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *error)
 {
-    const uint32_t count_before = list->count;
+    const size_t count_before = list_count(list->events);
 
     for (uint32_t number = 1; *text; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
@@ -93,16 +88,19 @@ int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *er
 
         const int status = parse_line(list, line, error);
         if (status)
-            return rdpmc_fail(error, status, "line %u: %s", number, error->text);
+            return rdpmc_wrap(error, status, "line %u: %s", number, error->cause);
     }
-    return list->count > count_before ? 0 : rdpmc_fail(error, -EINVAL, "it lists no event");
+    return list_count(list->events) > count_before
+               ? 0
+               : rdpmc_fail(error, -EINVAL, "it lists no event");
 }
 
 int event_file_read(struct event_list *list, const char *path, struct rdpmc_error *error)
 {
-    char *text = text_read(path, EVENT_FILE_BYTES_MAX, error);
-    const int status = text ? event_file_parse(list, text, error) : -EINVAL;
+    g_autofree char *text = NULL;
+    int status = text_file_read(&text, path, EVENT_FILE_BYTES_MAX, error);
 
-    free(text);
-    return status ? rdpmc_fail(error, status, "%s: %s", path, error->text) : 0;
+    if (!status)
+        status = event_file_parse(list, text, error);
+    return status ? rdpmc_wrap(error, status, "%s: %s", path, error->cause) : 0;
 }

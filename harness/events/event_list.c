@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -16,7 +15,7 @@ struct sum {
     uint32_t count;
     struct term terms[EVENT_PARTS_MAX];
     int32_t signs[EVENT_PARTS_MAX];
-    struct rdpmc_error lacking; /* empty unless the core lacks one of the terms */
+    struct rdpmc_error lacking; /* its code is 0 unless the core lacks one of the terms */
 };
 
 struct piece {
@@ -132,55 +131,27 @@ static bool count_alike(const struct term *a, const struct term *b)
            a->alias == b->alias;
 }
 
-/* Arrays double whenever their count reaches a power of two. */
-static bool is_full(uint32_t count)
+static uint32_t intern_term(struct event_list *list, const struct term *term)
 {
-    return (count & (count - 1)) == 0;
+    LIST_FOR_EACH (known, list->terms) {
+        if (count_alike(known, term))
+            return (uint32_t)(known - list_items(list->terms));
+    }
+    list_add(list->terms, *term);
+    return (uint32_t)list_count(list->terms) - 1;
 }
 
-static int intern_term(struct event_list *list, const struct term *term, uint32_t *position)
+static void append_event(struct event_list *list, const struct sum *sum, const char *label)
 {
-    for (*position = 0; *position < list->term_count; ++*position) {
-        if (count_alike(&list->terms[*position], term))
-            return 0;
-    }
-    if (is_full(list->term_count)) {
-        struct term *grown =
-            reallocarray(list->terms, 2 * (size_t)list->term_count + 1, sizeof *grown);
+    struct listed_event *event = list_add(list->events, {.label = text_intern(label)});
 
-        if (!grown)
-            return -ENOMEM;
-        list->terms = grown;
+    if (sum->lacking.code) {
+        event->unavailable = text_keep(rdpmc_error_message(&sum->lacking).text);
+        return;
     }
-    list->terms[list->term_count++] = *term;
-    return 0;
-}
-
-static int append_event(struct event_list *list, const struct sum *sum, const char *label)
-{
-    if (is_full(list->count)) {
-        struct listed_event *grown =
-            reallocarray(list->events, 2 * (size_t)list->count + 1, sizeof *grown);
-
-        if (!grown)
-            return -ENOMEM;
-        list->events = grown;
-    }
-
-    struct listed_event *event = &list->events[list->count++];
-    *event = (struct listed_event){.label = strdup(label)};
-    if (sum->lacking.text[0]) {
-        event->unavailable = strdup(sum->lacking.text);
-        return event->label && event->unavailable ? 0 : -ENOMEM;
-    }
-    for (; event->part_count < sum->count; event->part_count++) {
-        struct event_part *part = &event->parts[event->part_count];
-
-        part->sign = sum->signs[event->part_count];
-        if (intern_term(list, &sum->terms[event->part_count], &part->term))
-            return -ENOMEM;
-    }
-    return event->label ? 0 : -ENOMEM;
+    for (uint32_t i = 0; i < sum->count; i++)
+        event->parts[event->part_count++] =
+            (struct event_part){intern_term(list, &sum->terms[i]), sum->signs[i]};
 }
 
 int event_list_add(struct event_list *list, const char *expression, const char *label,
@@ -188,15 +159,15 @@ int event_list_add(struct event_list *list, const char *expression, const char *
 {
     struct sum sum = {.count = 0};
 
-    if (list->count == EVENTS_MAX)
+    if (list_count(list->events) == EVENTS_MAX)
         return rdpmc_fail(error, -EINVAL, "a run takes at most %d events", EVENTS_MAX);
     if (strlen(expression) > EVENT_TEXT_MAX)
         return rdpmc_fail(error, -EINVAL, "an event has more than %d characters", EVENT_TEXT_MAX);
 
     const int status = add_expression(list, &sum, expression, 1, 0, error);
-    if (status)
-        return status;
-    return append_event(list, &sum, label) ? rdpmc_fail(error, -ENOMEM, "out of memory") : 0;
+    if (!status)
+        append_event(list, &sum, label);
+    return status;
 }
 
 int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_error *error)
@@ -218,10 +189,8 @@ int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_e
 
 const struct listed_event *event_list_find(const struct event_list *list, enum rdpmc_alias alias)
 {
-    for (uint32_t i = 0; i < list->count; i++) {
-        const struct listed_event *event = &list->events[i];
-
-        if (event->part_count == 1 && list->terms[event->parts[0].term].alias == alias)
+    LIST_FOR_EACH (event, list->events) {
+        if (event->part_count == 1 && event_term(list, event, 0)->alias == alias)
             return event;
     }
     return NULL;
@@ -229,23 +198,20 @@ const struct listed_event *event_list_find(const struct event_list *list, enum r
 
 void event_list_truncate(struct event_list *list, uint32_t count)
 {
-    for (; list->count > count; list->count--) {
-        free(list->events[list->count - 1].label);
-        free(list->events[list->count - 1].unavailable);
-    }
+    uint32_t terms = 0;
+
+    g_array_set_size(list->events.array, count);
     /* Terms are numbered in the order of their first use. */
-    list->term_count = 0;
-    for (uint32_t i = 0; i < list->count; i++) {
-        for (uint32_t part = 0; part < list->events[i].part_count; part++)
-            list->term_count += list->events[i].parts[part].term == list->term_count;
+    LIST_FOR_EACH (event, list->events) {
+        for (uint32_t part = 0; part < event->part_count; part++)
+            terms += event->parts[part].term == terms;
     }
+    if (list->terms.array)
+        g_array_set_size(list->terms.array, terms);
 }
 
 void event_list_free(struct event_list *list)
 {
-    event_list_truncate(list, 0);
-    free(list->events);
-    free(list->terms);
-    *list = (struct event_list){
-        .core = list->core, .domain = list->domain, .preset_table = list->preset_table};
+    list_free(list->events);
+    list_free(list->terms);
 }

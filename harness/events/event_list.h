@@ -3,6 +3,7 @@
 #define EVENT_LIST_H
 
 #include "term.h"
+#include "text/text.h"
 
 #define EVENTS_MAX 10000
 #define EVENT_PARTS_MAX 8
@@ -14,8 +15,8 @@ struct event_part {
 };
 
 struct listed_event {
-    char *label;
-    char *unavailable; /* why this core cannot count it; it then has no parts */
+    const char *label;
+    const char *unavailable; /* why this core cannot count it; it then has no parts */
     uint32_t part_count;
     struct event_part parts[EVENT_PARTS_MAX];
 };
@@ -26,9 +27,8 @@ struct event_list {
     const struct rdpmc_core *core;
     enum rdpmc_domain domain;
     const char *preset_table;
-    struct listed_event *events;
-    struct term *terms;
-    uint32_t count, term_count;
+    LIST(struct listed_event) events;
+    LIST(struct term) terms;
 };
 
 /* Adds one expression. An event that the core merely lacks is added as unavailable. */
@@ -37,6 +37,12 @@ int event_list_add(struct event_list *list, const char *expression, const char *
 
 /* Adds each of a comma-separated list. Commas between slashes do not separate. */
 int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_error *error);
+
+static inline const struct term *event_term(const struct event_list *list,
+                                            const struct listed_event *event, uint32_t part)
+{
+    return &list_items(list->terms)[event->parts[part].term];
+}
 
 /* The first event that counts just `alias`, however it is spelt; or NULL. */
 const struct listed_event *event_list_find(const struct event_list *list, enum rdpmc_alias alias);

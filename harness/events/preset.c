@@ -2,11 +2,14 @@
  * "PRESET,name,operation,event,..." lines. A later definition replaces an earlier one. */
 #include "preset.h"
 
+#include "text/text_file.h"
+
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 #include <strings.h>
+
+#define TABLE_BYTES_MAX (16 << 20)
 
 static const char *next_field(char **rest)
 {
@@ -50,16 +53,13 @@ static int write_expression(char *rest, char *expression, size_t size)
 int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,
                   char *expression, size_t size, struct rdpmc_error *error)
 {
-    FILE *file = fopen(table, "re");
     bool in_cpu_run = false, applies = false, exists = false;
+    g_autofree char *text = NULL;
     int status = -EOPNOTSUPP;
-    size_t capacity = 0;
-    char *line = NULL;
 
-    if (!file)
-        return rdpmc_fail(error, -EOPNOTSUPP, "%s: %s", table, strerror(errno));
-    while (getline(&line, &capacity, file) > 0) {
-        char *rest = line;
+    if (text_file_read(&text, table, TABLE_BYTES_MAX, error))
+        return rdpmc_wrap(error, -EOPNOTSUPP, "%s: %s", table, error->cause);
+    for (char *lines = text, *rest; (rest = strsep(&lines, "\n"));) {
         const char *kind = next_field(&rest), *name = next_field(&rest);
 
         if (!strcasecmp(kind, "CPU")) {
@@ -73,8 +73,6 @@ int preset_expand(const char *table, const char *preset, const struct rdpmc_core
                 status = write_expression(rest, expression, size);
         }
     }
-    free(line);
-    fclose(file);
     if (!exists)
         return rdpmc_fail(error, -ENOENT, "event '%s': PAPI has no such preset", preset);
     if (status == -EDOM)

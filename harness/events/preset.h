@@ -5,6 +5,8 @@
 #include "rdpmc_core.h"
 #include "rdpmc_error.h"
 
+#define PRESET_TABLE "share/papi_events.csv" /* beside the program */
+
 /* Writes the preset as a sum or difference of libpfm4 names, from the papi_events.csv at `table`.
  * -ENOENT: no such preset. -EOPNOTSUPP: not on this core, or not a plain sum. */
 int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,

@@ -4,6 +4,7 @@
 #define JOB_H
 
 #include "machine/cache.h"
+#include "machine/remedy.h"
 #include "papi_rdpmc.h"
 #include "rdpmc_event.h"
 #include "timing/timing.h"
@@ -58,17 +59,6 @@ struct job {
     struct effort effort;
     papi_rdpmc_fence_t fence;
     bool blame, likwid_force;
-};
-
-/* What the user can do for a method that does not open. It may need several. */
-enum remedy {
-    REMEDY_PARANOID = 1 << 0,
-    REMEDY_WATCHDOG = 1 << 1,
-    REMEDY_RDPMC = 1 << 2,
-    REMEDY_MSR_DRIVER = 1 << 3,
-    REMEDY_ROOT = 1 << 4,
-    REMEDY_LIKWID = 1 << 5,
-    REMEDY_PERF = 1 << 6
 };
 
 enum record_kind {

@@ -1,7 +1,7 @@
 /* The msr device with the remedy for its absence, and what its registers hold for an event. */
 #include "msr_device.h"
 
-#include "job/job.h"
+#include "remedy.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,10 +13,11 @@ int msr_device_open(uint32_t cpu, struct rdpmc_error *error)
     if (device >= 0)
         return device;
     if (device == -EACCES || device == -EPERM)
-        return rdpmc_fail(error, -EACCES, "/dev/cpu/%u/msr needs root; run 'sudo pmc-compare'",
-                          cpu);
-    return rdpmc_fail(error, -ENOENT, "/dev/cpu/%u/msr: %s; run 'sudo modprobe msr'", cpu,
-                      strerror(-device));
+        return rdpmc_advise_command(
+            rdpmc_error_set(error, -EACCES, "/dev/cpu/%u/msr needs root", cpu), "sudo pmc-compare");
+    return rdpmc_advise_command(
+        rdpmc_error_set(error, -ENOENT, "/dev/cpu/%u/msr: %s", cpu, strerror(-device)),
+        "sudo modprobe msr");
 }
 
 uint32_t msr_device_remedies(uint32_t cpu)

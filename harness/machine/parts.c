@@ -4,40 +4,41 @@
 #include "parts.h"
 
 #include "home.h"
+#include "remedy.h"
+#include "text/text.h"
+#include "text/text_file.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 
-/* tools/build-optional writes the first error, and then the whole log. */
-static bool failed_to_compile(const char *program, struct rdpmc_error *cause)
+#define LOG_BYTES_MAX (16 << 20)
+
+static const struct {
+    const char *program, *absence, *packages;
+} optional[] = {
+    {LIKWID_WORKER, LIKWID_ABSENCE, LIKWID_PACKAGES},
+    {VPMU_PROGRAM, VPMU_ABSENCE, VPMU_PACKAGES},
+};
+
+int part_check(const char *program, struct rdpmc_error *error)
 {
-    char name[64], line[256] = "";
-
-    snprintf(name, sizeof name, "%s.failure", program);
-
-    const struct path path = home_path(name);
-    FILE *log = fopen(path.text, "re");
-    if (!log)
-        return false;
-    if (fgets(line, sizeof line, log))
-        line[strcspn(line, "\n")] = '\0';
-    fclose(log);
-    return rdpmc_fail(cause, true, "%s failed to compile (%s); the whole log is %s", program, line,
-                      path.text);
-}
-
-bool part_is_missing(const char *program, struct rdpmc_error *cause)
-{
-    static const struct {
-        const char *program, *absence;
-    } optional[] = {{LIKWID_WORKER, LIKWID_ABSENCE}, {VPMU_PROGRAM, VPMU_ABSENCE}};
-
     if (home_has(program))
-        return false;
-    for (size_t i = 0; i < sizeof optional / sizeof optional[0]; i++) {
-        if (!strcmp(program, optional[i].program) && *optional[i].absence)
-            return rdpmc_fail(cause, true, "%s", optional[i].absence);
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++) {
+        if (strcmp(program, optional[i].program) != 0 || !*optional[i].absence)
+            continue;
+        rdpmc_error_set(error, -ENOENT, "%s", optional[i].absence);
+        return remedy_install(error, optional[i].packages);
     }
-    return failed_to_compile(program, cause) ||
-           rdpmc_fail(cause, true, "%s is missing; build or install again", program);
+
+    /* tools/build-optional writes the first error, and then the whole log. */
+    const struct path path = home_path(text_printf("%s.failure", program));
+    g_autofree char *log = NULL;
+
+    if (text_file_read(&log, path.text, LOG_BYTES_MAX, error))
+        return rdpmc_advise(rdpmc_error_set(error, -ENOENT, "%s is missing", program),
+                            "build or install again");
+    return rdpmc_advise(rdpmc_error_set(error, -ENOENT, "%s failed to compile (%.*s)", program,
+                                        (int)strcspn(log, "\n"), log),
+                        "the whole log is %s", path.text);
 }

@@ -1,15 +1,14 @@
-/* Says why a program that belongs beside this one is not there. */
+/* The programs that belong beside this one, and why one is not there. */
 #ifndef PARTS_H
 #define PARTS_H
 
 #include "rdpmc_error.h"
 
-#include <stdbool.h>
-
+#define DIRECT_WORKER "worker-direct" /* it links no library, and does the jobs of no method */
 #define LIKWID_WORKER "worker-likwid"
 #define VPMU_PROGRAM "pmc-vpmu"
 
-/* If so, `cause` tells why and what to do. */
-bool part_is_missing(const char *program, struct rdpmc_error *cause);
+/* -ENOENT if it is missing. */
+int part_check(const char *program, struct rdpmc_error *error);
 
 #endif

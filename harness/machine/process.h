@@ -22,11 +22,10 @@ struct process {
 /* The pid, or a negative errno. The child is killed if we die. */
 pid_t process_start(const struct process *process, struct rdpmc_error *error);
 
+/* The error for a program that did not start because of the errno `cause`. */
+int process_explain(int cause, const char *program, struct rdpmc_error *error);
+
 /* Its wait status. */
 int process_wait(pid_t pid);
-
-/* The first line that the program prints. False if it fails or prints nothing. */
-bool process_first_line(const char *const *argv, const char *const *environment, char *line,
-                        size_t size);
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glib.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,9 @@
 #define REMOVE_ATTEMPTS 50
 #define REMOVE_PAUSE_US 20000
 #define OPEN_FOLDERS_MAX 16
+/* The most is taken by perf under Valgrind, with the virtual PMU's files. */
+#define DESCRIPTORS_NEEDED 48
+#define BYTES_NEEDED (1 << 20)
 
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 static char folder[PATH_MAX];
@@ -88,39 +92,65 @@ static int start_cleanup(void)
     close(ends[0]);
     to_cleanup = ends[1];
     atexit(wait_for_cleanup);
-    for (size_t i = 0; i < sizeof ending_signals / sizeof ending_signals[0]; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
         if (signal(ending_signals[i], end_by_signal) == SIG_IGN) /* as under nohup */
             signal(ending_signals[i], SIG_IGN);
     }
     return 0;
 }
 
-const char *scratch_folder(struct rdpmc_error *error)
+static int explain(int cause, struct rdpmc_error *error)
 {
-    const char *wanted = getenv("TMPDIR");
+    if (cause == EMFILE)
+        return rdpmc_advise_command(
+            rdpmc_error_set(error, -cause, "too few file descriptors: a worker needs %d free ones",
+                            DESCRIPTORS_NEEDED),
+            "ulimit -n 1024");
+    rdpmc_error_set(error, -EIO, "cannot use the temporary folder %s: %s", g_get_tmp_dir(),
+                    strerror(cause));
+    return rdpmc_advise(error, "%sset TMPDIR to another",
+                        cause == ENOSPC || cause == EDQUOT ? "free some space, or " : "");
+}
+
+int scratch_create(const char **path, struct rdpmc_error *error)
+{
     sigset_t ending, before;
     char parent[PATH_MAX];
     int status;
 
-    if (cleanup_pid > 0)
-        return folder;
-    if (!wanted || !*wanted)
-        wanted = "/tmp";
     sigemptyset(&ending);
-    for (size_t i = 0; i < sizeof ending_signals / sizeof ending_signals[0]; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++)
         sigaddset(&ending, ending_signals[i]);
     sigprocmask(SIG_BLOCK, &ending, &before);
-    if (!realpath(wanted, parent))
+    if (!realpath(g_get_tmp_dir(), parent))
         status = -errno;
     else if (snprintf(folder, sizeof folder, "%s/pmc-compare.XXXXXX", parent) >= (int)sizeof folder)
         status = -ENAMETOOLONG;
     else
         status = start_cleanup();
     sigprocmask(SIG_SETMASK, &before, NULL);
-    if (status)
-        return rdpmc_fail(error, NULL, "cannot make a temporary folder in %s: %s; set TMPDIR",
-                          wanted, strerror(-status));
-    return folder;
+    *path = folder;
+    return status ? explain(-status, error) : scratch_check(error);
+}
+
+/* By trying, since a quota or a lack of inodes does not show in the free space. */
+int scratch_check(struct rdpmc_error *error)
+{
+    g_autofree char *trial = g_build_filename(folder, "room", NULL);
+    int descriptors[DESCRIPTORS_NEEDED], cause = 0;
+    size_t opened = 0;
+
+    while (opened < DESCRIPTORS_NEEDED && !cause) {
+        descriptors[opened] = open(trial, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+        cause = descriptors[opened] < 0 ? errno : 0;
+        opened += !cause;
+    }
+    if (!cause)
+        cause = posix_fallocate(descriptors[0], 0, BYTES_NEEDED);
+    while (opened > 0)
+        close(descriptors[--opened]);
+    unlink(trial);
+    return cause ? explain(cause, error) : 0;
 }
 
 void scratch_guard_group(pid_t group)

@@ -7,8 +7,11 @@
 
 #include <sys/types.h>
 
-/* Creates it on first use. NULL on error. */
-const char *scratch_folder(struct rdpmc_error *error);
+/* Call it once. */
+int scratch_create(const char **path, struct rdpmc_error *error);
+
+/* Whether a worker has the room there, and the file descriptors, that it needs. */
+int scratch_check(struct rdpmc_error *error);
 
 /* The process group that must not outlive the program; 0 for none. */
 void scratch_guard_group(pid_t group);

@@ -2,6 +2,7 @@
 #include "topology.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <hwloc.h>
 #include <sched.h>
 #include <stdio.h>
@@ -89,14 +90,11 @@ static int pin(struct topology *topology, hwloc_topology_t machine, hwloc_bitmap
 /* HWLOC_XMLFILE and its like would describe some other machine. */
 static void drop_hwloc_variables(void)
 {
-    for (char **variable = environ; *variable; variable++) {
-        char name[128];
+    g_auto(GStrv) names = g_listenv();
 
-        if (strncmp(*variable, "HWLOC_", 6) != 0)
-            continue;
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(*variable, "="), *variable);
-        if (getenv(name) && unsetenv(name) == 0)
-            variable--;
+    for (char **name = names; *name; name++) {
+        if (g_str_has_prefix(*name, "HWLOC_"))
+            unsetenv(*name);
     }
 }
 

@@ -2,11 +2,12 @@
 #ifndef CALL_TIMING_H
 #define CALL_TIMING_H
 
+#include "result/result.h"
 #include "session.h"
 
-/* Sets the source, host, notes and results of a timing document. `brief` takes a quarter of the
- * time, and leaves out the calls that cannot run here. -ENODEV on the virtual PMU. */
-int call_timing_measure(json_t *document, const struct session *session,
+/* Sets the origin, host, notes and calls. `brief` takes a third of the time, and leaves out the
+ * calls that cannot run here. -ENODEV on the virtual PMU. */
+int call_timing_measure(struct result *result, const struct session *session,
                         const struct settings *settings, bool brief, struct rdpmc_error *error);
 
 #endif

@@ -2,36 +2,38 @@
 #include "plan.h"
 
 #include "events/event_file.h"
+#include "events/preset.h"
 #include "kernels/table.h"
+#include "machine/home.h"
+#include "machine/parts.h"
 #include "vpmu.h"
 #include "worker_run.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static int explain_unknown_event(const struct plan *plan, struct rdpmc_error *error)
 {
-    rdpmc_error_format(error, "%s\nValid events:", error->text);
+    text_list aliases LIST_AUTO = {0};
+
     for (size_t i = 0; i < RDPMC_ALIAS_COUNT; i++) {
         if (plan->session->core->aliases[i].config)
-            rdpmc_error_format(error, "%s %s", error->text, rdpmc_aliases[i].name);
+            list_add(aliases, rdpmc_aliases[i].name);
     }
-    return rdpmc_fail(
-        error, -EINVAL,
-        "%s; or libpfm4's, perf's and PAPI's names; or codes such as r08d1, D1.08 and 0x4108D1",
-        error->text);
+    error->code = -EINVAL;
+    return rdpmc_advise(error,
+                        "%s\nValid events: %s; or libpfm4's, perf's and PAPI's names; or codes "
+                        "such as r08d1, D1.08 and 0x4108D1",
+                        error->remedy.advice, text_list_join(aliases, " "));
 }
 
 static int list_events(struct plan *plan, struct rdpmc_error *error)
 {
     const struct settings *settings = &plan->settings;
 
-    plan->preset_table = home_path("share/papi_events.csv");
     plan->events = (struct event_list){.core = plan->session->core,
                                        .domain = settings->domain,
-                                       .preset_table = plan->preset_table.text};
+                                       .preset_table = text_keep(home_path(PRESET_TABLE).text)};
     for (uint32_t i = 0; i < settings->event_source_count; i++) {
         const struct event_source *source = &settings->events[i];
         const int status = source->is_file ? event_file_read(&plan->events, source->text, error)
@@ -79,7 +81,7 @@ static bool is_placeholder(const struct term *term)
            strcasestr(term->name, "cycles");
 }
 
-static struct job_event job_event_of(const struct term *term, uint32_t counter)
+struct job_event job_event_of(const struct term *term, uint32_t counter)
 {
     struct job_event event = {.event = term->event, .raw = term->raw, .counter = counter};
 
@@ -87,11 +89,10 @@ static struct job_event job_event_of(const struct term *term, uint32_t counter)
     return event;
 }
 
-static void refuse(struct plan *plan, uint32_t term, const char *reason)
+static void refuse(struct plan *plan, uint32_t term, struct rdpmc_error *error)
 {
-    if (asprintf(&plan->placements[term].unavailable, "%s: %s", plan->events.terms[term].name,
-                 reason) < 0)
-        abort();
+    plan->placements[term].unavailable = reason_of(rdpmc_error_wrap(
+        error, error->code, "%s: %s", list_items(plan->events.terms)[term].name, error->cause));
 }
 
 static int place_chunk(struct plan *plan, const struct job *job, const uint32_t *terms,
@@ -100,10 +101,9 @@ static int place_chunk(struct plan *plan, const struct job *job, const uint32_t 
     struct worker_run run;
     struct record record;
 
-    for (worker_start(&run, plan->session, method_catalog[0].worker, job);
-         worker_next(&run, &record);) {
+    for (worker_start(&run, plan->session, DIRECT_WORKER, job); worker_next(&run, &record);) {
         if (record.kind == RECORD_ITEM_FAILED) {
-            refuse(plan, terms[record.item], record.failure.text);
+            refuse(plan, terms[record.item], &record.failure);
             continue;
         }
         plan->pass_count += record.placed.starts_pass;
@@ -111,67 +111,68 @@ static int place_chunk(struct plan *plan, const struct job *job, const uint32_t 
         struct pass *pass = &plan->passes[plan->pass_count - 1];
         pass->terms[pass->count++] = terms[record.item];
         plan->placements[terms[record.item]] =
-            (struct placement){NULL, plan->pass_count - 1, record.placed.counter};
+            (struct placement){{0}, plan->pass_count - 1, record.placed.counter};
     }
-    return run.failure.text[0]
-               ? rdpmc_fail(error, -EIO, "the worker that tries the events: %s", run.failure.text)
-               : 0;
+    *error = run.failure;
+    return error->code ? rdpmc_wrap(error, -EIO, "cannot try the events: %s", error->cause) : 0;
 }
 
 static void free_placements(struct plan *plan)
 {
-    for (uint32_t i = 0; plan->placements && i < plan->events.term_count; i++)
-        free(plan->placements[i].unavailable);
-    free(plan->placements);
-    free(plan->passes);
-    plan->placements = NULL;
-    plan->passes = NULL;
+    g_clear_pointer(&plan->placements, g_free);
+    g_clear_pointer(&plan->passes, g_free);
     plan->pass_count = 0;
 }
 
-/* Trying an event has put it on its counter, and on Intel rewritten every fixed counter's control.
- */
+/* Trying an event has put it on its counter, and on Intel rewritten every fixed one's control. */
+static bool is_overwritten(const struct plan *plan, uint32_t ecx)
+{
+    LIST_FOR_EACH (term, plan->events.terms) {
+        const struct placement *placed = &plan->placements[term - list_items(plan->events.terms)];
+
+        if (term->event.kind != RDPMC_EVENT_BARE && !placed->unavailable.message &&
+            placed->counter != COUNTER_UNKNOWN &&
+            (placed->counter == ecx || placed->counter & ecx & RDPMC_ECX_FIXED))
+            return true;
+    }
+    return false;
+}
+
 static void refuse_overwritten_counters(struct plan *plan)
 {
-    const struct term *terms = plan->events.terms;
+    for (uint32_t i = 0; i < list_count(plan->events.terms); i++) {
+        const struct rdpmc_event *event = &list_items(plan->events.terms)[i].event;
+        struct rdpmc_error error;
 
-    for (uint32_t bare = 0; bare < plan->events.term_count; bare++) {
-        const uint32_t ecx = (uint32_t)terms[bare].event.config;
-
-        for (uint32_t other = 0;
-             terms[bare].event.kind == RDPMC_EVENT_BARE && other < plan->events.term_count;
-             other++) {
-            const uint32_t counter = plan->placements[other].counter;
-
-            if (terms[other].event.kind != RDPMC_EVENT_BARE && counter != COUNTER_UNKNOWN &&
-                !plan->placements[other].unavailable && !plan->placements[bare].unavailable &&
-                (counter == ecx || counter & ecx & RDPMC_ECX_FIXED))
-                refuse(plan, bare,
-                       "Linux has reprogrammed it for another of the events; program it again, and "
-                       "count bare counters in a run of their own");
-        }
+        if (event->kind != RDPMC_EVENT_BARE || plan->placements[i].unavailable.message ||
+            !is_overwritten(plan, (uint32_t)event->config))
+            continue;
+        rdpmc_error_set(&error, -EBUSY, "Linux has reprogrammed it for another of the events");
+        refuse(plan, i,
+               rdpmc_error_advise(
+                   &error, "program it again, and count bare counters in a run of their own"));
     }
 }
 
 static int place_terms(struct plan *plan, struct rdpmc_error *error)
 {
     struct job job = job_for(plan->session, JOB_PLACE, "");
-    const uint32_t count = plan->events.term_count;
+    const uint32_t count = (uint32_t)list_count(plan->events.terms);
     uint32_t terms[JOB_EVENTS_MAX];
     int status = 0;
 
-    plan->placements = calloc(count + 1, sizeof *plan->placements);
-    plan->passes = calloc(count + 1, sizeof *plan->passes);
-    if (!plan->placements || !plan->passes)
-        return rdpmc_fail(error, -ENOMEM, "out of memory");
+    plan->placements = g_new0(struct placement, count + 1);
+    plan->passes = g_new0(struct pass, count + 1);
     job.group = plan->settings.group;
     for (uint32_t term = 0; term < count && !status; term++) {
-        if (plan->session->source.simulated && is_placeholder(&plan->events.terms[term])) {
-            refuse(plan, term, "the virtual PMU does not simulate cycles");
+        if (plan->session->source.simulated &&
+            is_placeholder(&list_items(plan->events.terms)[term])) {
+            refuse(plan, term,
+                   rdpmc_error_set(error, -ENOTSUP, "the virtual PMU does not simulate cycles"));
         } else {
             terms[job.event_count] = term;
             job.events[job.event_count++] =
-                job_event_of(&plan->events.terms[term], COUNTER_UNKNOWN);
+                job_event_of(&list_items(plan->events.terms)[term], COUNTER_UNKNOWN);
         }
         if (job.event_count == JOB_EVENTS_MAX || (job.event_count && term + 1 == count)) {
             status = place_chunk(plan, &job, terms, error);
@@ -195,7 +196,8 @@ int plan_create(struct plan *plan, const struct session *session, const struct s
     if (status)
         return status;
 
-    const uint32_t rows = plan->settings.method_count * plan->kernel_count * plan->events.count;
+    const uint32_t rows = plan->settings.method_count * plan->kernel_count *
+                          (uint32_t)list_count(plan->events.events);
     if (rows > RESULT_ROWS_MAX)
         return rdpmc_fail(
             error, -EINVAL,
@@ -237,10 +239,19 @@ uint32_t plan_slot(const struct plan *plan, uint32_t term)
     return slot;
 }
 
+struct reason plan_refusal(const struct plan *plan, const struct listed_event *event)
+{
+    for (uint32_t i = 0; i < event->part_count; i++) {
+        if (plan->placements[event->parts[i].term].unavailable.message)
+            return plan->placements[event->parts[i].term].unavailable;
+    }
+    return reason_in_words(event->unavailable);
+}
+
 void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job)
 {
     job->event_count = pass->count;
     for (uint32_t i = 0; i < pass->count; i++)
-        job->events[i] = job_event_of(&plan->events.terms[pass->terms[i]],
+        job->events[i] = job_event_of(&list_items(plan->events.terms)[pass->terms[i]],
                                       plan->placements[pass->terms[i]].counter);
 }

@@ -8,7 +8,7 @@
 #define RESULT_ROWS_MAX 250000
 
 struct placement {
-    char *unavailable; /* why this PMU cannot count the term; else it is in a pass */
+    struct reason unavailable; /* why this PMU cannot count the term; else it is in a pass */
     uint32_t pass, counter;
 };
 
@@ -22,7 +22,6 @@ struct plan {
     struct job_kernel kernels[JOB_KERNELS_MAX];
     uint32_t kernel_count;
     struct user_kernel user_kernel;
-    struct path preset_table;
     struct event_list events;
     struct placement *placements; /* one for each term */
     struct pass *passes;
@@ -41,6 +40,11 @@ const char *plan_kernel_name(const struct plan *plan, uint32_t kernel);
 
 /* The position in its pass of a term that has one. */
 uint32_t plan_slot(const struct plan *plan, uint32_t term);
+
+/* Why the plan cannot count the event; without a message if it can. */
+struct reason plan_refusal(const struct plan *plan, const struct listed_event *event);
+
+struct job_event job_event_of(const struct term *term, uint32_t counter);
 
 /* Puts a pass's events into a job. */
 void plan_fill_events(const struct plan *plan, const struct pass *pass, struct job *job);

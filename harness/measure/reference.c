@@ -18,52 +18,53 @@
 /* A CPU takes some tens of cycles; the way to a hypervisor and back takes a thousand or more. */
 #define TRAP_TICKS_MIN 400
 
-/* The median m0 of an alias. */
-static bool count_in_empty_window(const struct plan *plan, const struct series *all,
-                                  enum rdpmc_alias alias, double *median, struct rdpmc_error *error)
+/* The median m0 of an alias; or NAN, and the reason. */
+static double count_in_empty_window(const struct plan *plan, const struct collected *all,
+                                    enum rdpmc_alias alias, struct reason *reason)
 {
     const struct listed_event *event = event_list_find(&plan->events, alias);
     double counts[CHECK_REPS];
+    uint32_t count = 0;
 
-    if (!event || event->unavailable)
-        return rdpmc_fail(error, false, "this core has no event for %s", rdpmc_aliases[alias].name);
+    *reason = event ? plan_refusal(plan, event)
+                    : reason_in_words(
+                          text_printf("this core has no event for %s", rdpmc_aliases[alias].name));
+    if (!event || reason->message)
+        return NAN;
 
     const uint32_t term = event->parts[0].term;
-    const struct placement *placement = &plan->placements[term];
-    const struct series *series = &all[placement->pass];
-    if (placement->unavailable || series->unavailable)
-        return rdpmc_fail(error, false, "%s",
-                          placement->unavailable ? placement->unavailable : series->unavailable);
-    for (uint32_t i = 0; i < series->count; i++)
-        counts[i] = (double)series->samples[i].counts[0][plan_slot(plan, term)];
-    *median = statistics_median(counts, series->count);
-    return true;
+    const struct collected *collected = &all[plan->placements[term].pass];
+    *reason = collected->unavailable;
+    LIST_FOR_EACH (sample, collected->samples)
+        counts[count++] = (double)sample->counts[0][plan_slot(plan, term)];
+    return count ? statistics_median(counts, count) : NAN;
 }
 
 static void measure(struct reference_check *check, const struct plan *plan)
 {
-    struct series *series = collect_method(plan, &method_catalog[0]);
-    double loads, stores;
+    struct collected *all = collect_method(plan, method_reference());
+    const double loads = count_in_empty_window(plan, all, RDPMC_LOADS, &check->finding);
+    const double stores =
+        isnan(loads) ? NAN : count_in_empty_window(plan, all, RDPMC_STORES, &check->finding);
 
-    if (count_in_empty_window(plan, series, RDPMC_LOADS, &loads, &check->finding) &&
-        count_in_empty_window(plan, series, RDPMC_STORES, &stores, &check->finding)) {
+    if (!isnan(stores)) {
         check->state = loads || stores ? REFERENCE_TOUCHES_MEMORY : REFERENCE_CLEAN;
-        rdpmc_error_format(&check->finding, "an empty rdpmc window counts %g loads and %g stores",
-                           loads, stores);
+        check->finding = reason_in_words(
+            text_printf("an empty rdpmc window counts %g loads and %g stores", loads, stores));
     }
-    collect_free(plan, series);
+    collect_free(plan, all);
 }
 
 /* On standard error too, because CSV and charts have no place for it. */
-static void warn(const struct session *session, json_t *cause)
+static void warn(const struct session *session, const char *cause)
 {
-    json_t *warning = json_sprintf("The reference is disturbed: %s. The rdpmc rows, and the errors "
-                                   "taken against them, may hold false misses.",
-                                   json_string_value(cause));
+    const char *warning =
+        text_printf("The reference is disturbed: %s. The rdpmc rows, and the errors "
+                    "taken against them, may hold false misses.",
+                    cause);
 
-    json_decref(cause);
-    fprintf(stderr, "pmc-compare: %s\n", json_string_value(warning));
-    json_array_append_new(session->warnings, warning);
+    fprintf(stderr, "pmc-compare: %s\n", warning);
+    list_add(*session->warnings, warning);
 }
 
 const struct reference_check *reference_check(const struct session *session,
@@ -71,11 +72,12 @@ const struct reference_check *reference_check(const struct session *session,
 {
     static struct reference_check check;
     struct settings empty = default_settings;
+    struct rdpmc_error error;
     struct plan plan;
 
-    if (check.finding.text[0])
+    if (check.finding.message)
         return &check;
-    empty.methods[empty.method_count++] = &method_catalog[0];
+    settings_choose_method(&empty, method_reference());
     empty.group = settings->group;
     empty.reps = CHECK_REPS;
     /* Without a fence, a real CPU counts accesses from around the window. */
@@ -83,11 +85,13 @@ const struct reference_check *reference_check(const struct session *session,
         empty.fence = settings->fence;
     settings_default_kernel(&empty, KERNEL_EMPTY);
     settings_choose_events(&empty, CHECK_EVENTS);
-    if (plan_create(&plan, session, &empty, &check.finding) == 0)
+    if (plan_create(&plan, session, &empty, &error) == 0)
         measure(&check, &plan);
+    else
+        check.finding = reason_of(&error);
     plan_free(&plan);
     if (check.state == REFERENCE_TOUCHES_MEMORY)
-        warn(session, json_sprintf("%s, where there should be none", check.finding.text));
+        warn(session, text_printf("%s, where there should be none", check.finding.message));
     return &check;
 }
 
@@ -124,9 +128,8 @@ const struct rdpmc_cost *reference_check_trap(const struct session *session)
     rdpmc_group_close(&group);
     cost = (struct rdpmc_cost){true, ticks >= TRAP_TICKS_MIN, ticks};
     if (cost.traps)
-        warn(session,
-             json_sprintf("rdpmc takes %" PRIu64 " TSC ticks, so it traps to a hypervisor, "
-                          "whose code runs through the same L1",
-                          ticks));
+        warn(session, text_printf("rdpmc takes %" PRIu64 " TSC ticks, so it traps to a hypervisor, "
+                                  "whose code runs through the same L1",
+                                  ticks));
     return &cost;
 }

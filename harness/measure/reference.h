@@ -3,6 +3,7 @@
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
+#include "result/rows.h"
 #include "session.h"
 
 enum reference_state {
@@ -13,7 +14,7 @@ enum reference_state {
 
 struct reference_check {
     enum reference_state state;
-    struct rdpmc_error finding; /* or why it is unchecked */
+    struct reason finding; /* or why it is unchecked */
 };
 
 /* The first call measures, with the fence and group size of `settings`, and adds a fault to the

@@ -1,86 +1,78 @@
-/* Result rows: an event's samples summed from its terms, summarised, and set against a reference.
+/* Rows: an event's samples summed from its terms, reduced to medians, and set against a reference.
  */
 #include "results.h"
 
 #include "collect.h"
-#include "json_value.h"
 #include "kernels/table.h"
 #include "reference.h"
 #include "statistics.h"
 
 #include <errno.h>
-#include <math.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 /* One event of one kernel by one method. */
-struct cell {
-    const char *unavailable;
+struct event_samples {
+    struct reason unavailable;
     int64_t *counts[COPY_COUNTS];
     uint32_t count, discarded, syscalls;
     bool locked;
-    struct summary summary;
+    struct estimates estimates;
 };
 
 struct reference {
     double expected; /* NAN if there is none */
     bool ideal;
-    const char *kind; /* NULL if there is no reference */
+    enum reference_kind kind;
     struct estimate estimate;
 };
 
-static const struct series *series_of(const struct plan *plan, const struct series *all,
-                                      uint32_t kernel, uint32_t term)
+static const struct collected *collected_of(const struct plan *plan, const struct collected *all,
+                                            uint32_t kernel, const struct event_part *part)
 {
-    return &all[(size_t)plan->placements[term].pass * plan->kernel_count + kernel];
+    return &all[(size_t)plan->placements[part->term].pass * plan->kernel_count + kernel];
 }
 
-static void add_part(struct cell *cell, const struct plan *plan, const struct series *series,
-                     const struct event_part *part)
+static void add_part(struct event_samples *sum, const struct plan *plan,
+                     const struct collected *collected, const struct event_part *part)
 {
     const uint32_t slot = plan_slot(plan, part->term);
 
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
-        for (uint32_t i = 0; i < cell->count; i++)
-            cell->counts[copies][i] += part->sign * series->samples[i].counts[copies][slot];
+        for (uint32_t i = 0; i < sum->count; i++)
+            sum->counts[copies][i] +=
+                part->sign * list_items(collected->samples)[i].counts[copies][slot];
     }
 }
 
 /* Terms of different passes are paired by repetition. Free counts[0] afterwards. */
-static struct cell gather(const struct plan *plan, const struct series *all, uint32_t kernel,
-                          const struct listed_event *event)
+static struct event_samples gather(const struct plan *plan, const struct collected *all,
+                                   uint32_t kernel, const struct listed_event *event)
 {
-    struct cell cell = {.unavailable = event->unavailable, .count = REPS_MAX};
+    struct event_samples sum = {.unavailable = plan_refusal(plan, event), .count = REPS_MAX};
 
-    for (uint32_t i = 0; i < event->part_count && !cell.unavailable; i++) {
-        cell.unavailable = plan->placements[event->parts[i].term].unavailable;
-        if (cell.unavailable)
-            break;
+    for (uint32_t i = 0; i < event->part_count && !sum.unavailable.message; i++) {
+        const struct collected *collected = collected_of(plan, all, kernel, &event->parts[i]);
 
-        const struct series *series = series_of(plan, all, kernel, event->parts[i].term);
-        cell.unavailable = series->count         ? NULL
-                           : series->unavailable ? series->unavailable
-                                                 : "no samples";
-        cell.count = MIN(cell.count, series->count);
-        cell.discarded = MAX(cell.discarded, series->discarded);
-        cell.syscalls = MAX(cell.syscalls, series->syscalls);
-        cell.locked |= series->locked;
+        sum.unavailable = collected->unavailable;
+        sum.count = MIN(sum.count, (uint32_t)list_count(collected->samples));
+        sum.discarded = MAX(sum.discarded, collected->discarded);
+        sum.syscalls = MAX(sum.syscalls, collected->syscalls);
+        sum.locked |= collected->locked;
     }
-    if (cell.unavailable)
-        return (struct cell){.unavailable = cell.unavailable};
-    cell.counts[0] = calloc((size_t)COPY_COUNTS * cell.count, sizeof(int64_t));
-    if (!cell.counts[0])
-        abort();
+    if (sum.unavailable.message || !sum.count)
+        return (struct event_samples){.unavailable = sum.unavailable.message
+                                                         ? sum.unavailable
+                                                         : reason_in_words("no samples")};
+
+    sum.counts[0] = g_new0(int64_t, (size_t)COPY_COUNTS * sum.count);
     for (uint32_t copies = 1; copies < COPY_COUNTS; copies++)
-        cell.counts[copies] = cell.counts[copies - 1] + cell.count;
+        sum.counts[copies] = sum.counts[copies - 1] + sum.count;
     for (uint32_t i = 0; i < event->part_count; i++)
-        add_part(&cell, plan, series_of(plan, all, kernel, event->parts[i].term), &event->parts[i]);
-    cell.summary = statistics_summarise(cell.counts, cell.count);
-    return cell;
+        add_part(&sum, plan, collected_of(plan, all, kernel, &event->parts[i]), &event->parts[i]);
+    sum.estimates = statistics_estimate(sum.counts, sum.count);
+    return sum;
 }
 
-/* On real silicon only retired instructions, branches, loads and stores in user mode are certain.
- */
+/* On silicon only retired instructions, branches, loads and stores in user mode are certain. */
 static bool is_only_ideal(const struct plan *plan, const struct term *term)
 {
     return !plan->session->source.simulated &&
@@ -91,143 +83,117 @@ static bool is_only_ideal(const struct plan *plan, const struct term *term)
 static struct reference known_answer(const struct plan *plan, uint32_t kernel,
                                      const struct listed_event *event)
 {
-    struct reference reference = {.expected = event->part_count ? 0 : NAN};
+    const struct reference none = {.expected = NAN, .estimate = {NAN, {NAN, NAN}}};
+    struct reference known = none;
 
+    known.expected = event->part_count ? 0 : NAN;
     for (uint32_t i = 0; i < event->part_count; i++) {
-        const struct term *term = &plan->events.terms[event->parts[i].term];
+        const struct term *term = event_term(&plan->events, event, i);
         const int64_t answer =
             kernel_expected(plan->kernels[kernel].id, plan->kernels[kernel].bytes,
                             &plan->session->caches, term->alias);
 
         if (answer == ANSWER_UNKNOWN || term->event.domain == RDPMC_DOMAIN_KERNEL)
-            return (struct reference){.expected = NAN};
-        reference.expected += (double)(event->parts[i].sign * answer);
-        reference.ideal |= is_only_ideal(plan, term);
+            return none;
+        known.expected += (double)(event->parts[i].sign * answer);
+        known.ideal |= is_only_ideal(plan, term);
     }
-    if (event->part_count && !reference.ideal) {
-        reference.kind = "expected";
-        reference.estimate =
-            (struct estimate){reference.expected, {reference.expected, reference.expected}};
+    if (event->part_count && !known.ideal) {
+        known.kind = REFERENCE_EXPECTED;
+        known.estimate = (struct estimate){known.expected, {known.expected, known.expected}};
     }
+    return known;
+}
+
+static struct reference find_reference(const struct plan *plan, uint32_t kernel,
+                                       const struct listed_event *event,
+                                       const struct collected *direct)
+{
+    struct reference reference = known_answer(plan, kernel, event);
+
+    if (reference.kind || !direct)
+        return reference;
+
+    const struct event_samples by_rdpmc = gather(plan, direct, kernel, event);
+    if (by_rdpmc.count) {
+        reference.kind = REFERENCE_RDPMC;
+        reference.estimate = by_rdpmc.estimates.two_copies;
+    }
+    g_free(by_rdpmc.counts[0]);
     return reference;
 }
 
 /* The reference's own uncertainty widens an error's, unless it comes from the same samples. */
-static struct estimate error_of(struct estimate measured, const struct reference *reference,
-                                bool same_samples)
+static struct estimate error_of(struct estimate measured, struct estimate truth, bool same_samples)
 {
-    const struct estimate *truth = &reference->estimate;
-
-    if (!reference->kind)
-        return (struct estimate){NAN, {NAN, NAN}};
     return (struct estimate){
-        measured.value - truth->value,
-        {measured.interval.low - (same_samples ? truth->value : truth->interval.high),
-         measured.interval.high - (same_samples ? truth->value : truth->interval.low)}};
+        measured.value - truth.value,
+        {measured.interval.low - (same_samples ? truth.value : truth.interval.high),
+         measured.interval.high - (same_samples ? truth.value : truth.interval.low)}};
 }
 
-static void set_estimates(json_t *row, const struct cell *cell, const struct reference *reference,
-                          bool is_reference)
+static void set_figures(struct run_row *row, const struct event_samples *sum, struct estimate truth,
+                        bool is_reference)
 {
-    const struct summary *summary = &cell->summary;
-    const struct {
-        const char *key;
-        struct estimate estimate;
-    } fields[] = {
-        {"overhead", summary->overhead},
-        {"two_copies", summary->two_copies},
-        {"pollution", summary->pollution},
-        {"error_raw", error_of(summary->raw, reference, is_reference)},
-        {"error_empty", error_of(summary->less_empty, reference, is_reference)},
-        {"error_two_copies", error_of(summary->two_copies, reference, is_reference)},
+    const struct estimates *measured = &sum->estimates;
+    const struct estimate estimates[] = {
+        [QUANTITY_OVERHEAD] = measured->overhead,
+        [QUANTITY_TWO_COPIES] = measured->two_copies,
+        [QUANTITY_POLLUTION] = measured->pollution,
+        [QUANTITY_ERROR_RAW] = error_of(measured->raw, truth, is_reference),
+        [QUANTITY_ERROR_EMPTY] = error_of(measured->less_empty, truth, is_reference),
+        [QUANTITY_ERROR_TWO_COPIES] = error_of(measured->two_copies, truth, is_reference),
     };
-    json_t *intervals = summary->has_intervals ? json_object() : json_null(), *noise = json_array();
 
-    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
-        const struct estimate *estimate = &fields[i].estimate;
-        const struct interval *interval = &estimate->interval;
-
-        json_object_set_new(row, fields[i].key,
-                            number_value(cell->unavailable ? NAN : estimate->value));
-        if (!summary->has_intervals || isnan(estimate->value))
-            continue;
-        json_object_set_new(
-            intervals, fields[i].key,
-            json_pack("[oo]", number_value(interval->low), number_value(interval->high)));
-        if (interval->low < interval->high && interval->low <= 0 && interval->high >= 0)
-            json_array_append_new(noise, json_string(fields[i].key));
+    for (size_t i = 0; i < G_N_ELEMENTS(estimates); i++) {
+        row->figures[i] = estimates[i].value;
+        if (measured->has_intervals)
+            row->ci.of[i] = estimates[i].interval;
     }
-    json_object_set_new(row, "ci", intervals);
-    json_object_set_new(row, "within_noise", noise);
-}
-
-static void set_samples(json_t *row, const struct cell *cell)
-{
-    static const char *const keys[COPY_COUNTS] = {"m0", "m1", "m2"};
-    json_t *raw = cell->unavailable ? json_null() : json_object();
-
+    run_row_list_noise(row);
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
-        json_t *values = json_array();
-
-        json_object_set_new(row, keys[copies],
-                            number_value(cell->unavailable ? NAN : cell->summary.median[copies]));
-        for (uint32_t i = 0; i < cell->count; i++)
-            json_array_append_new(values, json_integer(cell->counts[copies][i]));
-        json_object_set_new(raw, keys[copies], values);
+        row->figures[QUANTITY_M0 + copies] = measured->median[copies];
+        for (uint32_t i = 0; i < sum->count; i++)
+            list_add(row->raw.of[copies], (double)sum->counts[copies][i]);
     }
-    json_object_set_new(row, "samples", json_integer(cell->count));
-    json_object_set_new(row, "discarded", json_integer(cell->discarded));
-    json_object_set_new(row, "read",
-                        text_value(cell->unavailable ? NULL
-                                   : cell->locked    ? "locked"
-                                                     : "direct"));
-    json_object_set_new(row, "raw", raw);
+    row->read = sum->locked ? READ_LOCKED : READ_DIRECT;
+    row->syscalls = sum->syscalls == SYSCALLS_UNKNOWN ? NAN : (double)sum->syscalls;
 }
 
-/* The virtual PMU runs no kernel code, so what a system call would evict is missing. */
-static void set_syscalls(json_t *row, const struct cell *cell, bool simulated)
+static struct run_row make_row(const struct plan *plan, const struct method_entry *method,
+                               uint32_t kernel, const struct listed_event *event,
+                               const struct collected *measured, const struct collected *direct)
 {
-    const bool counted = !cell->unavailable && cell->syscalls != SYSCALLS_UNKNOWN;
+    const struct event_samples sum = gather(plan, measured, kernel, event);
+    const struct reference reference = find_reference(plan, kernel, event, direct);
+    struct run_row row;
 
-    json_object_set_new(row, "syscalls", counted ? json_integer(cell->syscalls) : json_null());
-    json_object_set_new(row, "lower_bound", json_boolean(simulated && cell->syscalls));
-}
-
-static json_t *make_row(const struct plan *plan, const struct method_entry *method, uint32_t kernel,
-                        const struct listed_event *event, const struct series *measured,
-                        const struct series *direct)
-{
-    const struct cell cell = gather(plan, measured, kernel, event);
-    struct reference reference = known_answer(plan, kernel, event);
-
-    if (!reference.kind && direct) {
-        const struct cell by_rdpmc = gather(plan, direct, kernel, event);
-
-        reference.kind = by_rdpmc.unavailable ? NULL : "rdpmc";
-        reference.estimate = by_rdpmc.summary.two_copies;
-        free(by_rdpmc.counts[0]);
-    }
-
-    json_t *row = json_pack(
-        "{ss so sI so ss so so sb so so}", "method", method->name, "kernel",
-        text_value(plan_kernel_name(plan, kernel)), "size", (json_int_t)plan->kernels[kernel].bytes,
-        "event", text_value(event->label), "status", cell.unavailable ? "unavailable" : "ok",
-        "reason", text_value(cell.unavailable), "expected", number_value(reference.expected),
-        "ideal", reference.ideal, "reference",
-        number_value(reference.kind ? reference.estimate.value : NAN), "reference_kind",
-        text_value(reference.kind));
-    set_estimates(row, &cell, &reference, measured == direct);
-    set_samples(row, &cell);
-    set_syscalls(row, &cell, plan->session->source.simulated);
-    free(cell.counts[0]);
+    schema_clear(&run_row_schema, &row);
+    row.method = method->name;
+    row.kernel = plan_kernel_name(plan, kernel);
+    row.size = (double)plan->kernels[kernel].bytes;
+    row.event = event->label;
+    row.status = sum.count ? STATUS_OK : STATUS_UNAVAILABLE;
+    row.reason = sum.unavailable;
+    row.figures[QUANTITY_EXPECTED] = reference.expected;
+    row.figures[QUANTITY_REFERENCE] = reference.estimate.value;
+    row.ideal = reference.ideal;
+    row.reference_kind = reference.kind;
+    row.samples = sum.count;
+    row.discarded = sum.discarded;
+    /* The virtual PMU runs no kernel code, so what a system call would evict is missing. */
+    row.lower_bound = plan->session->source.simulated && sum.syscalls;
+    if (sum.count)
+        set_figures(&row, &sum, reference.estimate, measured == direct);
+    g_free(sum.counts[0]);
     return row;
 }
 
 static bool needs_direct_rdpmc(const struct plan *plan)
 {
     for (uint32_t kernel = 0; kernel < plan->kernel_count; kernel++) {
-        for (uint32_t event = 0; event < plan->events.count; event++) {
-            if (!known_answer(plan, kernel, &plan->events.events[event]).kind)
+        LIST_FOR_EACH (event, plan->events.events) {
+            if (!known_answer(plan, kernel, event).kind)
                 return true;
         }
     }
@@ -238,37 +204,35 @@ static bool needs_direct_rdpmc(const struct plan *plan)
 static void check_reference(const struct plan *plan)
 {
     reference_check_trap(plan->session);
-    for (uint32_t i = 0; i < plan->events.term_count; i++) {
-        if (plan->events.terms[i].event.kind == RDPMC_EVENT_BARE)
+    LIST_FOR_EACH (term, plan->events.terms) {
+        if (term->event.kind == RDPMC_EVENT_BARE)
             return;
     }
     if (!plan->session->blame_file)
         reference_check(plan->session, &plan->settings);
 }
 
-json_t *results_measure(const struct plan *plan)
+run_rows results_measure(const struct plan *plan)
 {
-    struct series *direct =
-        needs_direct_rdpmc(plan) ? collect_method(plan, &method_catalog[0]) : NULL;
-    json_t *rows = json_array();
+    struct collected *direct =
+        needs_direct_rdpmc(plan) ? collect_method(plan, method_reference()) : NULL;
     bool uses_rdpmc = direct != NULL;
+    run_rows rows = {0};
 
     for (uint32_t i = 0; i < plan->settings.method_count; i++) {
         const struct method_entry *method = plan->settings.methods[i];
-        struct series *measured =
-            direct && method == &method_catalog[0] ? direct : collect_method(plan, method);
+        const bool is_reference = method->traits & METHOD_IS_REFERENCE;
+        struct collected *measured = direct && is_reference ? direct : collect_method(plan, method);
 
         for (uint32_t kernel = 0; kernel < plan->kernel_count; kernel++) {
-            for (uint32_t event = 0; event < plan->events.count; event++)
-                json_array_append_new(
-                    rows,
-                    make_row(plan, method, kernel, &plan->events.events[event], measured, direct));
+            LIST_FOR_EACH (event, plan->events.events)
+                list_add(rows, make_row(plan, method, kernel, event, measured, direct));
         }
-        for (size_t series = 0; series < (size_t)plan->pass_count * plan->kernel_count; series++)
-            plan->session->remedies[method - method_catalog] |= measured[series].remedies;
+        for (size_t item = 0; item < (size_t)plan->pass_count * plan->kernel_count; item++)
+            plan->session->remedies[method - method_table] |= measured[item].remedies;
         if (measured != direct)
             collect_free(plan, measured);
-        uses_rdpmc |= method == &method_catalog[0];
+        uses_rdpmc |= is_reference;
     }
     collect_free(plan, direct);
     if (uses_rdpmc)
@@ -276,26 +240,28 @@ json_t *results_measure(const struct plan *plan)
     return rows;
 }
 
-int results_of_settings(json_t **rows, const struct session *session,
+int results_of_settings(run_rows *rows, const struct session *session,
                         const struct settings *settings, struct rdpmc_error *error)
 {
     struct plan plan;
     const int status = plan_create(&plan, session, settings, error);
 
-    *rows = status ? NULL : results_measure(&plan);
+    *rows = status ? (run_rows){0} : results_measure(&plan);
     plan_free(&plan);
     return status;
 }
 
-int results_check_any(const json_t *rows, struct rdpmc_error *error)
+int results_refuse(struct reason reason, struct rdpmc_error *error)
 {
-    json_t *row;
-    size_t i;
+    rdpmc_error_set(error, -ENODATA, "nothing could be measured: %s", reason.detail);
+    return rdpmc_advise_command(error, "%s", reason.command);
+}
 
-    json_array_foreach (rows, i, row) {
-        if (row_is_ok(row))
+int results_check_any(run_rows rows, struct rdpmc_error *error)
+{
+    LIST_FOR_EACH (row, rows) {
+        if (row->status == STATUS_OK)
             return 0;
     }
-    return rdpmc_fail(error, -ENODATA, "nothing could be measured: %s",
-                      text_field(json_array_get(rows, 0), "reason"));
+    return results_refuse(list_items(rows)->reason, error);
 }

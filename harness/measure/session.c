@@ -2,52 +2,41 @@
 #include "session.h"
 
 #include "events/term.h"
+#include "machine/home.h"
 #include "machine/scratch.h"
 #include "vpmu.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Clusters find libraries by LD_LIBRARY_PATH, so it stays. But after `compare env` it holds our
  * libpapi, which would then stand in for the stock one. */
-static char *library_path_without_ours(const char *path)
+static const char *library_path_without_ours(void)
 {
     const struct path ours = home_path("lib");
-    char *copy = strdup(path), *rest = copy, *kept = NULL, resolved[PATH_MAX];
-    size_t size;
-    FILE *out = open_memstream(&kept, &size);
-    const char *separator = "=";
+    g_auto(GStrv) folders = g_strsplit(text_join(getenv("LD_LIBRARY_PATH"), "", ""), ":", -1);
+    const char *kept = "";
+    char resolved[PATH_MAX];
 
-    fputs("LD_LIBRARY_PATH", out);
-    for (const char *folder; (folder = strsep(&rest, ":"));) {
-        if (realpath(folder, resolved) && strcmp(resolved, ours.text) != 0) {
-            fprintf(out, "%s%s", separator, resolved);
-            separator = ":";
-        }
+    for (char **folder = folders; *folder; folder++) {
+        if (realpath(*folder, resolved) && strcmp(resolved, ours.text) != 0)
+            kept = text_join(kept, ":", text_keep(resolved));
     }
-    if (*separator == '=')
-        fputs(separator, out);
-    fclose(out);
-    free(copy);
     return kept;
 }
 
 /* Workers get a fixed environment, so that the user's locale and PAPI_, LIKWID_ and LIBPFM_
  * variables cannot change what is counted or how it is printed. */
-static int make_environment(struct session *session)
+static void make_environment(struct session *session)
 {
-    const char *path = getenv("PATH"), *libraries = getenv("LD_LIBRARY_PATH");
-    char **variable = session->environment;
+    const char *path = getenv("PATH"), **variable = session->environment;
 
-    *variable++ = strdup("LC_ALL=C");
-    *variable++ = strdup("PERF_CONFIG=/dev/null");
-    *variable++ = library_path_without_ours(libraries ? libraries : "");
-    if (asprintf(variable++, "PATH=%s", path ? path : "/usr/bin:/bin") < 0 ||
-        asprintf(variable, "TMPDIR=%s", session->scratch) < 0)
-        return -ENOMEM;
-    return 0;
+    *variable++ = "LC_ALL=C";
+    *variable++ = "PERF_CONFIG=/dev/null";
+    *variable++ = text_printf("LD_LIBRARY_PATH=%s", library_path_without_ours());
+    *variable++ = text_printf("PATH=%s", path ? path : "/usr/bin:/bin");
+    *variable = text_printf("TMPDIR=%s", session->scratch);
 }
 
 static void look_natively(struct session *session)
@@ -60,30 +49,26 @@ static void look_natively(struct session *session)
     session->source.starts_virtual_pmu = false;
 }
 
-int session_open(struct session *session, const struct settings *settings,
+int session_open(struct session *session, const struct settings *settings, text_list *warnings,
                  struct rdpmc_error *error)
 {
     *session = (struct session){.simulation = settings->simulation,
                                 .timeout = settings->timeout,
-                                .warnings = json_array(),
-                                .remedies = calloc(method_count, sizeof *session->remedies)};
-    if (!session->remedies)
-        return rdpmc_fail(error, -ENOMEM, "out of memory");
+                                .warnings = warnings,
+                                .remedies = g_new0(uint32_t, method_count)};
     if (getenv("LIBPFM_FORCE_PMU"))
-        json_array_append_new(
-            session->warnings,
-            json_string("LIBPFM_FORCE_PMU is set. It is ignored here, but it makes PAPI in your "
-                        "own programs encode events for another CPU."));
+        list_add(*warnings, "LIBPFM_FORCE_PMU is set. It is ignored here, but it makes PAPI in "
+                            "your own programs encode events for another CPU.");
 
-    const int status = topology_pin(&session->topology, settings->cpu, error);
+    int status = scratch_create(&session->scratch, error);
+    if (!status)
+        status = topology_pin(&session->topology, settings->cpu, error);
     if (status)
         return status;
     look_natively(session);
     term_load_tables(NULL);
-    session->scratch = scratch_folder(error);
-    if (!session->scratch)
-        return -EIO;
-    return make_environment(session) ? rdpmc_fail(error, -ENOMEM, "out of memory") : 0;
+    make_environment(session);
+    return 0;
 }
 
 int session_choose_source(struct session *session, const struct settings *settings,
@@ -99,12 +84,13 @@ int session_choose_source(struct session *session, const struct settings *settin
         term_load_tables(session->core);
     }
     if (!session->caches.l1d.bytes)
-        return rdpmc_fail(error, -ENODEV,
-                          "this machine does not tell its L1's size; use --source virtual");
+        return rdpmc_advise(
+            rdpmc_error_set(error, -ENODEV, "this machine does not tell its L1's size"),
+            "use --source virtual");
     if (!session->source.simulated && session->topology.siblings[0])
-        json_array_append_new(
-            session->warnings,
-            json_sprintf(
+        list_add(
+            *session->warnings,
+            text_printf(
                 "CPU %u shares its L1 with CPU %s (SMT); whatever runs there evicts lines too.",
                 session->topology.cpu, session->topology.siblings));
     return 0;
@@ -121,8 +107,5 @@ struct session session_native(const struct session *session)
 
 void session_close(struct session *session)
 {
-    for (char **variable = session->environment; *variable; variable++)
-        free(*variable);
-    json_decref(session->warnings);
-    free(session->remedies);
+    g_free(session->remedies);
 }

@@ -5,10 +5,6 @@
 #include "machine/topology.h"
 #include "source.h"
 
-#include <jansson.h>
-
-#define WORKER_VARIABLES_MAX 8
-
 struct session {
     struct source_choice source;
     struct simulation simulation;
@@ -17,14 +13,14 @@ struct session {
     struct caches caches;
     double timeout;
     const char *scratch;
-    const char *blame_file; /* set to have the virtual PMU trace the windows */
-    char *environment[WORKER_VARIABLES_MAX];
-    json_t *warnings;
-    uint32_t *remedies; /* for each method of the catalog that was asked for and could not run */
+    const char *blame_file;     /* set to have the virtual PMU trace the windows */
+    const char *environment[6]; /* ends with NULL */
+    text_list *warnings;
+    uint32_t *remedies; /* for each method of the table that was asked for and could not run */
 };
 
 /* Pins the process. Workers run natively until session_choose_source says otherwise. */
-int session_open(struct session *session, const struct settings *settings,
+int session_open(struct session *session, const struct settings *settings, text_list *warnings,
                  struct rdpmc_error *error);
 int session_choose_source(struct session *session, const struct settings *settings,
                           struct rdpmc_error *error);

@@ -4,7 +4,7 @@
 #include "machine/topology.h"
 #include "vpmu.h"
 
-const char *const source_names[] = {"auto", "hardware", "virtual", NULL};
+const char *const source_options[] = {"auto", "hardware", "virtual", NULL};
 const char *const fence_names[] = {"none", "lfence", "mfence", "cpuid", NULL};
 const char *const domain_names[] = {"", "user", "kernel", "all", NULL};
 
@@ -26,13 +26,19 @@ void settings_default_methods(struct settings *settings, const char *const *name
         return;
     for (size_t i = 0; names ? names[i] != NULL : i < method_count; i++)
         settings->methods[settings->method_count++] =
-            names ? method_named(names[i]) : &method_catalog[i];
+            names ? method_named(names[i]) : &method_table[i];
 }
 
 void settings_default_kernel(struct settings *settings, uint32_t kernel)
 {
     if (settings->kernel_count == 0 && !settings->kernel_file)
         settings->kernels[settings->kernel_count++] = kernel;
+}
+
+void settings_choose_method(struct settings *settings, const struct method_entry *method)
+{
+    settings->methods[0] = method;
+    settings->method_count = 1;
 }
 
 void settings_choose_events(struct settings *settings, const char *events)

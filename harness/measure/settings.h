@@ -3,21 +3,16 @@
 #define SETTINGS_H
 
 #include "job/job.h"
-#include "methods/catalog.h"
+#include "methods/table.h"
+#include "result/setup.h"
 
 #define DEFAULT_EVENTS "INSTRUCTIONS,LOADS,L1D_LOAD_MISS,L1D_REPLACEMENT"
 #define SIZE_BYTES_MAX (UINT64_C(4) << 30)
 #define REPS_MAX 100000
 #define EVENT_SOURCES_MAX 64
 
-enum source {
-    SOURCE_AUTO,
-    SOURCE_HARDWARE,
-    SOURCE_VIRTUAL
-};
-
 /* Each is indexed by its enum, and ends with NULL. */
-extern const char *const source_names[], *const fence_names[], *const domain_names[];
+extern const char *const source_options[], *const fence_names[], *const domain_names[];
 
 /* An argument of --events or --event-file. */
 struct event_source {
@@ -27,8 +22,8 @@ struct event_source {
 
 struct simulation {
     struct caches caches;
-    char faults[128];
-    uint64_t seed;
+    const char *faults; /* or NULL */
+    uint32_t seed;
     bool asked_for; /* an option was given that only the virtual PMU has */
 };
 
@@ -57,7 +52,8 @@ void settings_default_methods(struct settings *settings, const char *const *name
 void settings_default_kernel(struct settings *settings, uint32_t kernel);
 void settings_default_events(struct settings *settings, const char *events);
 
-/* Replaces the user's events. */
+/* These replace the user's choice. */
+void settings_choose_method(struct settings *settings, const struct method_entry *method);
 void settings_choose_events(struct settings *settings, const char *events);
 
 #endif

@@ -2,15 +2,14 @@
 #include "source.h"
 
 #include "machine/counter_use.h"
+#include "machine/home.h"
 #include "machine/hypervisor.h"
+#include "machine/parts.h"
 #include "machine/process.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
-#include <stdio.h>
-
-#define ALREADY_SIMULATED "the program itself runs on the virtual PMU"
 
 /* Counting would overwrite a counter that the user has programmed, so a CPU with any counter in use
  * is not tried. The caller is pinned. */
@@ -54,54 +53,59 @@ enum rdpmc_access source_probe_hardware(struct rdpmc_error *reason)
 
     const bool stands_still = counters_stand_still();
     sched_setaffinity(0, sizeof affinity, &affinity);
-    if (stands_still)
-        return rdpmc_fail(reason, RDPMC_ACCESS_NO_PMU,
-                          "no PMU: the hypervisor shows counters, but they do not count");
-    return access;
+    if (!stands_still)
+        return access;
+    rdpmc_error_set(reason, -ENODEV,
+                    "no PMU: the hypervisor shows counters, but they do not count");
+    return RDPMC_ACCESS_NO_PMU;
 }
 
-void vpmu_command_start(struct vpmu_command *command, const struct simulation *simulation)
+static const char *geometry(struct cache cache)
 {
-    static const char *const levels[] = {"--l1d", "--l2", "--llc"};
-    const struct caches *caches = &simulation->caches;
-    const struct cache geometry[] = {caches->l1d, caches->l2, caches->llc};
-    const char **word = command->argv;
+    return text_printf("%" PRIu64 ",%u", cache.bytes, cache.ways);
+}
 
-    *command = (struct vpmu_command){.program = home_path(VPMU_PROGRAM)};
-    *word++ = command->program.text;
-    for (size_t i = 0; i < sizeof levels / sizeof levels[0]; i++) {
-        snprintf(command->geometry[i], sizeof command->geometry[i], "%" PRIu64 ",%u",
-                 geometry[i].bytes, geometry[i].ways);
-        *word++ = levels[i];
-        *word++ = command->geometry[i];
-    }
-    snprintf(command->seed, sizeof command->seed, "%" PRIu64, simulation->seed);
-    *word++ = "--seed";
-    *word++ = command->seed;
-    *word++ = "--policy";
-    *word++ = caches->tree_plru ? "plru" : "lru";
-    if (simulation->faults[0]) {
-        *word++ = "--fault";
-        *word++ = simulation->faults;
-    }
-    command->count = (size_t)(word - command->argv);
+void vpmu_command_start(text_list *argv, const struct simulation *simulation)
+{
+    const struct caches *caches = &simulation->caches;
+    const char *const options[][2] = {
+        {"--l1d", geometry(caches->l1d)},
+        {"--l2", geometry(caches->l2)},
+        {"--llc", geometry(caches->llc)},
+        {"--seed", text_printf("%u", simulation->seed)},
+        {"--policy", caches->tree_plru ? "plru" : "lru"},
+        {"--fault", simulation->faults},
+    };
+
+    list_add(*argv, text_keep(home_path(VPMU_PROGRAM).text));
+    for (size_t i = 0; i < G_N_ELEMENTS(options) && options[i][1]; i++)
+        g_array_append_vals(argv->array, options[i], 2);
 }
 
 /* The virtual PMU knows its own limits, and says what is wrong. */
 static int check_simulation(const struct simulation *simulation, struct rdpmc_error *error)
 {
-    struct vpmu_command command;
+    text_list argv LIST_AUTO = {0};
 
     if (!simulation->asked_for)
         return 0;
-    vpmu_command_start(&command, simulation);
-    command.argv[command.count] = "--check";
+    vpmu_command_start(&argv, simulation);
+    list_add(argv, "--check");
+    list_add(argv, NULL);
 
-    const pid_t pid = process_start(&(struct process){.argv = command.argv}, error);
+    const pid_t pid = process_start(&(struct process){.argv = list_items(argv)}, error);
     if (pid < 0)
-        return -ENODEV;
+        return pid;
     return process_wait(pid) ? rdpmc_fail(error, -EINVAL, "the virtual PMU cannot simulate that")
                              : 0;
+}
+
+static int refuse_hardware(bool inside, struct rdpmc_error *error)
+{
+    if (!inside)
+        rdpmc_error_advise(error, "%s",
+                           text_join(error->remedy.advice, "; or ", "use --source virtual"));
+    return error->code = -ENODEV;
 }
 
 int source_choose(struct source_choice *choice, const struct settings *settings,
@@ -116,19 +120,19 @@ int source_choose(struct source_choice *choice, const struct settings *settings,
                                  : "need --source virtual");
     *choice = (struct source_choice){.simulated = inside};
     if (wants_virtual && !inside) {
-        rdpmc_error_format(&choice->reason, "it was asked for");
-    } else if (source_probe_hardware(&choice->reason) <= RDPMC_ACCESS_NO_RDPMC) {
-        rdpmc_error_format(&choice->reason, ALREADY_SIMULATED);
-        return 0;
-    } else if (inside || settings->source == SOURCE_HARDWARE) {
-        rdpmc_error_format(error, "%s%s", choice->reason.text,
-                           inside ? "" : "; or use --source virtual");
-        rdpmc_error_format(&choice->reason, ALREADY_SIMULATED);
-        return -ENODEV;
+        rdpmc_error_set(&choice->reason, 0, "it was asked for");
+    } else {
+        const bool counts = source_probe_hardware(&choice->reason) <= RDPMC_ACCESS_NO_RDPMC;
+
+        if (counts || inside || settings->source == SOURCE_HARDWARE) {
+            *error = choice->reason;
+            rdpmc_error_set(&choice->reason, 0, "the program itself runs on the virtual PMU");
+            return counts ? 0 : refuse_hardware(inside, error);
+        }
     }
-    if (part_is_missing(VPMU_PROGRAM, error))
-        return rdpmc_fail(error, -ENODEV, "the virtual PMU is needed (%s), but %s",
-                          choice->reason.text, error->text);
+    if (part_check(VPMU_PROGRAM, error))
+        return rdpmc_wrap(error, -ENODEV, "the virtual PMU is needed (%s), but %s",
+                          rdpmc_error_message(&choice->reason).text, error->cause);
     choice->starts_virtual_pmu = choice->simulated = true;
     return check_simulation(&settings->simulation, error);
 }

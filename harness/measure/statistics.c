@@ -33,13 +33,13 @@ uint32_t statistics_interval_rank(uint32_t count)
     return rank;
 }
 
-struct samples {
+struct repetitions {
     int64_t *const *counts;
     uint32_t count, rank;
     double *work;
 };
 
-static double combined_median(const struct samples *samples, const int32_t weights[COPY_COUNTS])
+static double combined_median(const struct repetitions *samples, const int32_t weights[COPY_COUNTS])
 {
     for (uint32_t i = 0; i < samples->count; i++) {
         samples->work[i] = 0;
@@ -51,7 +51,7 @@ static double combined_median(const struct samples *samples, const int32_t weigh
 
 /* The value combines the medians, as the definitions say. The spread comes from the same
  * combination within each repetition, whose three samples share a layout. */
-static struct estimate estimate(const struct samples *samples, const double *median, int32_t w0,
+static struct estimate estimate(const struct repetitions *samples, const double *median, int32_t w0,
                                 int32_t w1, int32_t w2)
 {
     const double value = w0 * median[0] + w1 * median[1] + w2 * median[2];
@@ -64,22 +64,20 @@ static struct estimate estimate(const struct samples *samples, const double *med
                               fmax(value, samples->work[samples->count - samples->rank])}};
 }
 
-struct summary statistics_summarise(int64_t *const counts[COPY_COUNTS], uint32_t count)
+struct estimates statistics_estimate(int64_t *const counts[COPY_COUNTS], uint32_t count)
 {
-    const struct samples samples = {counts, count, statistics_interval_rank(count),
-                                    calloc(count, sizeof(double))};
-    struct summary summary = {.has_intervals = samples.rank > 0};
+    const struct repetitions samples = {counts, count, statistics_interval_rank(count),
+                                        g_new(double, count)};
+    struct estimates estimates = {.has_intervals = samples.rank > 0};
 
-    if (!samples.work)
-        abort();
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++)
-        summary.median[copies] =
+        estimates.median[copies] =
             combined_median(&samples, (const int32_t[]){copies == 0, copies == 1, copies == 2});
-    summary.overhead = estimate(&samples, summary.median, 1, 0, 0);
-    summary.raw = estimate(&samples, summary.median, 0, 1, 0);
-    summary.less_empty = estimate(&samples, summary.median, -1, 1, 0);
-    summary.two_copies = estimate(&samples, summary.median, 0, -1, 1);
-    summary.pollution = estimate(&samples, summary.median, -1, 2, -1);
-    free(samples.work);
-    return summary;
+    estimates.overhead = estimate(&samples, estimates.median, 1, 0, 0);
+    estimates.raw = estimate(&samples, estimates.median, 0, 1, 0);
+    estimates.less_empty = estimate(&samples, estimates.median, -1, 1, 0);
+    estimates.two_copies = estimate(&samples, estimates.median, 0, -1, 1);
+    estimates.pollution = estimate(&samples, estimates.median, -1, 2, -1);
+    g_free(samples.work);
+    return estimates;
 }

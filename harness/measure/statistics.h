@@ -4,17 +4,14 @@
 #define STATISTICS_H
 
 #include "job/job.h"
-
-struct interval {
-    double low, high;
-};
+#include "result/schema.h"
 
 struct estimate {
     double value;
     struct interval interval;
 };
 
-struct summary {
+struct estimates {
     double median[COPY_COUNTS];
     struct estimate overhead;   /* m0 */
     struct estimate raw;        /* m1 */
@@ -31,7 +28,7 @@ double statistics_median(double *values, uint32_t count);
  * whatever the distribution. 0 if the samples are too few for one. */
 uint32_t statistics_interval_rank(uint32_t count);
 
-/* counts[c][i] is repetition i with c copies; count is at least 1. It aborts without memory. */
-struct summary statistics_summarise(int64_t *const counts[COPY_COUNTS], uint32_t count);
+/* counts[c][i] is repetition i with c copies; count is at least 1. */
+struct estimates statistics_estimate(int64_t *const counts[COPY_COUNTS], uint32_t count);
 
 #endif

@@ -2,12 +2,13 @@
 #ifndef USER_KERNEL_H
 #define USER_KERNEL_H
 
+#include "result/rows.h"
 #include "session.h"
 
 struct user_kernel {
-    char name[NAME_MAX + 1]; /* the file's stem */
-    struct path library;
-    struct rdpmc_error failure; /* set if it crashed or hung when tried */
+    const char *name; /* the file's stem */
+    const char *library;
+    struct reason failure; /* set if it crashed or hung when tried */
 };
 
 /* -EINVAL if it does not compile or load; the compiler's message goes to standard error. */

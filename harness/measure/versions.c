@@ -3,59 +3,68 @@
 
 #include "versions.h"
 
-#include "json_value.h"
-#include "machine/process.h"
-#include "source.h"
+#include "machine/capture.h"
+#include "machine/home.h"
+#include "machine/parts.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct asked {
-    const char *key, *program, *option;
-    bool ours;
-} asked[] = {
-    {"papi", "worker-component", "--library", true},
-    {"papi_stock", "worker-papi", "--library", true},
-    {"likwid", LIKWID_WORKER, "--library", true},
-    {"perf", PERF_PROGRAM, "--version", false},
-    {"valgrind", VPMU_PROGRAM, "--version", true},
+static const char *const programs[LIBRARY_COUNT] = {
+    [LIBRARY_PAPI] = "worker-component",
+    [LIBRARY_STOCK_PAPI] = "worker-papi",
+    [LIBRARY_LIKWID] = LIKWID_WORKER,
+    [LIBRARY_VALGRIND] = VPMU_PROGRAM,
 };
 
+const char *versions_program(enum library library)
+{
+    return programs[library];
+}
+
 /* pfm_get_version gives the interface's version, 4.0; only the file name tells releases apart. */
-static json_t *libpfm4_version(void)
+static const char *libpfm4_version(void)
 {
     char resolved[PATH_MAX];
     Dl_info library;
 
     if (!dladdr(dlsym(RTLD_NEXT, "pfm_get_version"), &library) ||
         !realpath(library.dli_fname, resolved))
-        return json_null();
+        return NULL;
 
     const char *suffix = strstr(basename(resolved), ".so.");
-    return text_value(suffix ? suffix + strlen(".so.") : NULL);
+    return text_keep(suffix ? suffix + strlen(".so.") : NULL);
 }
 
-json_t *versions_value(const char *const *environment)
+/* The first line has the version and perhaps details; a second has a remedy. */
+static void ask(struct versions *versions, enum library library, const char *program,
+                const char *const *environment)
 {
-    json_t *versions =
-        json_pack("{ss so}", "papi_rdpmc", PACKAGE_VERSION, "libpfm4", libpfm4_version());
-    json_t *details = json_object();
+    struct rdpmc_error ignored;
+    struct capture answer;
 
-    for (size_t i = 0; i < sizeof asked / sizeof asked[0]; i++) {
-        const struct path ours = home_path(asked[i].program);
-        const char *const argv[] = {asked[i].ours ? ours.text : asked[i].program, asked[i].option,
-                                    NULL};
-        char line[PATH_MAX + 32];
+    if (capture_run(&answer, (const char *const[]){program, "--version", NULL}, environment, "",
+                    &ignored) ||
+        answer.wait_status)
+        return;
 
-        if (!process_first_line(argv, environment, line, sizeof line))
-            line[0] = '\0';
+    g_autofree char *text = g_strdup(answer.output);
+    char *lines = text + strcspn(text, G_CSET_DIGITS), *first = strsep(&lines, "\n");
+    versions->of[library] = text_keep(strsep(&first, " "));
+    versions->details.of[library] = text_keep(first);
+    versions->remedies[library] = text_keep(strsep(&lines, "\n"));
+}
 
-        char *rest = line + strcspn(line, "0123456789");
-        json_object_set_new(versions, asked[i].key, text_value(strsep(&rest, " ")));
-        if (rest)
-            json_object_set_new(details, asked[i].key, text_value(rest));
+struct versions versions_find(const char *const *environment)
+{
+    struct versions versions = {
+        .of = {[LIBRARY_OURS] = PACKAGE_VERSION, [LIBRARY_LIBPFM4] = libpfm4_version()}};
+
+    for (enum library library = 0; library < LIBRARY_COUNT; library++) {
+        if (programs[library])
+            ask(&versions, library, home_path(programs[library]).text, environment);
     }
-    json_object_set_new(versions, "details", details);
+    ask(&versions, LIBRARY_PERF, PERF_PROGRAM, environment);
     return versions;
 }

@@ -2,9 +2,11 @@
 #ifndef VERSIONS_H
 #define VERSIONS_H
 
-#include <jansson.h>
+#include "result/setup.h"
 
-/* An object of versions, null for what is missing. "details" has each library's path or mode. */
-json_t *versions_value(const char *const *environment);
+struct versions versions_find(const char *const *environment);
+
+/* The program beside ours that tells a library's version; NULL if none does. */
+const char *versions_program(enum library library);
 
 #endif

@@ -3,6 +3,8 @@
 #include "worker_run.h"
 
 #include "job/wire.h"
+#include "machine/capture.h"
+#include "machine/home.h"
 #include "machine/parts.h"
 #include "machine/process.h"
 #include "machine/scratch.h"
@@ -12,7 +14,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,29 +50,28 @@ static pid_t start_process(const struct worker_run *run, const char *worker, int
                            struct rdpmc_error *error)
 {
     const struct session *session = run->session;
-    const struct path program = home_path(worker);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     const int descriptors[] = {nothing, run->log, run->log, [JOB_SOCKET] = socket};
-    struct vpmu_command command = {.count = 0};
+    text_list argv LIST_AUTO = {0};
 
     if (session->source.starts_virtual_pmu) {
-        vpmu_command_start(&command, &session->simulation);
+        vpmu_command_start(&argv, &session->simulation);
         if (session->blame_file) {
-            command.argv[command.count++] = "--blame";
-            command.argv[command.count++] = session->blame_file;
+            list_add(argv, "--blame");
+            list_add(argv, session->blame_file);
         }
-        command.argv[command.count++] = "--";
+        list_add(argv, "--");
     }
-    command.argv[command.count] = program.text;
+    list_add(argv, text_keep(home_path(worker).text));
+    list_add(argv, NULL);
 
-    const pid_t pid =
-        process_start(&(struct process){.argv = command.argv,
-                                        .environment = (const char *const *)session->environment,
-                                        .folder = session->scratch,
-                                        .descriptors = descriptors,
-                                        .descriptor_count = JOB_SOCKET + 1,
-                                        .own_group = true},
-                      error);
+    const pid_t pid = process_start(&(struct process){.argv = list_items(argv),
+                                                      .environment = session->environment,
+                                                      .folder = session->scratch,
+                                                      .descriptors = descriptors,
+                                                      .descriptor_count = JOB_SOCKET + 1,
+                                                      .own_group = true},
+                                    error);
     close(nothing);
     return pid;
 }
@@ -79,19 +79,21 @@ static pid_t start_process(const struct worker_run *run, const char *worker, int
 void worker_start(struct worker_run *run, const struct session *session, const char *worker,
                   const struct job *job)
 {
+    const char *log = text_printf("%s/log", session->scratch);
     int ends[2];
 
-    *run = (struct worker_run){.session = session, .pid = -1};
-    if (part_is_missing(worker, &run->failure)) {
+    *run = (struct worker_run){.session = session,
+                               .subject = job->kind == JOB_TRY_KERNEL ? "the kernel" : "the worker",
+                               .pid = -1};
+    if (part_check(worker, &run->failure)) {
         run->remedies = strcmp(worker, LIKWID_WORKER) ? 0 : REMEDY_LIKWID;
         return;
     }
-    run->log = open(session->scratch, O_TMPFILE | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
-    if (run->log < 0) /* not every file system has O_TMPFILE */
-        run->log = memfd_create("log", MFD_CLOEXEC);
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-        rdpmc_error_format(&run->failure, "socketpair: %s", strerror(errno));
+    run->log = open(log, O_CREAT | O_RDWR | O_APPEND | O_CLOEXEC, 0600);
+    if (run->log < 0 || unlink(log) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+        process_explain(errno, worker, &run->failure);
         close(run->log);
+        scratch_check(&run->failure);
         return;
     }
     run->socket = ends[0];
@@ -105,28 +107,6 @@ void worker_start(struct worker_run *run, const struct session *session, const c
     scratch_guard_group(run->pid);
     allow_silence(run, START_UP_SECONDS + session->timeout);
     wire_send(run->socket, job, sizeof *job);
-}
-
-/* Adds the last line that the worker printed, as plain ASCII. */
-static void add_last_words(struct worker_run *run)
-{
-    const off_t size = lseek(run->log, 0, SEEK_END);
-    char tail[200];
-    ssize_t length = pread(run->log, tail, sizeof tail - 1,
-                           size < (off_t)sizeof tail ? 0 : size - (off_t)sizeof tail + 1);
-
-    while (length > 0 && (uint8_t)tail[length - 1] <= ' ')
-        length--;
-    if (length <= 0)
-        return;
-    tail[length] = '\0';
-
-    char *line = strrchr(tail, '\n') ? strrchr(tail, '\n') + 1 : tail;
-    for (char *at = line; *at; at++) {
-        if (*at < ' ' || *at > '~')
-            *at = '?';
-    }
-    rdpmc_error_format(&run->failure, "%s: %s", run->failure.text, line);
 }
 
 /* Lets it end by itself, so that its status is its own; then takes its children with it. The pid
@@ -143,6 +123,18 @@ static int reap(const struct worker_run *run, bool patiently)
     kill(-run->pid, SIGKILL);
     scratch_guard_group(0);
     return process_wait(run->pid);
+}
+
+static void explain_death(struct worker_run *run, int status)
+{
+    const char *last_words = text_after(": ", capture_last_line(run->log));
+
+    if (WIFSIGNALED(status))
+        rdpmc_error_set(&run->failure, -ECHILD, "%s crashed with signal %d (%s)%s", run->subject,
+                        WTERMSIG(status), strsignal(WTERMSIG(status)), last_words);
+    else
+        rdpmc_error_set(&run->failure, -ECHILD, "%s exited with status %d%s", run->subject,
+                        WEXITSTATUS(status), last_words);
 }
 
 bool worker_next(struct worker_run *run, struct record *record)
@@ -164,14 +156,14 @@ bool worker_next(struct worker_run *run, struct record *record)
     if (received && record->kind == RECORD_JOB_FAILED)
         run->failure = record->failure;
     else if (hung)
-        rdpmc_error_format(&run->failure, "did not return within %g s (--timeout)", run->patience);
-    else if (run->died && WIFSIGNALED(status))
-        rdpmc_error_format(&run->failure, "crashed with signal %d (%s)", WTERMSIG(status),
-                           strsignal(WTERMSIG(status)));
+        rdpmc_error_set(&run->failure, -ETIME, "%s did not return within %g s (--timeout)",
+                        run->subject, run->patience);
     else if (run->died)
-        rdpmc_error_format(&run->failure, "exited with status %d", WEXITSTATUS(status));
-    if (run->died && !hung)
-        add_last_words(run);
+        explain_death(run, status);
+
+    /* Valgrind and the libraries say little or nothing when they cannot write a file. */
+    if (run->failure.code)
+        scratch_check(&run->failure);
     close(run->socket);
     close(run->log);
     run->pid = -1;

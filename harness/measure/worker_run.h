@@ -6,11 +6,12 @@
 
 struct worker_run {
     const struct session *session;
+    const char *subject; /* of the sentence, if it dies */
     pid_t pid;
     int socket, log;
     double patience; /* the seconds of silence that count as a hang */
     bool died;       /* it crashed, exited or hung, and did not itself report a failure */
-    struct rdpmc_error failure; /* why the job was not done; empty if it was */
+    struct rdpmc_error failure; /* why the job was not done; its code is 0 if it was */
     uint32_t remedies;          /* for that failure */
 };
 

@@ -18,6 +18,7 @@
 #include <sys/stat.h>
 
 #define REGION "r"
+#define COMMAND_NEWER_LIKWID "./compare --with-likwid=PREFIX"
 #define FIRST_DESCRIPTORS 64
 #define APPENDED_EVENTS_MAX 4 /* LIKWID adds the fixed counters to every list */
 
@@ -71,9 +72,9 @@ static bool knows_cpu(void)
 
 static int refuse_cpu(struct rdpmc_error *error)
 {
-    return rdpmc_fail(error, -ENOTSUP, "this CPU is newer than LIKWID " LIKWID_RELEASE "%s",
-                      cpu.hybrid ? ", and no release up to 5.5 knows a hybrid one"
-                                 : "; run './compare --with-likwid=PREFIX' with a newer one");
+    rdpmc_error_set(error, -ENOTSUP, "this CPU is newer than LIKWID " LIKWID_RELEASE "%s",
+                    cpu.hybrid ? ", and no release up to 5.5 knows a hybrid one" : "");
+    return cpu.hybrid ? -ENOTSUP : rdpmc_advise_command(error, COMMAND_NEWER_LIKWID);
 }
 
 static bool has_daemon(void)
@@ -103,10 +104,10 @@ static int choose_access(const struct job *job, struct rdpmc_error *error)
     }
     device = msr_device_open(job->cpu, error);
     if (device < 0 && (device != -EACCES || !has_daemon()))
-        return rdpmc_fail(error, device,
-                          "this LIKWID works through the msr device: %s, or configure "
-                          "--with-likwid a perf_event build",
-                          error->text);
+        return rdpmc_advise(rdpmc_error_wrap(error, device,
+                                             "this LIKWID works through the msr device: %s",
+                                             error->cause),
+                            "configure --with-likwid a perf_event build");
 
     const struct counter_use use = counter_use_here(&cpu);
     setenv("LIKWID_MODE", device < 0 ? "1" : "0", 1);
@@ -154,7 +155,8 @@ static int check_complaints(struct rdpmc_error *error)
         if (strcasestr(line, "unsupported processor"))
             return refuse_cpu(error);
         if (strstr(line, "in use"))
-            return rdpmc_fail(error, -EPERM, "LIKWID says: %s" OR_FORCE, line);
+            return rdpmc_advise(rdpmc_error_set(error, -EPERM, "LIKWID says: %s", line),
+                                ADVICE_FORCE);
         if (strstr(line, "ERROR") || strstr(line, "WARN:") || strstr(line, "counters failed"))
             return rdpmc_fail(error, -EIO, "LIKWID says: %s", line);
     }
@@ -274,17 +276,9 @@ static void print_library(void)
     if (knows_cpu())
         printf(", and knows this CPU as %s\n", get_cpuInfo()->short_name);
     else
-        puts(", but this CPU is newer than it; run './compare --with-likwid=PREFIX'");
+        puts(", but this CPU is newer than it\n" COMMAND_NEWER_LIKWID);
 }
 
-static const struct method likwid = {
-    .name = "likwid",
-    .open = open_markers,
-    .close = likwid_markerClose,
-    .measure = measure,
-    .remedies = remedies,
-    .counts_whole_cpu = counts_whole_cpu,
-    .call = call_pair,
-    .print_library = print_library,
-};
-REGISTER_METHOD(likwid);
+METHOD(likwid, "likwid", METHOD_NEEDS_PMU, "LIKWID's marker API", .open = open_markers,
+       .close = likwid_markerClose, .measure = measure, .remedies = remedies,
+       .counts_whole_cpu = counts_whole_cpu, .call = call_pair, .print_library = print_library);

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 
-#define NO_WATCHDOG "run 'sudo sysctl kernel.nmi_watchdog=0'"
-
 static uint32_t fixed_counter_for(const struct job_event *event, const struct rdpmc_cpu *cpu)
 {
     return cpu->fixed_counters ? fixed_counter_of(event->raw) : 0;
@@ -17,15 +15,16 @@ static uint32_t fixed_counter_for(const struct job_event *event, const struct rd
 static int check_intel_is_idle(const struct job *job, const struct counter_use *use,
                                struct rdpmc_error *error)
 {
-    if (rdpmc_watchdog_is_on())
-        return rdpmc_fail(error, -EPERM,
-                          "LIKWID would take the NMI watchdog's counter: " NO_WATCHDOG OR_FORCE);
-    if (use->general || use->fixed)
-        return rdpmc_fail(error, -EPERM,
-                          "%s%d of CPU %u is in use, and LIKWID would stop it; wait for that "
-                          "program to end" OR_FORCE,
-                          use->general ? "PMC" : "FIXED",
-                          __builtin_ctz(use->general ? use->general : use->fixed), job->cpu);
+    if (rdpmc_watchdog_is_on()) {
+        rdpmc_error_set(error, -EPERM, "LIKWID would take the NMI watchdog's counter");
+        return rdpmc_advise_command(rdpmc_error_advise(error, ADVICE_FORCE), COMMAND_NO_WATCHDOG);
+    }
+    if (use->general || use->fixed) {
+        rdpmc_error_set(error, -EPERM, "%s%d of CPU %u is in use, and LIKWID would stop it",
+                        use->general ? "PMC" : "FIXED",
+                        __builtin_ctz(use->general ? use->general : use->fixed), job->cpu);
+        return rdpmc_advise(error, "wait for that program to end, or " ADVICE_FORCE);
+    }
     return 0;
 }
 
@@ -47,9 +46,11 @@ int likwid_counters_by_msr(uint32_t *counters, const struct job *job, const stru
         if (counters[i] != COUNTER_UNKNOWN && !amd)
             continue;
         if (!idle && (!job->likwid_force || !unused))
-            return rdpmc_fail(error, -EPERM,
-                              "only %u of CPU %u's counters are free, for %u events" OR_FORCE, i,
-                              job->cpu, job->event_count);
+            return rdpmc_advise(
+                rdpmc_error_set(error, -EPERM,
+                                "only %u of CPU %u's counters are free, for %u events", i, job->cpu,
+                                job->event_count),
+                ADVICE_FORCE);
         counters[i] = (uint32_t)__builtin_ctz(idle ? idle : unused);
         idle &= ~(1U << counters[i]);
         unused &= ~(1U << counters[i]);
@@ -75,10 +76,12 @@ int likwid_counters_by_perf_event(uint32_t *counters, const struct job *job,
             counters[i] = general++;
         }
     }
-    if (cpu->fixed_counters && general == cpu->general_counters && rdpmc_watchdog_is_on())
-        return rdpmc_fail(error, -EPERM,
-                          "LIKWID adds cycles to the %u events, and the NMI watchdog holds their "
-                          "fixed counter; use --group %u, or " NO_WATCHDOG,
-                          job->event_count, general - 1);
-    return 0;
+    if (!cpu->fixed_counters || general != cpu->general_counters || !rdpmc_watchdog_is_on())
+        return 0;
+    rdpmc_error_set(
+        error, -EPERM,
+        "LIKWID adds cycles to the %u events, and the NMI watchdog holds their fixed counter",
+        job->event_count);
+    rdpmc_error_advise(error, "use --group %u", general - 1);
+    return rdpmc_advise_command(error, COMMAND_NO_WATCHDOG);
 }

@@ -5,7 +5,7 @@
 #include "job/job.h"
 #include "machine/counter_use.h"
 
-#define OR_FORCE "; --likwid-force takes the counters anyway"
+#define ADVICE_FORCE "give --likwid-force to take the counters anyway"
 
 /* Each fills in an ECX for each of the job's events. */
 

@@ -6,14 +6,16 @@
 #include "job/job.h"
 #include "kernels/workload.h"
 #include "syscall_count.h"
+#include "traits.h"
 
+#include <errno.h>
 #include <sys/types.h>
 
 enum verdict {
     VERDICT_GOOD,
-    VERDICT_DISTURBED, /* Linux touched a counter; measure again */
-    VERDICT_LOST,      /* an event was without a counter; open again */
-    VERDICT_FAILED     /* see the error */
+    VERDICT_DISTURBED,    /* Linux touched a counter; measure again */
+    VERDICT_LOST,         /* an event was without a counter; open again */
+    VERDICT_FAILED = -EIO /* see the error */
 };
 
 struct trial {
@@ -26,6 +28,7 @@ struct trial {
 
 struct method {
     const char *name;
+    uint32_t traits;
     int (*open)(const struct job *job, struct rdpmc_error *error);
     void (*close)(void); /* optional */
     enum verdict (*measure)(const struct trial *trial, int64_t *counts, struct rdpmc_error *error);
@@ -44,17 +47,19 @@ struct method {
     void (*call)(void);
     uint64_t calls_max;
 
-    /* Prints the version and path of the library behind it. */
+    /* Prints the version and path of the library behind it. If that cannot work here, a second
+     * line has the command that fixes it. */
     void (*print_library)(void);
 
-    bool reopens;       /* cheaply, so that each repetition can have a heap layout of its own */
-    bool other_process; /* runs the kernel */
+    bool reopens; /* cheaply, so that each repetition can have a heap layout of its own */
 };
 
-/* A worker has the methods that are linked into it. */
-#define REGISTER_METHOD(object)                                                                    \
-    static const struct method *const object##_entry __attribute__((used, section("methods"))) =   \
-        &(object)
+/* Declares a method, once: the worker that links the file gets the struct, and the program gets the
+ * name, the traits and the description. The other arguments set members of the struct. It must
+ * start a line. */
+#define METHOD(id, method_name, method_traits, description, ...)                                   \
+    static const struct method id = {.name = method_name, .traits = method_traits, __VA_ARGS__};   \
+    static const struct method *const id##_entry __attribute__((used, section("methods"))) = &(id)
 
 /* A window is compiled once for each kernel and number of copies. The kernel is then part of the
  * window's own code, and needs no call, jump or stack line.

@@ -62,7 +62,8 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
     const enum verdict verdict =
         run_window(trial->locked ? locked_table : direct_table, trial, counts);
     if (verdict == VERDICT_FAILED)
-        rdpmc_error_format(error, "the msr device does not give the counter's register");
+        return rdpmc_fail(error, VERDICT_FAILED,
+                          "the msr device does not give the counter's register");
     return verdict;
 }
 
@@ -78,13 +79,6 @@ static void call_pread(void)
     msr_reader_read(&reader, values);
 }
 
-static const struct method msr = {
-    .name = "msr",
-    .open = open_reader,
-    .close = close_reader,
-    .measure = measure,
-    .remedies = remedies,
-    .call = call_pread,
-    .reopens = true,
-};
-REGISTER_METHOD(msr);
+METHOD(msr, "msr", METHOD_BY_COUNTER, "pread() on /dev/cpu/N/msr", .open = open_reader,
+       .close = close_reader, .measure = measure, .remedies = remedies, .call = call_pread,
+       .reopens = true);

@@ -77,25 +77,10 @@ static void call_accum(void)
     PAPI_accum(papi_set, values);
 }
 
-static const struct method papi = {
-    .name = "papi",
-    .open = open_set,
-    .close = close_set,
-    .measure = measure_reads,
-    .remedies = papi_set_remedies,
-    .call = papi_set_call,
-    .print_library = papi_print_library,
-    .reopens = true,
-};
-REGISTER_METHOD(papi);
+METHOD(papi, "papi", 0, "PAPI_read on PAPI's own perf_event component", .open = open_set,
+       .close = close_set, .measure = measure_reads, .remedies = papi_set_remedies,
+       .call = papi_set_call, .print_library = papi_print_library, .reopens = true);
 
-static const struct method papi_accum = {
-    .name = "papi-accum",
-    .open = open_set,
-    .close = close_set,
-    .measure = measure_accums,
-    .remedies = papi_set_remedies,
-    .call = call_accum,
-    .reopens = true,
-};
-REGISTER_METHOD(papi_accum);
+METHOD(papi_accum, "papi-accum", 0, "PAPI_accum there, today's PAPI_read_counters",
+       .open = open_set, .close = close_set, .measure = measure_accums,
+       .remedies = papi_set_remedies, .call = call_accum, .reopens = true);

@@ -94,7 +94,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
     const enum verdict verdict = user_pages_judge(run_window(region_table, trial, counts));
 
     if (verdict == VERDICT_FAILED)
-        rdpmc_error_format(error, "PAPI_hl_region_begin or _end failed");
+        return rdpmc_fail(error, VERDICT_FAILED, "PAPI_hl_region_begin or _end failed");
     return verdict;
 }
 
@@ -126,13 +126,6 @@ static int resolve(int64_t *counts, struct rdpmc_error *error)
     return status;
 }
 
-static const struct method papi_hl = {
-    .name = "papi-hl",
-    .open = open_regions,
-    .measure = measure,
-    .resolve = resolve,
-    .remedies = papi_set_remedies,
-    .call = call_pair,
-    .calls_max = TIMED_CALLS_MAX,
-};
-REGISTER_METHOD(papi_hl);
+METHOD(papi_hl, "papi-hl", 0, "PAPI_hl_region_begin and _end", .open = open_regions,
+       .measure = measure, .resolve = resolve, .remedies = papi_set_remedies, .call = call_pair,
+       .calls_max = TIMED_CALLS_MAX);

@@ -12,18 +12,11 @@ static int open_set(const struct job *job, struct rdpmc_error *error)
     const int status = papi_set_open(job, true, error);
     if (status || papi_rdpmc_bind(papi_set, reader_choose(&inline_windows, job->fence)) == PAPI_OK)
         return status;
-    rdpmc_error_format(error, "%s", papi_rdpmc_last_error());
+    rdpmc_error_set(error, -EBUSY, "%s", papi_rdpmc_last_error());
     papi_set_close();
     return -EBUSY;
 }
 
-static const struct method papi_inline = {
-    .name = "papi-inline",
-    .open = open_set,
-    .close = papi_set_close,
-    .measure = reader_measure,
-    .remedies = job_group_remedies,
-    .call = reader_call,
-    .reopens = true,
-};
-REGISTER_METHOD(papi_inline);
+METHOD(papi_inline, "papi-inline", METHOD_BY_COUNTER, "the rdpmc component's inline reader",
+       .open = open_set, .close = papi_set_close, .measure = reader_measure,
+       .remedies = job_group_remedies, .call = reader_call, .reopens = true);

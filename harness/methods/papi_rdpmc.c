@@ -41,14 +41,6 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
                : verdict;
 }
 
-static const struct method papi_rdpmc = {
-    .name = "papi-rdpmc",
-    .open = open_set,
-    .close = close_set,
-    .measure = measure,
-    .remedies = job_group_remedies,
-    .call = papi_set_call,
-    .print_library = papi_print_library,
-    .reopens = true,
-};
-REGISTER_METHOD(papi_rdpmc);
+METHOD(papi_rdpmc, "papi-rdpmc", METHOD_BY_COUNTER, "PAPI_read on the rdpmc component",
+       .open = open_set, .close = close_set, .measure = measure, .remedies = job_group_remedies,
+       .call = papi_set_call, .print_library = papi_print_library, .reopens = true);

@@ -2,7 +2,7 @@
 #include "papi_set.h"
 
 #include "events/spelling.h"
-#include "rdpmc_cpu.h"
+#include "rdpmc_group.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -39,10 +39,20 @@ static int check_core_kind(const struct job *job, struct rdpmc_error *error)
     rdpmc_cpu_detect(&cpu);
     if (!cpu.pmu.hybrid || !strcmp(cpu.pmu.name, "cpu_core"))
         return 0;
-    return rdpmc_fail(error, -ENOTSUP,
-                      "stock PAPI's events reach only the P-cores, and CPU %u is an E-core; give "
-                      "--cpu one of " RDPMC_PMU_DIRECTORY "/cpu_core/cpus",
-                      job->cpu);
+    return rdpmc_advise(
+        rdpmc_error_set(error, -ENOTSUP,
+                        "stock PAPI's events reach only the P-cores, and CPU %u is an E-core",
+                        job->cpu),
+        "give --cpu one of " RDPMC_PMU_DIRECTORY "/cpu_core/cpus");
+}
+
+/* PAPI would pass the same error on, but as one sentence. */
+static int check_rdpmc(struct rdpmc_error *error)
+{
+    struct rdpmc_cpu cpu;
+
+    rdpmc_cpu_detect(&cpu);
+    return rdpmc_access_probe(&cpu, error) == RDPMC_ACCESS_READY ? 0 : error->code;
 }
 
 static int start_library(const char *component, struct rdpmc_error *error)
@@ -64,29 +74,35 @@ static int start_library(const char *component, struct rdpmc_error *error)
     if (!info->disabled)
         return 0;
     if (!papi_set_cause && is_too_paranoid())
-        return rdpmc_fail(
-            error, -EACCES,
-            "stock PAPI refuses perf_event_paranoid 3, even for root; run 'sudo sysctl "
-            "kernel.perf_event_paranoid=2'");
-    return rdpmc_fail(
-        error, -ENOTSUP, "PAPI's %s component is disabled: %s%s", component, info->disabled_reason,
-        papi_set_cause ? "" : "; if the CPU is newer than libpfm4, configure with --with-libpfm4");
+        return rdpmc_advise_command(
+            rdpmc_error_set(error, -EACCES,
+                            "stock PAPI refuses perf_event_paranoid 3, even for root"),
+            COMMAND_PARANOID);
+    rdpmc_error_set(error, -ENOTSUP, "PAPI's %s component is disabled: %s", component,
+                    info->disabled_reason);
+    return rdpmc_advise(
+        error, "%s",
+        papi_set_cause ? "" : "if the CPU is newer than libpfm4, configure with --with-libpfm4");
 }
 
 static int fail(int code, const char *step, struct rdpmc_error *error)
 {
+    const int status = code == PAPI_ECNFLCT ? -EBUSY : -EIO;
+
     if (papi_set_cause && *papi_set_cause())
-        rdpmc_error_format(error, "%s", papi_set_cause());
+        rdpmc_error_set(error, status, "%s", papi_set_cause());
     else
-        rdpmc_error_format(error, "PAPI cannot %s: %s", step, PAPI_strerror(code));
+        rdpmc_error_set(error, status, "PAPI cannot %s: %s", step, PAPI_strerror(code));
     papi_set_close();
-    return code == PAPI_ECNFLCT ? -EBUSY : -EIO;
+    return status;
 }
 
 int papi_set_open(const struct job *job, bool component, struct rdpmc_error *error)
 {
     /* Once, since the worker stays on its CPU. */
-    int status = component || PAPI_is_initialized() ? 0 : check_core_kind(job, error);
+    int status = PAPI_is_initialized() ? 0
+                 : component           ? check_rdpmc(error)
+                                       : check_core_kind(job, error);
 
     if (!status)
         status = start_library(component ? "rdpmc" : "perf_event", error);
@@ -111,10 +127,9 @@ int papi_set_open(const struct job *job, bool component, struct rdpmc_error *err
     }
     papi_set_events = job->event_count;
     code = PAPI_start(papi_set);
-    if (code == PAPI_EISRUN) {
-        rdpmc_error_format(error, "another user of the PMU took the counters, and has kept them");
-        return -EIO;
-    }
+    if (code == PAPI_EISRUN)
+        return rdpmc_fail(error, -EIO,
+                          "another user of the PMU took the counters, and has kept them");
     return code == PAPI_OK ? 0 : fail(code, "start the events", error);
 }
 

@@ -37,7 +37,7 @@ static int open_events(const struct job *job, struct rdpmc_error *error)
             (int)syscall(SYS_perf_event_open, &attr, 0, -1, open_count ? descriptors[0] : -1,
                          PERF_FLAG_FD_CLOEXEC);
         if (descriptors[open_count] < 0) {
-            rdpmc_error_format(error, "perf_event_open: %s", strerror(errno));
+            rdpmc_error_set(error, -EIO, "perf_event_open: %s", strerror(errno));
             close_events();
             return -EIO;
         }
@@ -84,12 +84,5 @@ static void call_read(void)
         return;
 }
 
-static const struct method perf_read = {
-    .name = "perf-read",
-    .open = open_events,
-    .close = close_events,
-    .measure = measure,
-    .call = call_read,
-    .reopens = true,
-};
-REGISTER_METHOD(perf_read);
+METHOD(perf_read, "perf-read", 0, "read() on a perf_event descriptor", .open = open_events,
+       .close = close_events, .measure = measure, .call = call_read, .reopens = true);

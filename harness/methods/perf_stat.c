@@ -65,7 +65,8 @@ static int open_perf(const struct job *job, struct rdpmc_error *error)
     size_t length = 0;
 
     if (!*PERF_PROGRAM)
-        return rdpmc_fail(error, -ENOENT, "built without perf; configure with --with-perf");
+        return rdpmc_advise(rdpmc_error_set(error, -ENOENT, "built without perf"),
+                            "configure with --with-perf");
     current_job = job;
     rdpmc_cpu_detect(&cpu);
     for (uint32_t i = 0; i < job->event_count; i++) {
@@ -86,9 +87,7 @@ static int open_perf(const struct job *job, struct rdpmc_error *error)
         close(descriptors[i]);
     subject_socket = task[0];
     perf_output = fdopen(output[0], "r");
-    if (perf < 0)
-        return rdpmc_fail(error, perf, "%s; " PERF_REMEDY, error->text);
-    return 0;
+    return perf < 0 ? remedy_install(error, perf == -ENOENT ? PERF_PACKAGES : "") : 0;
 }
 
 static int open_for_region(const struct job *job, struct rdpmc_error *error)
@@ -164,25 +163,12 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
 static uint32_t remedies(const struct job *job)
 {
     (void)job;
-    return perf < 0 ? REMEDY_PERF : 0;
+    return perf == -ENOENT ? REMEDY_PERF : 0;
 }
 
-static const struct method perf_stat = {
-    .name = "perf-stat",
-    .open = open_perf,
-    .close = close_perf,
-    .measure = measure,
-    .remedies = remedies,
-    .other_process = true,
-};
-REGISTER_METHOD(perf_stat);
+METHOD(perf_stat, "perf-stat", METHOD_STARTS_PROCESS, "perf stat around the whole process",
+       .open = open_perf, .close = close_perf, .measure = measure, .remedies = remedies);
 
-static const struct method perf_stat_region = {
-    .name = "perf-stat-region",
-    .open = open_for_region,
-    .close = close_perf,
-    .measure = measure,
-    .remedies = remedies,
-    .other_process = true,
-};
-REGISTER_METHOD(perf_stat_region);
+METHOD(perf_stat_region, "perf-stat-region", METHOD_STARTS_PROCESS,
+       "perf stat --control around the region", .open = open_for_region, .close = close_perf,
+       .measure = measure, .remedies = remedies);

@@ -1,12 +1,12 @@
 /* Has gnuplot draw a chart, and puts the labels into its drawing. */
 #include "chart.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "chart_script.h"
 #include "gnuplot.h"
-#include "text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define KEY_WIDTH 96
 
@@ -19,127 +19,88 @@ static void (*const writers[])(struct script *) = {
 
 bool chart_suits_text(const struct chart *chart)
 {
-    return chart->kind == CHART_LINES && !chart_is_empty(chart);
+    return chart->kind == CHART_LINES;
 }
 
 const char *chart_caption(const struct chart *chart)
 {
-    if (!*chart->source)
-        return chart->title;
-    return arena_printf(chart->arena, "%s (%s)", chart->title, chart->source);
+    return *chart->source ? text_printf("%s (%s)", chart->title, chart->source) : chart->title;
 }
 
-static void finish_svg(FILE *stream, const struct script *script, const char *svg)
+const char *chart_failure(const struct rdpmc_error *error)
+{
+    return text_printf("No charts: %s.", rdpmc_error_message(error).text);
+}
+
+static int finish_svg(GString *out, const struct script *script, const char *drawing,
+                      struct rdpmc_error *error)
 {
     /* gnuplot's own titles would show as tooltips that say "Gnuplot". */
     static const char title_open[] = "<title>", title_close[] = "</title>";
+    const char *svg = strstr(drawing, "<svg");
 
+    if (!svg)
+        return rdpmc_advise(rdpmc_error_set(error, -EIO, "gnuplot drew nothing"),
+                            "version 5 or later is needed");
     while (*svg) {
         const char *close =
-            strncmp(svg, title_open, strlen(title_open)) == 0 ? strstr(svg, title_close) : NULL;
+            strncmp(svg, title_open, strlen(title_open)) ? NULL : strstr(svg, title_close);
+        char *end;
 
         if (close) {
             svg = close + strlen(title_close);
         } else if (*svg == PLACEHOLDER) {
-            char *end;
             const size_t number = strtoul(svg + 1, &end, 10);
 
-            if (number < script->label_count)
-                text_write_xml(stream, script->labels[number]);
+            if (number < list_count(script->labels))
+                g_string_append(out, text_markup(list_items(script->labels)[number]));
             svg = end + strspn(end, (const char[]){PLACEHOLDER, '\0'});
         } else {
-            fputc(*svg++, stream);
+            g_string_append_c(out, *svg++);
         }
     }
+    return 0;
 }
 
-static void write_key(FILE *stream, const struct chart *chart)
+static void finish_text(GString *out, const struct chart *chart, const char *drawing)
 {
+    g_auto(GStrv) lines = g_strsplit(drawing, "\n", -1);
     size_t used = 0;
 
-    for (size_t i = 0; i < chart->series_count; i++) {
-        const char *entry = arena_printf(chart->arena, "  %c %s", series_letter(i),
-                                         text_shorten(chart->arena, chart->series[i].name, 40));
+    for (char **line = lines; *line; line++) {
+        if (*g_strchomp(*line))
+            g_string_append_printf(out, "%s\n", *line);
+    }
+    g_string_append_printf(out, "  Across: %s. An earlier letter hides a later one.\n",
+                           chart->x_label);
+    for (size_t i = 0; i < list_count(chart->series); i++) {
+        const char *entry = text_printf("  %c %s", series_letter(i),
+                                        text_shorten(list_items(chart->series)[i].name, 40));
 
         if (used + text_width(entry) > KEY_WIDTH) {
-            fputc('\n', stream);
+            g_string_append_c(out, '\n');
             used = 0;
         }
-        fputs(entry, stream);
+        g_string_append(out, entry);
         used += text_width(entry);
     }
-    fputc('\n', stream);
+    g_string_append_c(out, '\n');
 }
 
-static void finish_text(FILE *stream, const struct chart *chart, char *drawing)
+int chart_draw(GString *out, const struct chart *chart, enum chart_medium medium,
+               struct rdpmc_error *error)
 {
-    for (const char *line; (line = strsep(&drawing, "\n"));) {
-        size_t length = strlen(line);
+    g_autoptr(GString) text = g_string_new("set encoding utf8\nset format '%.10g'\n");
+    struct script script = {.text = text, .chart = chart, .as_text = medium == CHART_AS_TEXT};
+    const char *drawing;
 
-        while (length > 0 && line[length - 1] == ' ')
-            length--;
-        if (length > 0)
-            fprintf(stream, "%.*s\n", (int)length, line);
-    }
-    fprintf(stream, "  Across: %s. An earlier letter hides a later one.\n", chart->x_label);
-    write_key(stream, chart);
-}
-
-/* Moves what was written to a memory stream into the arena. */
-static const char *keep(struct arena *arena, FILE *stream, char **text)
-{
-    const bool complete = !ferror(stream);
-
-    arena->failed |= fclose(stream) != 0 || !complete;
-
-    const char *kept = arena->failed ? "" : arena_printf(arena, "%s", *text);
-    free(*text);
-    return kept;
-}
-
-static const char *finish(const struct script *script, char *drawing, struct rdpmc_error *error)
-{
-    const char *svg = strstr(drawing, "<svg");
-    size_t length;
-    char *text;
-
-    if (!script->as_text && !svg) {
-        rdpmc_error_format(error, "gnuplot drew nothing; version 5 or later is needed");
-        return NULL;
-    }
-
-    FILE *stream = open_memstream(&text, &length);
-    if (!stream) {
-        rdpmc_error_format(error, "out of memory");
-        return NULL;
-    }
-    if (script->as_text)
-        finish_text(stream, script->chart, drawing);
-    else
-        finish_svg(stream, script, svg);
-    return keep(script->chart->arena, stream, &text);
-}
-
-const char *chart_draw(const struct chart *chart, enum chart_medium medium,
-                       struct rdpmc_error *error)
-{
-    size_t length;
-    char *text;
-    struct script script = {
-        .stream = open_memstream(&text, &length),
-        .chart = chart,
-        .as_text = medium == CHART_AS_TEXT,
-    };
-
-    if (!script.stream) {
-        rdpmc_error_format(error, "out of memory");
-        return NULL;
-    }
-    fputs("set encoding utf8\nset format '%.10g'\n", script.stream);
     writers[chart->kind](&script);
 
-    char *drawing = gnuplot_run(keep(chart->arena, script.stream, &text), error);
-    const char *finished = drawing ? finish(&script, drawing, error) : NULL;
-    free(drawing);
-    return finished;
+    int status = gnuplot_run(&drawing, text->str, error);
+    if (!status && script.as_text)
+        finish_text(out, chart, drawing);
+    else if (!status)
+        status = finish_svg(out, &script, drawing, error);
+    list_free(script.labels);
+    return status;
 }

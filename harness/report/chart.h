@@ -1,6 +1,6 @@
 /* Has gnuplot draw a chart. */
-#ifndef REPORT_CHART_H
-#define REPORT_CHART_H
+#ifndef CHART_H
+#define CHART_H
 
 #include "page.h"
 #include "rdpmc_error.h"
@@ -16,8 +16,11 @@ bool chart_suits_text(const struct chart *chart);
 /* The title with the source. An SVG drawing holds both; a text drawing does not. */
 const char *chart_caption(const struct chart *chart);
 
-/* An <svg> element or lines of text, in the chart's arena; or NULL. The chart is not empty. */
-const char *chart_draw(const struct chart *chart, enum chart_medium medium,
-                       struct rdpmc_error *error);
+/* Appends an <svg> element or lines of text; after an error, nothing. The chart is not empty. */
+int chart_draw(GString *out, const struct chart *chart, enum chart_medium medium,
+               struct rdpmc_error *error);
+
+/* The sentence that stands in for the charts. */
+const char *chart_failure(const struct rdpmc_error *error);
 
 #endif

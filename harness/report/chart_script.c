@@ -2,10 +2,8 @@
  * cannot hold zero, which is the value that matters most. */
 #include "chart_script.h"
 
-#include <math.h>
+#include <string.h>
 #include <sys/param.h>
-
-#include "text.h"
 
 #define TITLE_WIDTH 84
 
@@ -34,29 +32,21 @@ char series_letter(size_t index)
 
 void script_label(struct script *script, const char *text, size_t widest)
 {
-    struct arena *arena = script->chart->arena;
-    const char **labels = arena_grow(arena, script->labels, script->label_count, sizeof *labels);
+    const char *start =
+        text_printf("%c%zu%c", PLACEHOLDER, list_count(script->labels), PLACEHOLDER);
 
-    if (!labels || !*text) {
-        fputs("''", script->stream);
-        return;
-    }
-    text = text_shorten(arena, text, widest);
-    fputc('\'', script->stream);
-
-    int width = fprintf(script->stream, "%c%zu%c", PLACEHOLDER, script->label_count, PLACEHOLDER);
-    for (; width > 0 && (size_t)width < text_width(text); width++)
-        fputc(PLACEHOLDER, script->stream);
-    fputc('\'', script->stream);
-    labels[script->label_count++] = text;
-    script->labels = labels;
+    text = *list_add(script->labels, text_shorten(text, widest));
+    g_string_append_printf(script->text, "'%s", *text ? start : "");
+    for (size_t width = strlen(start); width < text_width(text); width++)
+        g_string_append_c(script->text, PLACEHOLDER);
+    g_string_append_c(script->text, '\'');
 }
 
 static void set_label(struct script *script, const char *what, const char *text, const char *rest)
 {
-    fprintf(script->stream, "set %s ", what);
+    g_string_append_printf(script->text, "set %s ", what);
     script_label(script, text, TITLE_WIDTH);
-    fprintf(script->stream, " %s\n", rest);
+    g_string_append_printf(script->text, " %s\n", rest);
 }
 
 void range_widen(struct range *range, double value)
@@ -77,27 +67,28 @@ void script_value_axis(struct script *script, char axis, struct range range)
 {
     const struct chart *chart = script->chart;
 
-    fprintf(script->stream, "set %crange [%.15g:%.15g]\n", axis, range.low, range.high);
+    g_string_append_printf(script->text, "set %crange [%.15g:%.15g]\n", axis, range.low,
+                           range.high);
     if (!chart->logarithmic)
         return;
-    fprintf(script->stream, "set %ctics ('0' 0", axis);
+    g_string_append_printf(script->text, "set %ctics ('0' 0", axis);
     for (int place = (int)ceil(range.low); place <= range.high; place++) {
         const double value = copysign(pow(10, fabs((double)place) - 1), place);
 
         if (place != 0)
-            fprintf(script->stream, ", '%s' %d", text_number(chart->arena, value), place);
+            g_string_append_printf(script->text, ", '%s' %d", text_number(value), place);
     }
-    fputs(")\n", script->stream);
+    g_string_append(script->text, ")\n");
 }
 
 double chart_smallest_step(const struct chart *chart)
 {
     double step = INFINITY;
 
-    for (size_t s = 0; s < chart->series_count; s++) {
-        const struct point *points = chart->series[s].points;
+    LIST_FOR_EACH (series, chart->series) {
+        const struct point *points = list_items(series->points);
 
-        for (size_t i = 1; i < chart->series[s].point_count; i++)
+        for (size_t i = 1; i < list_count(series->points); i++)
             if (points[i].x > points[i - 1].x)
                 step = fmin(step, points[i].x - points[i - 1].x);
     }
@@ -109,34 +100,34 @@ void script_x_axis(struct script *script, struct range range, double margin)
     const struct chart *chart = script->chart;
     const double span = range.high - range.low;
 
-    fprintf(script->stream, "set xrange [%.15g:%.15g]\n", range.low - margin, range.high + margin);
+    g_string_append_printf(script->text, "set xrange [%.15g:%.15g]\n", range.low - margin,
+                           range.high + margin);
     if (chart->x_is_size) {
         const int first = (int)floor(range.low), stride = 1 + (int)span / 12;
 
-        fputs("set xtics (", script->stream);
+        g_string_append(script->text, "set xtics (");
         for (int power = first; power <= range.high; power += stride)
-            fprintf(script->stream, "%s'%s' %d", power > first ? ", " : "",
-                    text_size(chart->arena, exp2(power)), power);
-        fputs(")\n", script->stream);
+            g_string_append_printf(script->text, "%s'%s' %d", power > first ? ", " : "",
+                                   text_size(exp2(power)), power);
+        g_string_append(script->text, ")\n");
     } else if (span <= 12 && chart_smallest_step(chart) >= 1) {
-        fputs("set xtics 1\n", script->stream);
+        g_string_append(script->text, "set xtics 1\n");
     }
 }
 
-const char *script_box_style(const struct chart *chart, size_t index)
+const char *script_box_style(size_t index)
 {
-    return arena_printf(chart->arena, "using 1:3:1:2:3:4 with boxxyerror linecolor '%s'",
-                        series_colour(index));
+    return text_printf("using 1:3:1:2:3:4 with boxxyerror linecolor '%s'", series_colour(index));
 }
 
 static size_t key_rows(const struct chart *chart)
 {
     size_t widest = 0;
 
-    for (size_t i = 0; i < chart->series_count; i++)
-        widest = MAX(widest, MIN(text_width(chart->series[i].name), NAME_WIDTH));
+    for (size_t i = 0; i < list_count(chart->series); i++)
+        widest = MAX(widest, MIN(text_width(list_items(chart->series)[i].name), NAME_WIDTH));
     /* As gnuplot reckons: a little over 9 pixels a character, and room for the sample. */
-    return widest ? howmany(chart->series_count, SVG_WIDTH / (9 * widest + 48)) : 0;
+    return widest ? howmany(list_count(chart->series), SVG_WIDTH / (9 * widest + 48)) : 0;
 }
 
 void script_frame(struct script *script, size_t plot_height, size_t left_margin)
@@ -146,28 +137,27 @@ void script_frame(struct script *script, size_t plot_height, size_t left_margin)
                  top = TITLE_HEIGHT + KEY_ROW_HEIGHT * rows + (rows ? 12 : 0);
     const double height = (double)(top + plot_height + AXIS_HEIGHT);
 
-    fprintf(script->stream,
-            "set terminal svg size %d,%.0f dynamic noenhanced font 'Helvetica,13'"
-            " background '#ffffff'\n"
-            "set border 3 linecolor '#7b8696'\n"
-            "set tics nomirror out scale 0.5 textcolor '#1c2430'\n"
-            "set xtics offset 0,0.4\n"
-            "set style line 99 linecolor '#e2e6ec' dashtype solid\n",
-            SVG_WIDTH, height);
-    fprintf(script->stream,
-            "set lmargin at screen %.4f\nset rmargin at screen %.4f\n"
-            "set tmargin at screen %.4f\nset bmargin at screen %.4f\n",
-            (double)left_margin / SVG_WIDTH, 1 - (double)RIGHT_MARGIN / SVG_WIDTH,
-            1 - (double)top / height, AXIS_HEIGHT / height);
-    fprintf(script->stream,
-            "set key at screen 0,%.4f top left Left reverse samplen 1.5 vertical maxrows %zu\n",
-            1 - TITLE_HEIGHT / height, MAX(rows, 1));
+    g_string_append_printf(script->text,
+                           "set terminal svg size %d,%.0f dynamic noenhanced font 'Helvetica,13'"
+                           " background '#ffffff'\n"
+                           "set border 3 linecolor '#7b8696'\n"
+                           "set tics nomirror out scale 0.5 textcolor '#1c2430'\n"
+                           "set xtics offset 0,0.4\n"
+                           "set style line 99 linecolor '#e2e6ec' dashtype solid\n",
+                           SVG_WIDTH, height);
+    g_string_append_printf(script->text,
+                           "set lmargin at screen %.4f\nset rmargin at screen %.4f\n"
+                           "set tmargin at screen %.4f\nset bmargin at screen %.4f\n",
+                           (double)left_margin / SVG_WIDTH, 1 - (double)RIGHT_MARGIN / SVG_WIDTH,
+                           1 - (double)top / height, AXIS_HEIGHT / height);
+    g_string_append_printf(
+        script->text,
+        "set key at screen 0,%.4f top left Left reverse samplen 1.5 vertical maxrows %zu\n",
+        1 - TITLE_HEIGHT / height, MAX(rows, 1));
     set_label(script, "label", chart->title,
-              arena_printf(chart->arena, "at screen 0.01,%.4f font 'Helvetica Bold,15'",
-                           1 - 16 / height));
-    set_label(
-        script, "label", chart->source,
-        arena_printf(chart->arena, "at screen 0.01,%.4f textcolor '#4a5565'", 1 - 36 / height));
+              text_printf("at screen 0.01,%.4f font 'Helvetica Bold,15'", 1 - 16 / height));
+    set_label(script, "label", chart->source,
+              text_printf("at screen 0.01,%.4f textcolor '#4a5565'", 1 - 36 / height));
     set_label(script, "xlabel", chart->x_label, "offset 0,0.7");
     set_label(script, "label", chart->y_label, "at screen 0.02,graph 0.5 center rotate by 90");
 }
@@ -176,9 +166,9 @@ void script_plot(struct script *script, size_t index, const char *style)
 {
     const struct chart *chart = script->chart;
 
-    fprintf(script->stream, "%s $series%zu %s title ", script->plots++ ? "," : "plot", index,
-            style);
-    script_label(script, script->as_text ? "" : chart->series[index].name, NAME_WIDTH);
-    if (script->plots == chart->series_count)
-        fputc('\n', script->stream);
+    g_string_append_printf(script->text, "%s $series%zu %s title ", script->plots++ ? "," : "plot",
+                           index, style);
+    script_label(script, script->as_text ? "" : list_items(chart->series)[index].name, NAME_WIDTH);
+    if (script->plots == list_count(chart->series))
+        g_string_append_c(script->text, '\n');
 }

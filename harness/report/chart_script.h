@@ -3,10 +3,8 @@
  * gnuplot's language can run shell commands, and its SVG driver escapes only some text. So no text
  * goes through it: the script holds a placeholder of the same width for each label, such as $3$$$$,
  * and the labels are put into the finished drawing. */
-#ifndef REPORT_CHART_SCRIPT_H
-#define REPORT_CHART_SCRIPT_H
-
-#include <stdio.h>
+#ifndef CHART_SCRIPT_H
+#define CHART_SCRIPT_H
 
 #include "page.h"
 
@@ -15,12 +13,11 @@
 #define CHARACTER_PIXELS 7 /* on average */
 
 struct script {
-    FILE *stream;
+    GString *text;
     const struct chart *chart;
     bool as_text;
-    const char **labels; /* by the number in the placeholder */
-    size_t label_count;
-    size_t plots; /* the series in the plot command so far */
+    text_list labels; /* by the number in the placeholder */
+    size_t plots;     /* the series in the plot command so far */
 };
 
 struct range {
@@ -52,7 +49,7 @@ void script_value_axis(struct script *script, char axis, struct range range);
 void script_x_axis(struct script *script, struct range range, double margin);
 
 /* For data that gives each box as left, right, bottom and top. */
-const char *script_box_style(const struct chart *chart, size_t index);
+const char *script_box_style(size_t index);
 
 /* Adds the data block $seriesN to the plot command. */
 void script_plot(struct script *script, size_t index, const char *style);

@@ -1,20 +1,17 @@
 /* Writes a finished report to its place. Regular files are replaced atomically. */
 #include "destination.h"
 
+#include "machine/rank.h"
+#include "text/text.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <linux/magic.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
-
-#define MAX_LINKS 40 /* as the kernel */
 
 struct target {
     enum {
@@ -22,43 +19,33 @@ struct target {
         TARGET_STREAM,
         TARGET_FILE,
     } kind;
-    char file[PATH_MAX];   /* after following links, so that a link stays a link */
-    char folder[PATH_MAX]; /* with its final slash */
+    const char *file; /* after following links, so that a link stays a link */
     bool exists;
     struct stat status;
 };
 
-int destination_expand(char path[PATH_MAX], const char *pattern, int64_t rank,
-                       struct rdpmc_error *error)
+int destination_expand(const char **path, const char *pattern, struct rdpmc_error *error)
 {
-    size_t length = 0;
+    g_autoptr(GString) expanded = g_string_new("");
 
-    path[0] = '\0';
     for (const char *next = pattern; *next; next++) {
-        char piece[HOST_NAME_MAX + 1] = {*next};
-
-        if (*next == '%') {
-            next++;
-            if (*next == 'h')
-                gethostname(piece, sizeof piece - 1);
-            else if (*next == 'r')
-                snprintf(piece, sizeof piece, "%" PRId64, rank < 0 ? 0 : rank);
-            else if (*next != '%')
-                return rdpmc_fail(error, -EINVAL,
-                                  "--output '%.200s' has an unknown %% sequence; use %%h for the "
-                                  "host, %%r for the rank, or %%%% for a percent sign",
-                                  pattern);
-        }
-        length += (size_t)snprintf(path + length, PATH_MAX - length, "%s", piece);
-        if (length >= PATH_MAX)
-            return rdpmc_fail(error, -EINVAL,
-                              "--output '%.60s...' is longer than %d bytes; use a shorter path",
-                              pattern, PATH_MAX - 1);
+        if (*next != '%' || *++next == '%')
+            g_string_append_c(expanded, *next);
+        else if (*next == 'h')
+            g_string_append(expanded, g_get_host_name());
+        else if (*next == 'r')
+            g_string_append_printf(expanded, "%" G_GINT64_FORMAT, MAX(process_rank(), 0));
+        else
+            return rdpmc_advise(
+                rdpmc_error_set(error, -EINVAL, "--output '%.200s' has an unknown %% sequence",
+                                pattern),
+                "use %%h for the host, %%r for the rank, or %%%% for a percent sign");
     }
+    *path = text_keep(expanded->str);
     return 0;
 }
 
-static const char *remedy(int cause)
+static const char *advice_for(int cause)
 {
     switch (cause) {
     case ENOENT:
@@ -76,13 +63,11 @@ static const char *remedy(int cause)
     }
 }
 
-static int explain(int status, const char *path, struct rdpmc_error *error)
+static int explain(const char *path, int cause, const char *words, struct rdpmc_error *error)
 {
-    if (status == 0)
-        return 0;
-    /* To callers, -EINVAL means wrong usage. */
-    return rdpmc_fail(error, status == -EINVAL ? -EIO : status, "cannot write %.300s: %s; %s",
-                      *path ? path : "standard output", strerror(-status), remedy(-status));
+    rdpmc_error_set(error, -EIO, "cannot write %.250s: %s", path ? path : "standard output",
+                    words ? words : strerror(cause));
+    return rdpmc_advise(error, "%s", advice_for(cause));
 }
 
 /* /dev/stderr and /dev/fd/N lead through /proc to a file that someone holds open. Replacing it
@@ -94,28 +79,21 @@ static bool is_in_proc(const char *folder)
     return statfs(folder, &status) == 0 && status.f_type == PROC_SUPER_MAGIC;
 }
 
+/* Returns an errno. stat has already refused a loop. */
 static int follow_links(struct target *target)
 {
-    for (int hop = 0; hop < MAX_LINKS; hop++) {
-        const char *slash = strrchr(target->file, '/');
-        char link[PATH_MAX];
+    for (;;) {
+        g_autofree char *folder = g_path_get_dirname(target->file);
+        g_autofree char *link = g_file_read_link(target->file, NULL);
 
-        snprintf(target->folder, PATH_MAX, "%.*s", slash ? (int)(slash - target->file + 1) : 2,
-                 slash ? target->file : "./");
-
-        const ssize_t length = readlink(target->file, link, sizeof link - 1);
-        if (length < 0)
-            return 0;
-        if (is_in_proc(target->folder)) {
+        if (!link)
+            return access(folder, W_OK | X_OK) ? errno : 0;
+        if (is_in_proc(folder)) {
             target->kind = TARGET_STREAM;
             return 0;
         }
-        link[length] = '\0';
-        if (snprintf(target->file, PATH_MAX, "%s%s", link[0] == '/' ? "" : target->folder, link) >=
-            PATH_MAX)
-            return -ENAMETOOLONG;
+        target->file = text_join(*link == '/' ? "" : folder, "/", text_keep(link));
     }
-    return -ELOOP;
 }
 
 static bool is_standard_output(const struct stat *status)
@@ -126,122 +104,69 @@ static bool is_standard_output(const struct stat *status)
            output.st_ino == status->st_ino;
 }
 
+/* Returns an errno. */
 static int find_target(struct target *target, const char *path)
 {
-    *target = (struct target){.kind = TARGET_STDOUT};
-    if (!*path)
+    *target = (struct target){.kind = TARGET_STDOUT, .file = path};
+    if (!path)
         return 0;
-
     target->exists = stat(path, &target->status) == 0;
     if (!target->exists && errno != ENOENT)
-        return -errno;
+        return errno;
     if (target->exists && S_ISDIR(target->status.st_mode))
-        return -EISDIR;
+        return EISDIR;
     if (target->exists && is_standard_output(&target->status))
         return 0;
     if (target->exists && access(path, W_OK) != 0)
-        return -errno;
-
-    snprintf(target->file, PATH_MAX, "%s", path);
-    if (target->exists && !S_ISREG(target->status.st_mode)) {
-        target->kind = TARGET_STREAM;
-        return 0;
-    }
-    target->kind = TARGET_FILE;
-
-    const int status = follow_links(target);
-    if (status == 0 && target->kind == TARGET_FILE && access(target->folder, W_OK | X_OK) != 0)
-        return -errno;
-    return status;
+        return errno;
+    target->kind = target->exists && !S_ISREG(target->status.st_mode) ? TARGET_STREAM : TARGET_FILE;
+    return target->kind == TARGET_FILE ? follow_links(target) : 0;
 }
 
 int destination_check(const char *path, struct rdpmc_error *error)
 {
     struct target target;
+    const int cause = find_target(&target, path);
 
-    return explain(find_target(&target, path), path, error);
+    return cause ? explain(path, cause, NULL, error) : 0;
 }
 
-static int write_all(int descriptor, const char *bytes, size_t length)
+static int replace_file(const struct target *target, const char *path, const GString *bytes,
+                        struct rdpmc_error *error)
 {
-    while (length > 0) {
-        const ssize_t written = write(descriptor, bytes, length);
-
-        if (written < 0 && errno != EINTR)
-            return -errno;
-        if (written > 0) {
-            bytes += written;
-            length -= (size_t)written;
-        }
-    }
-    return 0;
-}
-
-static int write_stream(const char *path, const char *bytes, size_t length)
-{
-    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-
-    if (descriptor < 0)
-        return -errno;
-
-    const int status = write_all(descriptor, bytes, length);
-    return close(descriptor) != 0 && status == 0 ? -errno : status;
-}
-
-static int replace_file(const struct target *target, const char *bytes, size_t length)
-{
-    char temporary[PATH_MAX + 32];
-    uint64_t unique;
-
-    /* Not mkstemp, whose mode ignores the umask. Random, as other hosts may share the folder. */
-    if (getrandom(&unique, sizeof unique, 0) < 0)
-        return -errno;
-    snprintf(temporary, sizeof temporary, "%s.pmc-compare-%016" PRIx64, target->folder, unique);
-
     const mode_t mode = target->exists ? target->status.st_mode & ACCESSPERMS : DEFFILEMODE;
-    const int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor < 0)
-        return -errno;
-
-    /* Some file systems have no modes to keep; that is no reason to lose the report. */
-    if (target->exists)
-        fchmod(descriptor, mode);
-
-    int status = write_all(descriptor, bytes, length);
-    if (status == 0 && fsync(descriptor) != 0 && errno != EINVAL)
-        status = -errno;
-    if (close(descriptor) != 0 && status == 0)
-        status = -errno;
-    if (status == 0 && rename(temporary, target->file) != 0)
-        status = -errno;
-    if (status != 0)
-        unlink(temporary);
-    return status;
-}
-
-static int write_target(const struct target *target, const char *bytes, size_t length)
-{
+    g_autoptr(GError) problem = NULL;
     sigset_t all, before;
-
-    if (target->kind == TARGET_STDOUT)
-        return fflush(stdout) == 0 ? write_all(STDOUT_FILENO, bytes, length) : -errno;
-    if (target->kind == TARGET_STREAM)
-        return write_stream(target->file, bytes, length);
 
     /* A signal waits until the temporary file has been renamed or removed. */
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    const int status = replace_file(target, bytes, length);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return status;
+    sigprocmask(SIG_BLOCK, &all, &before);
+    if (g_file_set_contents_full(target->file, bytes->str, (gssize)bytes->len,
+                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                 (int)mode, &problem) &&
+        target->exists)
+        chmod(target->file, mode); /* past the umask; some file systems have no modes to keep */
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return problem ? explain(path, problem->code == G_FILE_ERROR_NOSPC ? ENOSPC : EIO,
+                             problem->message, error)
+                   : 0;
 }
 
-int destination_write(const char *path, const char *bytes, size_t length, struct rdpmc_error *error)
+int destination_write(const char *path, const GString *bytes, struct rdpmc_error *error)
 {
     struct target target;
-    int status = find_target(&target, path);
+    const int cause = find_target(&target, path);
 
-    if (status == 0)
-        status = write_target(&target, bytes, length);
-    return explain(status, path, error);
+    if (cause)
+        return explain(path, cause, NULL, error);
+    if (target.kind == TARGET_FILE)
+        return replace_file(&target, path, bytes, error);
+
+    FILE *stream = target.kind == TARGET_STDOUT ? stdout : fopen(target.file, "ae");
+    const bool written =
+        stream && fwrite(bytes->str, 1, bytes->len, stream) == bytes->len && !fflush(stream);
+    const int status = written ? 0 : explain(path, errno, NULL, error);
+    if (stream && stream != stdout)
+        fclose(stream);
+    return status;
 }

@@ -1,27 +1,33 @@
-/* The output formats. Each writes to a stream in memory, whose errors the caller checks. */
-#ifndef REPORT_FORMAT_H
-#define REPORT_FORMAT_H
-
-#include <jansson.h>
-#include <stdio.h>
+/* An output format. It writes either the page or the results themselves. */
+#ifndef FORMAT_H
+#define FORMAT_H
 
 #include "page.h"
-#include "rdpmc_error.h"
+#include "result/result.h"
 
-/* What a format is given. JSON and CSV write the document; the others, the page drawn from it. */
 struct rendering {
-    FILE *stream;
-    json_t *document;
-    struct page *page;
+    GString *out;
+    struct result *const *results;
+    size_t result_count;
+    const struct page *page; /* empty unless the format draws one */
     bool colour;
-    struct rdpmc_error *error;
 };
 
-int format_table(const struct rendering *rendering);
-int format_csv(const struct rendering *rendering);
-int format_json(const struct rendering *rendering);
-int format_markdown(const struct rendering *rendering);
-int format_html(const struct rendering *rendering);
-int format_svg(const struct rendering *rendering);
+struct format {
+    const char *name, *alias; /* either is also its extension */
+    int (*write)(const struct rendering *rendering, struct rdpmc_error *error);
+    int (*check)(struct rdpmc_error *error); /* optional: whether it can work here at all */
+    bool draws_page;
+    bool folds;      /* the details, which the others leave out */
+    bool joins_rows; /* of several results, which the others get as their comparison */
+};
+
+/* Declares the file's format. The arguments set the members. */
+#define FORMAT(...)                                                                                \
+    static const struct format *const format_entry __attribute__((used, section("formats"))) =     \
+        &(const struct format)                                                                     \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
 
 #endif

@@ -1,9 +1,7 @@
-/* One self-contained HTML page, with its charts inline and no script; or the first chart alone. */
-#include <errno.h>
+/* One self-contained HTML page, with its charts inline and no script. */
+#include "format.h"
 
 #include "chart.h"
-#include "format.h"
-#include "text.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n"
@@ -25,6 +23,9 @@ static const char head[] =
     ".warning { background: #fff7e6; border-color: #e69f00 }\n"
     ".scroll, pre { overflow-x: auto }\n"
     ".scroll { margin-bottom: 1rem }\n"
+    "details { margin: 1.5rem 0 }\n"
+    "summary { font-weight: 600; cursor: pointer }\n"
+    ".brief td:first-child { width: 14rem }\n"
     "figure { margin: 1.5rem 0 }\n"
     "figure svg { display: block; width: 100%; max-width: 50rem; height: auto }\n"
     "table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }\n"
@@ -64,143 +65,123 @@ static const struct {
     [BLOCK_WARNING] = {"<p class=\"warning\"><strong>Warning:</strong> ", "</p>"},
     [BLOCK_ITEM] = {"<li>", "</li>"},
     [BLOCK_COMMAND] = {"<pre>", "</pre>"},
+    [BLOCK_FOLD] = {"<details><summary>", "</summary>"},
+    [BLOCK_UNFOLD] = {"</details>", ""},
 };
 
-static void write_between(FILE *stream, const char *open, const char *text, const char *close)
+static void write_between(GString *out, const char *open, const char *text, const char *close)
 {
-    fputs(open, stream);
-    text_write_xml(stream, text);
-    fputs(close, stream);
+    g_string_append_printf(out, "%s%s%s", open, text_markup(text), close);
 }
 
-static void write_paragraph(FILE *stream, enum block_kind kind, const char *text)
+static void write_paragraph(GString *out, enum block_kind kind, const char *text)
 {
-    write_between(stream, elements[kind].open, text, elements[kind].close);
-    fputc('\n', stream);
+    write_between(out, elements[kind].open, text, elements[kind].close);
+    g_string_append_c(out, '\n');
 }
 
 static const char *group_class(const struct table *table, size_t column)
 {
-    const bool starts =
-        column > 0 && *table->columns[column].group && table_group_size(table, column - 1) == 1;
+    const bool starts = column > 0 && *table_column(table, column)->group &&
+                        table_group_size(table, column - 1) == 1;
 
     return starts ? " group" : "";
 }
 
-static void write_header(FILE *stream, const struct table *table)
+static void write_header(GString *out, const struct table *table)
 {
-    fputs("<thead>", stream);
+    g_string_append(out, "<thead>");
     if (table_has_groups(table)) {
-        fputs("<tr>", stream);
-        for (size_t i = 0; i < table->column_count; i += table_group_size(table, i)) {
-            fprintf(stream, "<th colspan=\"%zu\" class=\"%s\">", table_group_size(table, i),
-                    group_class(table, i));
-            write_between(stream, "", table->columns[i].group, "</th>");
+        g_string_append(out, "<tr>");
+        for (size_t i = 0; i < list_count(table->columns); i += table_group_size(table, i)) {
+            g_string_append_printf(out, "<th colspan=\"%zu\" class=\"%s\">",
+                                   table_group_size(table, i), group_class(table, i));
+            write_between(out, "", table_column(table, i)->group, "</th>");
         }
-        fputs("</tr>\n", stream);
+        g_string_append(out, "</tr>\n");
     }
-    fputs("<tr>", stream);
-    for (size_t i = 0; i < table->column_count; i++) {
-        fprintf(stream, "<th scope=\"col\" class=\"%s%s\">",
-                table->columns[i].kind == COLUMN_NUMBER ? "number" : "", group_class(table, i));
-        write_between(stream, "", table->columns[i].title, "</th>");
+    g_string_append(out, "<tr>");
+    for (size_t i = 0; i < list_count(table->columns); i++) {
+        g_string_append_printf(out, "<th scope=\"col\" class=\"%s%s\">",
+                               table_column(table, i)->kind == COLUMN_NUMBER ? "number" : "",
+                               group_class(table, i));
+        write_between(out, "", table_column(table, i)->title, "</th>");
     }
-    fputs("</tr></thead>\n", stream);
+    g_string_append(out, "</tr></thead>\n");
 }
 
-static void write_cell(FILE *stream, const struct table *table, size_t row, size_t column)
+static void write_cell(GString *out, const struct table *table, size_t row, size_t column)
 {
     const struct cell *cell = table_cell(table, row, column);
-    const enum column_kind kind = table->columns[column].kind;
+    const enum column_kind kind = table_column(table, column)->kind;
     const char *length = text_width(cell->text) <= SHORT_CELL ? "short" : "long";
 
-    fprintf(stream, "<td class=\"%s%s%s\">", kind == COLUMN_NUMBER ? "number" : length,
-            cell->faint ? " faint" : "", group_class(table, column));
+    g_string_append_printf(out, "<td class=\"%s%s%s\">", kind == COLUMN_NUMBER ? "number" : length,
+                           cell->faint ? " faint" : "", group_class(table, column));
     if (kind == COLUMN_COMMAND && *cell->text)
-        write_between(stream, "<code>", cell->text, "</code>");
+        write_between(out, "<code>", cell->text, "</code>");
     else
-        text_write_xml(stream, cell->text);
+        write_between(out, "", cell->text, "");
     if (*cell->mark)
-        write_between(stream, "<small>", cell->mark, "</small>");
-    fputs("</td>", stream);
+        write_between(out, "<small>", cell->mark, "</small>");
+    g_string_append(out, "</td>");
 }
 
-static void write_table(FILE *stream, const struct table *table)
+static void write_table(GString *out, const struct table *table)
 {
-    if (table_row_count(table) == 0)
-        return;
     if (*table->title)
-        write_paragraph(stream, BLOCK_HEADING, table->title);
-    fputs("<div class=\"scroll\"><table>\n", stream);
-    write_header(stream, table);
-    fputs("<tbody>\n", stream);
+        write_paragraph(out, BLOCK_HEADING, table->title);
+    g_string_append_printf(out, "<div class=\"scroll%s\"><table>\n",
+                           table->name_width ? " brief" : "");
+    write_header(out, table);
+    g_string_append(out, "<tbody>\n");
     for (size_t row = 0; row < table_row_count(table); row++) {
-        fputs("<tr>", stream);
-        for (size_t column = 0; column < table->column_count; column++)
-            write_cell(stream, table, row, column);
-        fputs("</tr>\n", stream);
+        g_string_append(out, "<tr>");
+        for (size_t column = 0; column < list_count(table->columns); column++)
+            write_cell(out, table, row, column);
+        g_string_append(out, "</tr>\n");
     }
-    fputs("</tbody></table></div>\n", stream);
+    g_string_append(out, "</tbody></table></div>\n");
 }
 
 /* Returns false if gnuplot failed, which is said once and not tried again. */
-static bool write_chart(FILE *stream, const struct chart *chart)
+static bool write_chart(GString *out, const struct chart *chart)
 {
+    g_autoptr(GString) drawing = g_string_new("");
     struct rdpmc_error error;
-    const char *drawing = chart_draw(chart, CHART_AS_SVG, &error);
 
-    if (!drawing) {
-        write_between(stream, "<p class=\"source\">No charts: ", error.text, ".</p>\n");
+    if (chart_draw(drawing, chart, CHART_AS_SVG, &error)) {
+        write_paragraph(out, BLOCK_SOURCE, chart_failure(&error));
         return false;
     }
-    write_between(stream, "<figure role=\"img\" aria-label=\"", chart_caption(chart), "\">\n");
-    fprintf(stream, "%s</figure>\n", drawing);
+    write_between(out, "<figure role=\"img\" aria-label=\"", chart_caption(chart), "\">\n");
+    g_string_append_printf(out, "%s</figure>\n", drawing->str);
     return true;
 }
 
-int format_html(const struct rendering *rendering)
+static int write_page(const struct rendering *rendering, struct rdpmc_error *error)
 {
-    const struct page *page = rendering->page;
-    FILE *stream = rendering->stream;
-    bool charts_work = true;
+    GString *out = g_string_append(rendering->out, head);
+    bool charts_work = true, in_list = false;
 
-    fputs(head, stream);
-    write_between(stream, "<title>", page->blocks[0].text, "</title>\n</head>\n<body>\n");
-    for (size_t i = 0; i < page->block_count; i++) {
-        const struct block *block = &page->blocks[i];
-        const bool is_item = block->kind == BLOCK_ITEM;
-
-        if (is_item && (i == 0 || block[-1].kind != BLOCK_ITEM))
-            fputs("<ul>\n", stream);
-        if (block->kind == BLOCK_TABLE)
-            write_table(stream, block->table);
-        else if (block->kind != BLOCK_CHART)
-            write_paragraph(stream, block->kind, block->text);
-        else if (charts_work && !chart_is_empty(block->chart))
-            charts_work = write_chart(stream, block->chart);
-        if (is_item && (i + 1 == page->block_count || block[1].kind != BLOCK_ITEM))
-            fputs("</ul>\n", stream);
+    (void)error;
+    write_between(out, "<title>", list_items(rendering->page->blocks)->text,
+                  "</title>\n</head>\n<body>\n");
+    LIST_FOR_EACH (block, rendering->page->blocks) {
+        if (block_is_empty(block))
+            continue;
+        if (in_list != (block->kind == BLOCK_ITEM))
+            g_string_append(out, in_list ? "</ul>\n" : "<ul>\n");
+        in_list = block->kind == BLOCK_ITEM;
+        if (block->table)
+            write_table(out, block->table);
+        else if (block->chart)
+            charts_work = charts_work && write_chart(out, block->chart);
+        else
+            write_paragraph(out, block->kind, block->text);
     }
-    fputs("</body>\n</html>\n", stream);
+    g_string_append_printf(out, "%s</body>\n</html>\n", in_list ? "</ul>\n" : "");
     return 0;
 }
 
-int format_svg(const struct rendering *rendering)
-{
-    const struct page *page = rendering->page;
-
-    for (size_t i = 0; i < page->block_count; i++) {
-        const struct block *block = &page->blocks[i];
-
-        if (block->kind != BLOCK_CHART || chart_is_empty(block->chart))
-            continue;
-
-        const char *drawing = chart_draw(block->chart, CHART_AS_SVG, rendering->error);
-        if (!drawing)
-            return -EIO;
-        fputs(drawing, rendering->stream);
-        return 0;
-    }
-    return rdpmc_fail(rendering->error, -EINVAL,
-                      "this result has no chart to write as SVG; use --format html or table");
-}
+FORMAT(.name = "html", .alias = "htm", .write = write_page, .draws_page = true, .folds = true);

@@ -1,11 +1,10 @@
 /* Plain text for a terminal. */
-#include <errno.h>
-#include <string.h>
+#include "format.h"
 
 #include "chart.h"
-#include "format.h"
 #include "terminal_table.h"
-#include "text.h"
+
+#include <string.h>
 
 static const struct paragraph_style {
     const char *prefix, *colour;
@@ -22,14 +21,12 @@ static void write_paragraph(const struct rendering *rendering, enum block_kind k
     const struct paragraph_style *style = &styles[kind];
     const bool coloured = rendering->colour && style->colour;
     const size_t indent = strlen(style->prefix);
+    g_auto(GStrv) lines = g_strsplit(text_wrap(text, TERMINAL_WIDTH - indent), "\n", -1);
 
-    for (const char *prefix = style->prefix; *text; prefix = "") {
-        const char *line = text;
-        const size_t length = text_wrap(line, TERMINAL_WIDTH - indent, &text);
-
-        fprintf(rendering->stream, "%s%*s%.*s%s\n", coloured ? style->colour : "", (int)indent,
-                prefix, (int)length, line, coloured ? STYLE_PLAIN : "");
-    }
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(rendering->out, "%s%*s%s%s\n", coloured ? style->colour : "",
+                               (int)indent, line == lines ? style->prefix : "", *line,
+                               coloured ? STYLE_PLAIN : "");
 }
 
 static bool follows_closely(enum block_kind previous, enum block_kind kind)
@@ -44,53 +41,47 @@ static bool follows_closely(enum block_kind previous, enum block_kind kind)
 /* Returns false if gnuplot failed, which is said once and not tried again. */
 static bool write_chart(const struct rendering *rendering, const struct chart *chart)
 {
+    g_autoptr(GString) drawing = g_string_new("");
     struct rdpmc_error error;
-    const char *drawing = chart_draw(chart, CHART_AS_TEXT, &error);
 
-    if (!drawing) {
-        write_paragraph(rendering, BLOCK_TEXT,
-                        arena_printf(chart->arena, "No charts: %s.", error.text));
+    if (chart_draw(drawing, chart, CHART_AS_TEXT, &error)) {
+        write_paragraph(rendering, BLOCK_TEXT, chart_failure(&error));
         return false;
     }
     write_paragraph(rendering, BLOCK_HEADING, chart_caption(chart));
-    fputs(drawing, rendering->stream);
+    g_string_append(rendering->out, drawing->str);
     return true;
 }
 
-int format_table(const struct rendering *rendering)
+static int write_page(const struct rendering *rendering, struct rdpmc_error *error)
 {
-    const struct page *page = rendering->page;
-    FILE *stream = rendering->stream;
     enum block_kind previous = BLOCK_HEADING;
+    GString *out = rendering->out;
     bool charts_work = true;
 
-    for (size_t i = 0; i < page->block_count; i++) {
-        const struct block *block = &page->blocks[i];
-
-        if (block->kind == BLOCK_CHART && !(charts_work && chart_suits_text(block->chart)))
-            continue;
-        if (block->kind == BLOCK_TABLE && table_row_count(block->table) == 0)
+    (void)error;
+    LIST_FOR_EACH (block, rendering->page->blocks) {
+        if (block_is_empty(block) ||
+            (block->chart && !(charts_work && chart_suits_text(block->chart))))
             continue;
         if (!follows_closely(previous, block->kind))
-            fputc('\n', stream);
+            g_string_append_c(out, '\n');
         previous = block->kind;
+        if (block->kind == BLOCK_SECTION)
+            g_string_append_printf(out, "%s\n", terminal_rule('=', TERMINAL_WIDTH));
 
-        if (block->kind == BLOCK_SECTION) {
-            for (int column = 0; column < TERMINAL_WIDTH; column++)
-                fputc('=', stream);
-            fputc('\n', stream);
-        }
-        if (block->kind == BLOCK_CHART) {
+        if (block->chart) {
             charts_work = write_chart(rendering, block->chart);
-        } else if (block->kind == BLOCK_TABLE) {
+        } else if (block->table) {
             write_paragraph(rendering, BLOCK_HEADING, block->table->title);
-            if (!terminal_table_write(stream, block->table, rendering->colour))
-                return -ENOMEM;
+            terminal_table_write(out, block->table, rendering->colour);
         } else if (block->kind == BLOCK_COMMAND) {
-            fprintf(stream, "  %s\n", block->text);
+            g_string_append_printf(out, "  %s\n", block->text);
         } else {
             write_paragraph(rendering, block->kind, block->text);
         }
     }
     return 0;
 }
+
+FORMAT(.name = "table", .alias = "txt", .write = write_page, .draws_page = true);

@@ -3,167 +3,169 @@
 
 #include <string.h>
 
-#include "document.h"
-#include "text.h"
+static const char *const library_names[LIBRARY_COUNT] = {
+    [LIBRARY_OURS] = "papi-rdpmc",       [LIBRARY_PAPI] = "PAPI",
+    [LIBRARY_STOCK_PAPI] = "stock PAPI", [LIBRARY_LIBPFM4] = "libpfm4",
+    [LIBRARY_LIKWID] = "LIKWID",         [LIBRARY_PERF] = "perf",
+    [LIBRARY_VALGRIND] = "Valgrind"};
 
-const struct library origin_libraries[] = {
-    {"papi_rdpmc", "papi-rdpmc"}, {"papi", "PAPI"},     {"papi_stock", "stock PAPI"},
-    {"libpfm4", "libpfm4"},       {"likwid", "LIKWID"}, {"perf", "perf"},
-    {"valgrind", "Valgrind"},     {NULL, NULL},
-};
-
-const char *origin_label(const json_t *document, const json_t *row)
+const char *origin_label(struct origin origin)
 {
-    const char *source = document_source(document, row);
-
-    if (document_is_simulated(document, row))
+    if (origin.simulated)
         return "simulated on the virtual PMU";
-    if (*source && document_is_emulated(document, row))
-        return strcmp(source, "clock") == 0 ? "emulated CPU, by its clock" : "emulated counters";
-    if (strcmp(source, "hardware") == 0)
-        return "hardware counters";
-    return strcmp(source, "clock") == 0 ? "real CPU, by the clock" : "";
+    if (origin.source == SOURCE_CLOCK)
+        return origin.emulated ? "emulated CPU, by its clock" : "real CPU, by the clock";
+    if (origin.source == SOURCE_HARDWARE)
+        return origin.emulated ? "emulated counters" : "hardware counters";
+    return "";
 }
 
-const char *origin_l1d(struct arena *arena, const json_t *host)
+static const char *number_if_known(double number)
 {
-    const json_t *cache = json_object_get(host, "l1d");
-    const double bytes = field_number(cache, "bytes"), ways = field_number(cache, "ways");
-    const char *text = bytes > 0 ? text_size(arena, bytes) : "";
-
-    if (ways > 0)
-        text = arena_join(arena, text, " ", arena_printf(arena, "%.0f-way", ways));
-    return arena_join(arena, text, " ", field_text(host, "policy"));
+    return isnan(number) ? "" : text_number(number);
 }
 
-static const char *after(struct arena *arena, const char *prefix, const char *text)
+/* "32K 8-way", or "". */
+static const char *describe_l1d(const struct host *host)
 {
-    return *text ? arena_printf(arena, "%s%s", prefix, text) : "";
+    const char *size = host->l1d.bytes > 0 ? text_size(host->l1d.bytes) : "";
+
+    return text_join(
+        text_join(size, " ", host->l1d.ways > 0 ? text_printf("%.0f-way", host->l1d.ways) : ""),
+        " ", host->policy);
 }
 
-static void draw_source(struct page *page, const json_t *document)
+static void draw_title(struct page *page, struct origin origin, enum block_kind kind,
+                       const char *title)
 {
-    const char *source = document_source(document, NULL);
+    const char *label = origin.simulated ? "simulated" : origin_label(origin);
 
-    if (document_is_simulated(document, NULL))
+    page_add(page, kind, "%s%s", title ? title : "", *label ? text_printf(" (%s)", label) : "");
+}
+
+static void draw_source(struct page *page, struct origin origin)
+{
+    if (origin.simulated)
         page_add(page, BLOCK_SOURCE,
-                 "Source: %s%s, so its counts are simulated. It cannot see kernel code, "
-                 "prefetchers or cycles.",
-                 *source ? source : "virtual",
-                 !*source || strcmp(source, "virtual") == 0 ? " PMU"
-                                                            : ", but inside the virtual PMU");
-    else if (document_is_emulated(document, NULL))
+                 "Source: %s, so its counts are simulated. It cannot see kernel code, prefetchers "
+                 "or cycles.",
+                 origin.source == SOURCE_VIRTUAL || !origin.source
+                     ? "virtual PMU"
+                     : text_printf("%s, but inside the virtual PMU", source_names[origin.source]));
+    else if (origin.source && origin.emulated)
         page_add(page, BLOCK_SOURCE,
                  "Source: %s, but emulated by QEMU. The kernel's code runs; there are no "
                  "prefetchers, speculation or real cycles.",
-                 source);
-    else if (strcmp(source, "hardware") == 0)
+                 source_names[origin.source]);
+    else if (origin.source == SOURCE_HARDWARE)
         page_add(page, BLOCK_SOURCE, "Source: hardware, the CPU's own counters.");
-    else if (strcmp(source, "clock") == 0)
-        page_add(page, BLOCK_SOURCE,
-                 "Source: clock. These are real figures from this CPU, the kernel's share "
-                 "included.");
+    else if (origin.source == SOURCE_CLOCK)
+        page_add(
+            page, BLOCK_SOURCE,
+            "Source: clock. These are real figures from this CPU, the kernel's share included.");
+}
+
+static void draw_host(struct page *page, const struct result *result)
+{
+    const struct host *host = &result->host;
+    const char *const parts[] = {host->name,
+                                 text_after("rank ", number_if_known(host->rank)),
+                                 host->cpu,
+                                 text_after("Linux ", host->kernel),
+                                 text_after("under ", host->hypervisor),
+                                 text_after("CPU ", number_if_known(host->pinned_cpu))};
+    const char *line = "", *lead = result->origin.simulated  ? "Simulated core: "
+                                   : result->origin.emulated ? "Emulated core: "
+                                                             : "Core: ";
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        line = text_join(line, ", ", parts[i]);
+    page_add(page, BLOCK_SOURCE, "%s", text_after("Host: ", line));
     page_add(page, BLOCK_SOURCE, "%s",
-             after(&page->arena, "Why: ", field_text(document, "source_reason")));
+             text_after(lead, text_join(host->core, ", ", text_after("L1D ", describe_l1d(host)))));
 }
 
-static void draw_host(struct page *page, const json_t *document)
-{
-    struct arena *arena = &page->arena;
-    const json_t *host = json_object_get(document, "host");
-    const char *real[] = {
-        after(arena, "rank ", value_text(arena, json_object_get(host, "rank"))),
-        field_text(host, "cpu"),
-        after(arena, "Linux ", field_text(host, "kernel")),
-        after(arena, "under ", field_text(host, "hypervisor")),
-        after(arena, "CPU ", value_text(arena, json_object_get(host, "pinned_cpu"))),
-    };
-    const char *line = field_text(host, "name");
-    const char *core = arena_join(arena, field_text(host, "core"), ", ",
-                                  after(arena, "L1D ", origin_l1d(arena, host)));
-    const bool simulated = document_is_simulated(document, NULL);
-
-    for (size_t i = 0; i < sizeof real / sizeof *real; i++)
-        line = arena_join(arena, line, ", ", real[i]);
-    page_add(page, BLOCK_SOURCE, "%s", after(arena, "Host: ", line));
-    page_add(page, BLOCK_SOURCE, "%s",
-             after(arena,
-                   simulated                              ? "Simulated core: "
-                   : document_is_emulated(document, NULL) ? "Emulated core: "
-                                                          : "Core: ",
-                   core));
-}
-
-static void draw_list(struct page *page, enum block_kind kind, const json_t *list)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        page_add(page, kind, "%s", value_text(&page->arena, json_array_get(list, i)));
-}
-
-static void draw_remedy(struct page *page, const json_t *remedy)
-{
-    const json_t *methods = json_object_get(remedy, "methods");
-
-    if (!*field_text(remedy, "command"))
-        return;
-    page_add(page, BLOCK_TEXT,
-             "Could not run: %s. This brings %s back:", value_text(&page->arena, methods),
-             json_array_size(methods) == 1 ? "it" : "them");
-    page_add(page, BLOCK_COMMAND, "%s", field_text(remedy, "command"));
-}
-
-void origin_draw_head(struct page *page, const json_t *document, enum block_kind kind,
+void origin_draw_head(struct page *page, const struct result *result, enum block_kind kind,
                       const char *title)
 {
-    const bool simulated = document_is_simulated(document, NULL);
     /* Doctor's checks are of the real machine. Its one count names its own source. */
-    const bool is_checkup = field_equals(document, "command", "doctor");
+    const struct origin origin =
+        result->kind == RESULT_DOCTOR ? (struct origin){0} : result->origin;
+    const struct missing_methods *remedy = &result->remedy;
 
-    page->source = origin_label(document, NULL);
-    if (*page->source && !is_checkup)
-        page_add(page, kind, "%s (%s)", title, simulated ? "simulated" : page->source);
-    else
-        page_add(page, kind, "%s", title);
-    draw_remedy(page, json_object_get(document, "remedy"));
-    if (*page->source && !is_checkup)
-        draw_source(page, document);
+    page->source = origin_label(result->origin);
+    draw_title(page, origin, kind, title);
+    if (!text_is_empty(remedy->command)) {
+        page_add(page, BLOCK_TEXT,
+                 "Could not run: %s. This brings %s back:", text_list_join(remedy->methods, ", "),
+                 list_count(remedy->methods) == 1 ? "it" : "them");
+        page_add(page, BLOCK_COMMAND, "%s", remedy->command);
+    }
+    draw_source(page, origin);
+    if (origin.source)
+        page_add(page, BLOCK_SOURCE, "%s", text_after("Why: ", result->source_reason));
     if (*page->source)
-        draw_host(page, document);
-    draw_list(page, BLOCK_WARNING, json_object_get(document, "warnings"));
+        draw_host(page, result);
+    LIST_FOR_EACH (warning, result->warnings)
+        page_add(page, BLOCK_WARNING, "%s", *warning);
 }
 
-static void draw_repeat(struct page *page, const json_t *document)
+void origin_draw_section(struct page *page, const struct section *section)
 {
-    struct arena *arena = &page->arena;
-    const json_t *arguments = json_object_get(document, "argv");
-    const json_t *versions = json_object_get(document, "versions");
+    page->source = origin_label(section->origin);
+    draw_title(page, section->origin, BLOCK_SECTION, section->title);
+    draw_source(page, section->origin);
+}
+
+void origin_draw_foot(struct page *page, const struct result *result)
+{
     const char *command = "", *libraries = "";
 
-    for (size_t i = 0; i < json_array_size(arguments); i++) {
-        const char *word = value_text(arena, json_array_get(arguments, i));
+    if (list_count(result->notes))
+        page_add(page, BLOCK_HEADING, "Notes");
+    LIST_FOR_EACH (note, result->notes)
+        page_add(page, BLOCK_ITEM, "%s", *note);
 
-        command =
-            arena_join(arena, command, " ", text_shell_word(arena, i ? word : basename(word)));
-    }
-    for (const struct library *library = origin_libraries; library->key; library++)
-        libraries = arena_join(arena, libraries, ", ",
-                               after(arena, arena_printf(arena, "%s ", library->name),
-                                     field_text(versions, library->key)));
-    if (!*command)
+    LIST_FOR_EACH (word, result->argv)
+        command = text_join(command, " ", text_shell_word(*command ? *word : basename(*word)));
+    for (enum library i = 0; i < LIBRARY_COUNT; i++)
+        libraries =
+            text_join(libraries, ", ",
+                      text_after(text_printf("%s ", library_names[i]), result->versions.of[i]));
+    if (!result->origin.source || !*command)
         return;
-    page_add(page, BLOCK_SOURCE,
-             "Measured%s%s, by:", after(arena, " ", field_text(document, "date")),
-             after(arena, " with ", libraries));
+    page_add(page, BLOCK_SOURCE, "Measured%s%s, by:", text_after(" ", result->date),
+             text_after(" with ", libraries));
     page_add(page, BLOCK_COMMAND, "%s", command);
 }
 
-void origin_draw_foot(struct page *page, const json_t *document)
+static void add_setup(figure_list *figures, const char *label, const char *text)
 {
-    const json_t *notes = json_object_get(document, "notes");
+    list_add(*figures, {FIGURE_SETUP, "Set-up", label,
+                        .value = value_of_text(text_is_empty(text) ? "none" : text)});
+}
 
-    if (json_array_size(notes) > 0)
-        page_add(page, BLOCK_HEADING, "Notes");
-    draw_list(page, BLOCK_ITEM, notes);
-    if (*document_source(document, NULL))
-        draw_repeat(page, document);
+/* Not the pinned CPU, the seed or the date: those differ between ranks that are alike. */
+void origin_list_figures(figure_list *figures, const struct result *result)
+{
+    const struct host *host = &result->host;
+    const struct options *options = &result->options;
+
+    if (host->cpu) {
+        add_setup(figures, "CPU", host->cpu);
+        add_setup(figures, "core", host->core);
+        add_setup(figures, "Linux", host->kernel);
+        add_setup(figures, "hypervisor", host->hypervisor);
+    }
+    if (options->fence) {
+        add_setup(figures, "--size", number_if_known(options->size));
+        add_setup(figures, "--fence", options->fence);
+        add_setup(figures, "--domain", options->domain);
+        add_setup(figures, "events read together", number_if_known(options->group));
+        add_setup(figures, "faults", options->faults);
+    }
+    if (host->cpu)
+        add_setup(figures, "L1D", describe_l1d(host));
+    for (enum library i = 0; result->versions.of[LIBRARY_OURS] && i < LIBRARY_COUNT; i++)
+        add_setup(figures, library_names[i], result->versions.of[i]);
 }

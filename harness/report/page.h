@@ -1,15 +1,10 @@
 /* A report before it has a format: a list of paragraphs, tables and charts. Views build one, and
- * formats write it. All text is cleaned as it comes in; formats escape it for their own syntax. */
-#ifndef REPORT_PAGE_H
-#define REPORT_PAGE_H
+ * formats write it. All text is made printable as it comes in; formats escape it for their syntax.
+ */
+#ifndef PAGE_H
+#define PAGE_H
 
-#include "arena.h"
-
-enum column_kind {
-    COLUMN_TEXT,
-    COLUMN_NUMBER,
-    COLUMN_COMMAND, /* never wrapped, so that it can be pasted */
-};
+#include "result/listing.h"
 
 struct column {
     enum column_kind kind;
@@ -30,12 +25,10 @@ struct cell {
 };
 
 struct table {
-    struct arena *arena;
     const char *title;
-    struct column *columns;
-    size_t column_count;
-    struct cell *cells; /* row after row */
-    size_t cell_count;
+    size_t name_width; /* set in one of several short tables that line up, and need no rule */
+    LIST(struct column) columns;
+    LIST(struct cell) cells; /* row after row */
 };
 
 enum chart_kind {
@@ -52,20 +45,16 @@ struct point {
 
 struct series {
     const char *name;
-    struct point *points;
-    size_t point_count;
+    LIST(struct point) points;
 };
 
 struct chart {
-    struct arena *arena;
     enum chart_kind kind;
     const char *title, *source, *x_label, *y_label;
     bool x_is_size;   /* bytes, on a logarithmic axis */
     bool logarithmic; /* the values' axis; it still holds zero and negative values */
-    const char **categories;
-    size_t category_count;
-    struct series *series;
-    size_t series_count;
+    text_list categories;
+    LIST(struct series) series;
     const char *next_series; /* named, but still without a point */
 };
 
@@ -81,6 +70,8 @@ enum block_kind {
     BLOCK_COMMAND,
     BLOCK_TABLE,
     BLOCK_CHART,
+    BLOCK_FOLD, /* what follows, up to BLOCK_UNFOLD, is shown when the reader asks */
+    BLOCK_UNFOLD,
 };
 
 struct block {
@@ -90,19 +81,36 @@ struct block {
     struct chart *chart;
 };
 
-struct page {
-    struct arena arena;
-    struct block *blocks;
-    size_t block_count;
-    const char *source; /* of the figures being added; each chart repeats it */
-
-    /* Handed out when memory runs out, so that views need no checks. */
-    struct table spare_table;
-    struct chart spare_chart;
+/* What becomes of the parts that a first reading does not need. */
+enum detail {
+    DETAIL_OMITTED,
+    DETAIL_FOLDED,
+    DETAIL_SHOWN
 };
 
-void page_add(struct page *page, enum block_kind kind, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+struct page {
+    enum detail detail;
+    LIST(struct block) blocks;
+    const char *source; /* of the figures being added; each chart repeats it */
+};
+
+/* An empty text adds nothing. */
+void page_add(struct page *page, enum block_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void page_free(struct page *page);
+
+/* Whether to draw a detail. If so, end it with page_end_detail. */
+bool page_start_detail(struct page *page, const char *title);
+void page_end_detail(struct page *page);
+
+/* What some row says about itself. */
+struct remark {
+    const char *name, *text;
+};
+
+typedef LIST(struct remark) remark_list;
+
+/* An item for each distinct text: `lead`, the names that have it, and the text. */
+void page_add_remarks(struct page *page, const char *lead, remark_list remarks);
 
 /* Add every column, then the cells row by row. The first column names the rows. */
 struct table *page_add_table(struct page *page, const char *title);
@@ -110,11 +118,14 @@ void table_add_column(struct table *table, enum column_kind kind, const char *ti
 void table_add_grouped_column(struct table *table, const char *group, const char *title);
 void table_add_cell(struct table *table, struct cell cell);
 void table_add_text(struct table *table, const char *text);
+
 /* NAN is unavailable. */
 void table_add_number(struct table *table, double number, const char *mark);
 
 size_t table_row_count(const struct table *table);
+const struct column *table_column(const struct table *table, size_t column);
 const struct cell *table_cell(const struct table *table, size_t row, size_t column);
+
 /* The number of columns from `first` on that share its group; 1 if it has none. */
 size_t table_group_size(const struct table *table, size_t first);
 bool table_has_groups(const struct table *table);
@@ -122,10 +133,14 @@ bool table_has_groups(const struct table *table);
 struct chart *page_add_chart(struct page *page, enum chart_kind kind, const char *title,
                              const char *x_label, const char *y_label);
 void chart_add_category(struct chart *chart, const char *name);
+
 /* A series that gets no point is left out. */
 void chart_add_series(struct chart *chart, const char *name);
+
 /* To the newest series. What was not measured, NAN, is left out. */
 void chart_add_point(struct chart *chart, double x, double y, bool lower_bound);
-bool chart_is_empty(const struct chart *chart);
+
+/* Whether it is a table without rows or a chart without points, which formats leave out. */
+bool block_is_empty(const struct block *block);
 
 #endif

@@ -1,212 +1,183 @@
-/* The answer that a run leads with. It is about L1 load misses on hot-loads where those were
- * measured, and about the nearest thing otherwise. */
+/* The answer that a run leads with. */
 #include "summary.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "document.h"
-#include "text.h"
+#include "view.h"
 
 #define SUMMARY_COLUMNS 4
 
 struct summary_column {
-    const char *title, *event, *field;
-};
-
-struct summary {
-    const struct grid *grid;
-    const char *kernel, *event;
-    const char *instructions; /* the event that counts them, or NULL */
-    const json_t *example;    /* a measured row of that kernel and event, or NULL */
-    bool is_usual;
-    struct summary_column columns[SUMMARY_COLUMNS];
+    const char *title, *event;
+    enum quantity quantity;
 };
 
 /* Higher is better. Whether a row has errors to show outweighs what they are about. */
-static int merit(const struct grid *grid, const json_t *row)
+static int merit(const struct grid *grid, const struct run_row *row)
 {
-    const char *event = field_text(row, "event");
     int score = 0;
 
-    if (!isnan(row_number(row, "m1")))
+    if (!isnan(run_row_figure(row, QUANTITY_M1)))
         score += 200;
-    if (!isnan(row_number(row, "error_raw")))
+    if (!isnan(run_row_figure(row, QUANTITY_ERROR_RAW)))
         score += 100;
-    if (grid_event_is(grid, event, "L1D_LOAD_MISS"))
+    if (grid_event_is(grid, row->event, "L1D_LOAD_MISS"))
         score += 30;
-    else if (grid_event_is(grid, event, "L1D_REPLACEMENT"))
+    else if (grid_event_is(grid, row->event, "L1D_REPLACEMENT"))
         score += 20;
-    else if (!grid_event_is(grid, event, "INSTRUCTIONS"))
+    else if (!grid_event_is(grid, row->event, "INSTRUCTIONS"))
         score += 10;
-    if (field_equals(row, "kernel", "hot-loads"))
-        return score + 2;
-    return score + !field_equals(row, "kernel", "empty");
+    return score + (text_equal(row->kernel, "hot-loads") ? 2 : !text_equal(row->kernel, "empty"));
 }
 
-static void choose_columns(struct summary *summary, bool has_errors)
+struct summary summary_of(struct grid *grid)
 {
-    const char *event = summary->event;
-    struct summary_column *columns = summary->columns;
-
-    if (summary->instructions)
-        columns[0] =
-            (struct summary_column){"instructions added", summary->instructions, "overhead"};
-    else
-        columns[0] = (struct summary_column){"counted in an empty block", event, "overhead"};
-
-    if (has_errors) {
-        columns[1] = (struct summary_column){
-            summary->is_usual ? "false L1 misses" : "error of a plain read", event, "error_raw"};
-        columns[2] = (struct summary_column){"error left after empty block", event, "error_empty"};
-        columns[3] =
-            (struct summary_column){"error left after two-copies", event, "error_two_copies"};
-    } else {
-        columns[1] = (struct summary_column){"count by a plain read", event, "m1"};
-        columns[2] = (struct summary_column){"pollution", event, "pollution"};
-        columns[3] = (struct summary_column){"count by two-copies", event, "two_copies"};
-    }
-}
-
-/* False if there are no rows. */
-static bool choose(struct summary *summary, const struct grid *grid)
-{
-    const json_t *best = NULL;
+    const struct run_row *best = list_items(grid->result->rows);
+    struct summary summary = {.grid = grid};
     int best_merit = -1;
-    json_t *row;
-    size_t i;
 
-    *summary = (struct summary){.grid = grid};
-    json_array_foreach (grid->rows, i, row) {
+    LIST_FOR_EACH (row, grid->result->rows) {
         const int score = merit(grid, row);
 
         if (score > best_merit) {
             best = row;
             best_merit = score;
         }
-        if (!summary->instructions && !isnan(row_number(row, "overhead")) &&
-            grid_event_is(grid, field_text(row, "event"), "INSTRUCTIONS"))
-            summary->instructions = field_text(row, "event");
+        if (!summary.instructions && !isnan(run_row_figure(row, QUANTITY_OVERHEAD)) &&
+            grid_event_is(grid, row->event, "INSTRUCTIONS"))
+            summary.instructions = row->event;
     }
-    summary->kernel = field_text(best, "kernel");
-    summary->event = field_text(best, "event");
-    summary->example = isnan(row_number(best, "m1")) ? NULL : best;
-    summary->is_usual = strcmp(summary->kernel, "hot-loads") == 0 &&
-                        grid_event_is(grid, summary->event, "L1D_LOAD_MISS");
-    choose_columns(summary, !summary->example || !isnan(row_number(best, "error_raw")));
-    return best != NULL;
+    summary.kernel = best->kernel;
+    summary.event = best->event;
+    summary.example = isnan(run_row_figure(best, QUANTITY_M1)) ? NULL : best;
+    summary.place = text_join(best->kernel, " at ",
+                              summary.example && best->size > 0 ? text_size(best->size) : "");
+    summary.subject = text_printf("%s on %s", grid_event_title(grid, best->event), summary.place);
+    summary.is_usual =
+        text_equal(best->kernel, "hot-loads") && grid_event_is(grid, best->event, "L1D_LOAD_MISS");
+    summary.has_errors = !summary.example || !isnan(run_row_figure(best, QUANTITY_ERROR_RAW));
+    return summary;
 }
 
-static const json_t *summary_row(const struct summary *summary, size_t method, const char *event)
+const struct run_row *summary_row(const struct summary *summary, const char *method)
 {
-    return grid_row(summary->grid, summary->grid->methods.items[method], summary->kernel, event);
+    return grid_row(summary->grid, method, summary->kernel, summary->event);
 }
 
-static const char *subject(const struct summary *summary)
+static struct summary_column column_at(const struct summary *summary, size_t place)
 {
-    struct arena *arena = summary->grid->arena;
-    const double size = field_number(summary->example, "size");
+    const char *event = summary->event;
+    const struct summary_column errors[] = {
+        {summary->is_usual ? "false L1 misses" : "error of a plain read", event,
+         QUANTITY_ERROR_RAW},
+        {"error left after empty block", event, QUANTITY_ERROR_EMPTY},
+        {"error left after two-copies", event, QUANTITY_ERROR_TWO_COPIES}};
+    const struct summary_column counts[] = {{"count by a plain read", event, QUANTITY_M1},
+                                            {"pollution", event, QUANTITY_POLLUTION},
+                                            {"count by two-copies", event, QUANTITY_TWO_COPIES}};
 
-    return arena_printf(arena, "%s on %s%s%s", grid_event_title(summary->grid, summary->event),
-                        summary->kernel, size > 0 ? " at " : "",
-                        size > 0 ? text_size(arena, size) : "");
+    if (place > 0)
+        return summary->has_errors ? errors[place - 1] : counts[place - 1];
+    if (summary->instructions)
+        return (struct summary_column){"instructions added", summary->instructions,
+                                       QUANTITY_OVERHEAD};
+    return (struct summary_column){"counted in an empty block", event, QUANTITY_OVERHEAD};
 }
 
-/* The rows whose field lies nearest to zero and farthest from it; NULL if none has it. A lower
- * bound is the nearest only among its like. */
+/* The rows whose figure lies nearest to zero and farthest from it; NULL if none has it. */
 struct extremes {
-    const json_t *least, *most;
+    const struct run_row *least, *most;
 };
 
-static struct extremes find_extremes(const struct summary *summary, const char *field)
+static double magnitude(const struct run_row *row, enum quantity quantity)
+{
+    return fabs(run_row_figure(row, quantity));
+}
+
+/* The complete figures come first, so a lower bound is the nearest only among its like. */
+static struct extremes find_extremes(const struct summary *summary, enum quantity quantity)
 {
     struct extremes found = {NULL, NULL};
 
-    for (size_t i = 0; i < summary->grid->methods.count; i++) {
-        const json_t *row = summary_row(summary, i, summary->event);
-        const double size = fabs(row_number(row, field));
+    LIST_FOR_EACH (method, summary->grid->methods) {
+        const struct run_row *row = summary_row(summary, *method);
+        const double size = magnitude(row, quantity);
 
         if (isnan(size))
             continue;
-        if (!found.least ||
-            (size < fabs(row_number(found.least, field)) &&
-             field_flag(row, "lower_bound") == field_flag(found.least, "lower_bound")) ||
-            (!field_flag(row, "lower_bound") && field_flag(found.least, "lower_bound")))
+        if (!found.least || (size < magnitude(found.least, quantity) &&
+                             row->lower_bound == found.least->lower_bound))
             found.least = row;
-        if (!found.most || size > fabs(row_number(found.most, field)))
+        if (!found.most || size > magnitude(found.most, quantity))
             found.most = row;
     }
     return found;
 }
 
-static const char *figure_text(const struct summary *summary, const json_t *row, const char *field)
+static const char *figure_text(const struct run_row *row, enum quantity quantity)
 {
-    struct arena *arena = summary->grid->arena;
-
-    return arena_join(arena, row_is_bounded(row, field) ? "at least" : "", " ",
-                      text_number(arena, row_number(row, field)));
+    return text_join(run_row_is_bounded(row, quantity) ? "at least" : "", " ",
+                     text_number(run_row_figure(row, quantity)));
 }
 
 /* "0 (rdpmc) to 551 (likwid)" */
-static const char *spread(const struct summary *summary, const char *field)
+static const char *spread(const struct summary *summary, enum quantity quantity)
 {
-    struct arena *arena = summary->grid->arena;
-    const struct extremes found = find_extremes(summary, field);
+    const struct extremes found = find_extremes(summary, quantity);
 
     if (!found.least)
         return "an unknown amount";
-
-    const char *least = figure_text(summary, found.least, field);
     if (found.least == found.most)
-        return least;
-    return arena_printf(arena, "%s (%s) to %s (%s)", least, field_text(found.least, "method"),
-                        figure_text(summary, found.most, field), field_text(found.most, "method"));
+        return figure_text(found.least, quantity);
+    return text_printf("%s (%s) to %s (%s)", figure_text(found.least, quantity),
+                       found.least->method, figure_text(found.most, quantity), found.most->method);
 }
 
 /* "up to 551 (likwid)" */
-static const char *remainder_of(const struct summary *summary, const char *field)
+static const char *remainder_of(const struct summary *summary, enum quantity quantity)
 {
-    struct arena *arena = summary->grid->arena;
-    const struct extremes found = find_extremes(summary, field);
-    const double most = fabs(row_number(found.most, field));
+    const struct extremes found = find_extremes(summary, quantity);
+    const bool bounded = run_row_is_bounded(found.most, quantity);
 
-    if (most == 0 && !row_is_bounded(found.most, field))
+    if (magnitude(found.most, quantity) == 0 && !bounded)
         return "none";
     if (found.least == found.most)
-        return spread(summary, field);
-    return arena_printf(arena, "up to %s%s (%s)", text_number(arena, most),
-                        row_is_bounded(found.most, field) ? " or more" : "",
-                        field_text(found.most, "method"));
+        return spread(summary, quantity);
+    return text_printf("up to %s%s (%s)", text_number(magnitude(found.most, quantity)),
+                       bounded ? " or more" : "", found.most->method);
 }
 
 static void draw_finding(struct page *page, const struct summary *summary)
 {
-    const double reference = row_number(summary->example, "reference");
+    const double reference = run_row_figure(summary->example, QUANTITY_REFERENCE);
 
     if (!summary->example)
         page_add(page, BLOCK_FINDING, "Nothing could be measured.");
     else if (isnan(reference))
         page_add(page, BLOCK_FINDING, "For %s, a plain read counts %s, and two-copies %s.",
-                 subject(summary), spread(summary, "m1"), spread(summary, "two_copies"));
+                 summary->subject, spread(summary, QUANTITY_M1),
+                 spread(summary, QUANTITY_TWO_COPIES));
     else
         page_add(page, BLOCK_FINDING,
                  "%s %s %s. A plain read is off by %s. Of that error, subtracting an empty block "
                  "leaves %s, and two-copies leaves %s.",
-                 subject(summary),
-                 field_equals(summary->example, "reference_kind", "rdpmc") ? "is, by direct rdpmc,"
-                                                                           : "should count",
-                 text_number(&page->arena, reference), spread(summary, "error_raw"),
-                 remainder_of(summary, "error_empty"), remainder_of(summary, "error_two_copies"));
+                 summary->subject,
+                 summary->example->reference_kind == REFERENCE_RDPMC ? "is, by direct rdpmc,"
+                                                                     : "should count",
+                 text_number(reference), spread(summary, QUANTITY_ERROR_RAW),
+                 remainder_of(summary, QUANTITY_ERROR_EMPTY),
+                 remainder_of(summary, QUANTITY_ERROR_TWO_COPIES));
 }
 
 static void add_series(struct chart *chart, const struct summary *summary, const char *name,
-                       const char *event, const char *field)
+                       const char *event, enum quantity quantity)
 {
-    chart_add_series(chart, name);
-    for (size_t i = 0; i < summary->grid->methods.count; i++) {
-        const json_t *row = summary_row(summary, i, event);
+    double category = 0;
 
-        chart_add_point(chart, (double)i, row_number(row, field), row_is_bounded(row, field));
+    chart_add_series(chart, name);
+    LIST_FOR_EACH (method, summary->grid->methods) {
+        const struct run_row *row = grid_row(summary->grid, *method, summary->kernel, event);
+
+        chart_add_point(chart, category++, run_row_figure(row, quantity),
+                        run_row_is_bounded(row, quantity));
     }
 }
 
@@ -215,76 +186,55 @@ static struct chart *add_bars(struct page *page, const struct summary *summary, 
 {
     struct chart *chart = page_add_chart(page, CHART_STACKED_BARS, title, unit, NULL);
 
-    for (size_t i = 0; i < summary->grid->methods.count; i++)
-        chart_add_category(chart, summary->grid->methods.items[i]);
+    LIST_FOR_EACH (method, summary->grid->methods)
+        chart_add_category(chart, *method);
     return chart;
 }
 
 static void draw_charts(struct page *page, const struct summary *summary)
 {
-    const char *title = arena_printf(&page->arena, "What each method adds: %s", subject(summary));
     struct chart *chart =
-        add_bars(page, summary, title, summary->is_usual ? "false L1 misses" : "events added");
-    const json_t *worst = find_extremes(summary, "error_two_copies").most;
+        add_bars(page, summary, text_after("What each method adds: ", summary->subject),
+                 summary->is_usual ? "false L1 misses" : "events added");
 
     /* The three add up to the error of a plain read. */
-    add_series(chart, summary, "overhead", summary->event, "overhead");
-    add_series(chart, summary, "pollution", summary->event, "pollution");
-    if (worst && row_number(worst, "error_two_copies") != 0)
-        add_series(chart, summary, "left by two-copies", summary->event, "error_two_copies");
-
-    if (summary->instructions && strcmp(summary->instructions, summary->event) != 0) {
+    add_series(chart, summary, "overhead", summary->event, QUANTITY_OVERHEAD);
+    add_series(chart, summary, "pollution", summary->event, QUANTITY_POLLUTION);
+    if (magnitude(find_extremes(summary, QUANTITY_ERROR_TWO_COPIES).most,
+                  QUANTITY_ERROR_TWO_COPIES) > 0)
+        add_series(chart, summary, "left by two-copies", summary->event, QUANTITY_ERROR_TWO_COPIES);
+    if (summary->instructions && !text_equal(summary->instructions, summary->event)) {
         chart = add_bars(page, summary, "Instructions that each method adds to a window",
                          "instructions (logarithmic)");
         chart->logarithmic = true;
-        add_series(chart, summary, "", summary->instructions, "overhead");
+        add_series(chart, summary, "", summary->instructions, QUANTITY_OVERHEAD);
     }
-}
-
-/* An API's cost grows with the events that it reads at once. */
-static size_t events_read_with(const struct summary *summary)
-{
-    const json_t *descriptions = summary->grid->descriptions;
-    const double pass = field_number(json_object_get(descriptions, summary->event), "pass");
-    size_t count = 0;
-
-    for (size_t i = 0; i < summary->grid->events.count; i++)
-        count += field_number(json_object_get(descriptions, summary->grid->events.items[i]),
-                              "pass") == pass;
-    return count;
-}
-
-/* "perf-read 2, msr 8" */
-static const char *list_syscalls(const struct summary *summary)
-{
-    struct arena *arena = summary->grid->arena;
-    const char *list = "";
-
-    for (size_t i = 0; i < summary->grid->methods.count; i++) {
-        const double calls = row_number(summary_row(summary, i, summary->event), "syscalls");
-
-        if (calls > 0)
-            list = arena_join(
-                arena, list, ", ",
-                arena_join(arena, summary->grid->methods.items[i], " ", text_number(arena, calls)));
-    }
-    return list;
 }
 
 static void draw_caveats(struct page *page, const struct summary *summary)
 {
-    const json_t *document = summary->grid->document;
-    const size_t together = events_read_with(summary);
-    const char *syscalls = list_syscalls(summary);
-    const char *timings = json_object_get(document, "timing")
+    const struct result *result = summary->grid->result;
+    const struct event_description *own = grid_description(summary->grid, summary->event);
+    const char *timings = timing_counts_lines(result->timing)
                               ? ": see the real timings at the end"
                               : "; the command timing shows the real cost";
+    const char *syscalls = "";
+    size_t together = 0;
 
+    LIST_FOR_EACH (event, result->events)
+        together += own && event->pass == own->pass;
+    LIST_FOR_EACH (method, summary->grid->methods) {
+        const struct run_row *row = summary_row(summary, *method);
+
+        if (row && row->status == STATUS_OK && row->syscalls > 0)
+            syscalls =
+                text_join(syscalls, ", ", text_join(*method, " ", text_number(row->syscalls)));
+    }
     if (!summary->is_usual)
         page_add(page, BLOCK_ITEM,
                  "This run has no errors for L1D_LOAD_MISS on hot-loads, so the summary shows %s "
                  "instead.",
-                 subject(summary));
+                 summary->subject);
     if (!summary->instructions)
         page_add(page, BLOCK_ITEM,
                  "INSTRUCTIONS was not counted, so the first figure is the overhead in %s.",
@@ -297,68 +247,49 @@ static void draw_caveats(struct page *page, const struct summary *summary)
     if (summary->grid->shows_bound)
         page_add(page, BLOCK_ITEM,
                  LOWER_BOUND_LEGEND " Do not rank such a figure against the others%s.", timings);
-    /* A file without the field does not say which methods make any. */
-    else if (document_is_simulated(document, NULL) &&
-             !json_object_get(summary->example, "syscalls"))
+    /* A file from version 1.0 does not say which methods make any. */
+    else if (result->origin.simulated && isnan(summary->example->syscalls))
         page_add(page, BLOCK_ITEM,
                  "A method that makes system calls looks cheaper here than it is%s.", timings);
 }
 
-void summary_draw(struct page *page, struct grid *grid)
+void summary_draw(struct page *page, const struct summary *summary)
 {
-    struct summary summary;
+    struct grid *grid = summary->grid;
 
-    if (!choose(&summary, grid)) {
-        page_add(page, BLOCK_FINDING, "This result has no rows.");
-        return;
-    }
-    draw_finding(page, &summary);
-    draw_charts(page, &summary);
+    draw_finding(page, summary);
+    draw_charts(page, summary);
 
-    struct table *table =
-        page_add_table(page, arena_printf(&page->arena, "Summary: %s", subject(&summary)));
+    struct table *table = page_add_table(page, text_after("Summary: ", summary->subject));
     table_add_column(table, COLUMN_TEXT, "method");
     for (size_t c = 0; c < SUMMARY_COLUMNS; c++)
-        table_add_column(table, COLUMN_NUMBER, summary.columns[c].title);
-    for (size_t i = 0; i < grid->methods.count; i++) {
-        table_add_text(table, grid->methods.items[i]);
-        for (size_t c = 0; c < SUMMARY_COLUMNS; c++)
-            grid_add_figure(grid, table, summary_row(&summary, i, summary.columns[c].event),
-                            summary.columns[c].field, false);
+        table_add_column(table, COLUMN_NUMBER, column_at(summary, c).title);
+    LIST_FOR_EACH (method, grid->methods) {
+        table_add_text(table, *method);
+        for (size_t c = 0; c < SUMMARY_COLUMNS; c++) {
+            const struct summary_column column = column_at(summary, c);
+
+            grid_add_figure(grid, table, grid_row(grid, *method, summary->kernel, column.event),
+                            column.quantity, false);
+        }
     }
-    if (summary.example)
-        draw_caveats(page, &summary);
+    if (summary->example)
+        draw_caveats(page, summary);
 }
 
-void summary_digest(struct digest *digest, const struct grid *grid)
+void summary_list_figures(figure_list *figures, const struct summary *summary)
 {
     static const size_t order[SUMMARY_COLUMNS] = {1, 0, 2, 3}; /* the first topic is charted */
-    struct arena *arena = &digest->arena;
-    struct summary summary;
 
-    if (!choose(&summary, grid))
-        return;
     for (size_t c = 0; c < SUMMARY_COLUMNS; c++) {
-        const struct summary_column *column = &summary.columns[order[c]];
+        const struct summary_column column = column_at(summary, order[c]);
         /* Without the size: hosts with different L1 caches are to stand side by side. */
         const char *topic =
-            arena_printf(arena, "%s on %s: %s", column->event, summary.kernel, column->title);
+            text_printf("%s on %s: %s", column.event, summary->kernel, column.title);
 
-        for (size_t i = 0; i < grid->methods.count; i++) {
-            const json_t *row = summary_row(&summary, i, column->event);
-            const json_t *interval = json_object_get(json_object_get(row, "ci"), column->field);
-            const double number = row_number(row, column->field);
-
-            digest_add(digest, (struct figure){
-                                   .role = FIGURE_HEADLINE,
-                                   .topic = topic,
-                                   .label = arena_printf(arena, "%s", grid->methods.items[i]),
-                                   .number = number,
-                                   .lower_bound = row_is_bounded(row, column->field),
-                                   .reason = field_text(row, "reason"),
-                                   .margin = interval_margin(interval, number),
-                                   .negligible = NEGLIGIBLE_COUNT,
-                               });
-        }
+        LIST_FOR_EACH (method, summary->grid->methods)
+            list_add(*figures,
+                     grid_figure(grid_row(summary->grid, *method, summary->kernel, column.event),
+                                 column.quantity, topic, *method));
     }
 }

@@ -1,13 +1,30 @@
-/* The answer that a run leads with: a finding, two charts, and a table with a row a method. */
-#ifndef REPORT_SUMMARY_H
-#define REPORT_SUMMARY_H
+/* The answer that a run leads with: a finding, two charts, and a table with a row a method. It is
+ * about L1 load misses on hot-loads where those were measured, and about the nearest thing
+ * otherwise. */
+#ifndef SUMMARY_H
+#define SUMMARY_H
 
-#include "digest.h"
 #include "grid.h"
 
-void summary_draw(struct page *page, struct grid *grid);
+struct summary {
+    struct grid *grid;
+    const char *kernel, *event;
+    const char *subject;           /* "L1D_LOAD_MISS on hot-loads at 32K" */
+    const char *place;             /* "hot-loads at 32K" */
+    const char *instructions;      /* the event that counts them, or NULL */
+    const struct run_row *example; /* a measured row of that kernel and event, or NULL */
+    bool is_usual, has_errors;
+};
 
-/* The grid's arena must be the digest's. */
-void summary_digest(struct digest *digest, const struct grid *grid);
+/* The grid must have a row. */
+struct summary summary_of(struct grid *grid);
+
+const struct run_row *summary_row(const struct summary *summary, const char *method);
+
+void summary_draw(struct page *page, const struct summary *summary);
+void summary_list_figures(figure_list *figures, const struct summary *summary);
+
+/* Which method to use for what. */
+void advice_draw(struct page *page, const struct summary *summary);
 
 #endif

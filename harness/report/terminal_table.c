@@ -1,79 +1,79 @@
-/* Fits a table to the terminal format's width, and has libsmartcols align it.
+/* Chooses the columns' widths, and has libsmartcols lay the table out.
  *
  * Long text wraps between words. A table that is still too wide is cut into parts, each of which
- * repeats the first column. A command never wraps: if it does not fit, it goes below its row. */
+ * repeats the first column. A command never wraps: if it does not fit, it goes below the table. */
 #include "terminal_table.h"
 
-#include <ctype.h>
+#include "machine/memory.h"
+
 #include <libsmartcols.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-
-#include "text.h"
 
 #define GAP 2
 #define NARROWEST_TEXT 24 /* wrapping stops here; the table is cut instead */
-#define WIDEST_TITLE 16   /* over narrow cells */
+#define WIDEST_BEFORE_COMMAND 64
+#define SHORT_TABLE_COLUMN 12
+#define WIDEST_TITLE 16 /* over narrow cells */
 
 struct fitted_column {
-    size_t index;
-    size_t width;
+    const struct column *column;
+    size_t index, width;
     size_t word_width; /* of its longest word */
     size_t mark_width; /* the part of `width` that follows the digits */
     bool below;
 };
 
-/* The columns that are printed together. */
-struct part {
-    const struct table *table;
-    struct fitted_column *columns;
-    size_t count;
-    bool colour;
-    struct libscols_table *lines;
-    size_t line_count;
-    const char **afterwards; /* for each line, a command that follows it */
-};
+typedef LIST(struct fitted_column) fitted_columns;
+
+const char *terminal_rule(char stroke, size_t width)
+{
+    g_autofree char *rule = g_strnfill(width, stroke);
+
+    return text_intern(rule);
+}
 
 static size_t longest_word(const char *text)
 {
     size_t longest = 0;
 
-    for (; *text; text += strspn(text, " ")) {
-        const size_t length = strcspn(text, " ");
-
-        longest = MAX(longest, length);
-        text += length;
-    }
+    for (; *text; text += strcspn(text, " "), text += strspn(text, " "))
+        longest = MAX(longest, strcspn(text, " "));
     return longest;
 }
 
 /* A word among numbers, such as "unavailable", may reach into the room of their marks. */
 static bool leaves_room_for_mark(const struct cell *cell)
 {
-    return *cell->mark || !isalpha((unsigned char)*cell->text);
+    return *cell->mark || !g_ascii_isalpha(*cell->text);
 }
 
 static struct fitted_column measure(const struct table *table, size_t index)
 {
-    const char *title = table->columns[index].title;
-    struct fitted_column column = {.index = index};
+    struct fitted_column fitted = {table_column(table, index), .index = index};
+    const char *title = fitted.column->title;
     size_t digits = 0;
 
+    /* Short tables line up with each other if their figures fit beneath the titles. */
+    if (table->name_width) {
+        fitted.width = index ? SHORT_TABLE_COLUMN : MAX(table->name_width, text_width(title));
+        fitted.mark_width = index ? strlen(MARK_LOWER_BOUND) : 0;
+    }
     for (size_t row = 0; row < table_row_count(table); row++) {
         const struct cell *cell = table_cell(table, row, index);
 
-        column.width = MAX(column.width, text_width(cell->text));
-        column.word_width = MAX(column.word_width, longest_word(cell->text));
-        column.mark_width = MAX(column.mark_width, text_width(cell->mark));
+        fitted.width = MAX(fitted.width, text_width(cell->text));
+        fitted.word_width = MAX(fitted.word_width, longest_word(cell->text));
+        fitted.mark_width = MAX(fitted.mark_width, text_width(cell->mark));
         if (leaves_room_for_mark(cell))
             digits = MAX(digits, text_width(cell->text));
     }
 
     const size_t title_width = MAX(MIN(text_width(title), WIDEST_TITLE),
                                    MIN(longest_word(title), 2 * (size_t)NARROWEST_TEXT));
-    column.width = MAX(MAX(column.width, digits + column.mark_width), MAX(title_width, 1));
-    return column;
+    fitted.width = MAX(MAX(fitted.width, digits + fitted.mark_width), MAX(title_width, 1));
+    return fitted;
 }
 
 static size_t total_width(const struct fitted_column *columns, size_t count)
@@ -85,259 +85,208 @@ static size_t total_width(const struct fitted_column *columns, size_t count)
     return width - GAP;
 }
 
-static void widen_for_groups(const struct table *table, struct fitted_column *columns)
+static void narrow_text(fitted_columns all, bool cut_words)
 {
-    for (size_t i = 0; i < table->column_count; i += table_group_size(table, i)) {
-        const size_t wanted = MIN(text_width(table->columns[i].group), TERMINAL_WIDTH / 2);
+    while (total_width(list_items(all), list_count(all)) > TERMINAL_WIDTH) {
+        struct fitted_column *widest = NULL;
+
+        LIST_FOR_EACH (fitted, all) {
+            if (fitted->column->kind == COLUMN_TEXT &&
+                fitted->width > (widest ? widest->width : NARROWEST_TEXT) &&
+                (cut_words || fitted->width > fitted->word_width))
+                widest = fitted;
+        }
+        if (!widest)
+            return;
+        widest->width = MIN(widest->width - 1, TERMINAL_WIDTH);
+    }
+}
+
+static fitted_columns fit(const struct table *table)
+{
+    const size_t count = list_count(table->columns);
+    fitted_columns all = {0};
+
+    for (size_t i = 0; i < count; i++)
+        list_add(all, measure(table, i));
+
+    struct fitted_column *columns = list_items(all);
+    for (size_t i = 0; i < count; i += table_group_size(table, i)) {
+        const size_t wanted = MIN(text_width(columns[i].column->group), TERMINAL_WIDTH / 2);
         const size_t width = total_width(&columns[i], table_group_size(table, i));
 
         columns[i].width += wanted > width ? wanted - width : 0;
     }
-}
-
-static void narrow_text(const struct table *table, struct fitted_column *columns, bool cut_words)
-{
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].kind == COLUMN_TEXT)
-            columns[i].width = MIN(columns[i].width, TERMINAL_WIDTH);
-
-    while (total_width(columns, table->column_count) > TERMINAL_WIDTH) {
-        struct fitted_column *widest = NULL;
-
-        for (size_t i = 0; i < table->column_count; i++)
-            if (table->columns[i].kind == COLUMN_TEXT &&
-                columns[i].width > (widest ? widest->width : NARROWEST_TEXT) &&
-                (cut_words || columns[i].width > columns[i].word_width))
-                widest = &columns[i];
-        if (!widest)
-            return;
-        widest->width--;
-    }
-}
-
-static void fit(const struct table *table, struct fitted_column *columns)
-{
-    const size_t count = table->column_count;
-
-    for (size_t i = 0; i < count; i++)
-        columns[i] = measure(table, i);
-    widen_for_groups(table, columns);
-
-    /* The last of two columns may overhang: nothing would be gained by moving it. */
-    if (count == 2 && table->columns[1].kind == COLUMN_COMMAND) {
-        columns[1].width = MIN(columns[1].width, TERMINAL_WIDTH / 2);
-    } else if (total_width(columns, count) > TERMINAL_WIDTH) {
+    /* After narrow columns, the last may overhang: little would be gained by moving it. */
+    if (count > 1 && columns[count - 1].column->kind == COLUMN_COMMAND &&
+        total_width(columns, count - 1) <= WIDEST_BEFORE_COMMAND)
+        columns[count - 1].width =
+            MIN(columns[count - 1].width, TERMINAL_WIDTH - GAP - total_width(columns, count - 1));
+    else if (total_width(columns, count) > TERMINAL_WIDTH)
         for (size_t i = 1; i < count; i++)
             columns[i].below =
-                table->columns[i].kind == COLUMN_COMMAND && columns[i].width > NARROWEST_TEXT;
+                columns[i].column->kind == COLUMN_COMMAND && columns[i].width > NARROWEST_TEXT;
+    narrow_text(all, false);
+    narrow_text(all, true);
+    return all;
+}
+
+static const char *right_aligned(const char *text, size_t width)
+{
+    return text_printf("%*s%s", (int)(width - MIN(width, text_width(text))), "", text);
+}
+
+/* libsmartcols aligns only the first line of a cell. */
+static const char *title_text(const struct fitted_column *fitted)
+{
+    g_auto(GStrv) lines = g_strsplit(text_wrap(fitted->column->title, fitted->width), "\n", -1);
+    const char *title = "";
+
+    for (char **line = lines; *line; line++)
+        title = text_join(
+            title, "\n",
+            right_aligned(*line, fitted->column->kind == COLUMN_NUMBER ? fitted->width : 0));
+    return title;
+}
+
+static const char *cell_text(const struct fitted_column *fitted, const struct cell *cell)
+{
+    const size_t padding =
+        leaves_room_for_mark(cell) ? fitted->mark_width - text_width(cell->mark) : 0;
+
+    if (fitted->column->kind == COLUMN_NUMBER)
+        return right_aligned(text_printf("%s%s%*s", cell->text, cell->mark, (int)padding, ""),
+                             fitted->width);
+    return fitted->column->kind == COLUMN_TEXT ? text_wrap(cell->text, fitted->width) : cell->text;
+}
+
+/* The first column starts a line. */
+static void set_cell(struct libscols_table *layout, size_t column, const char *text,
+                     const char *colour)
+{
+    struct libscols_line *line =
+        column ? scols_table_get_line(layout, scols_table_get_nlines(layout) - 1)
+               : scols_table_new_line(layout, NULL);
+
+    if (!line || scols_line_set_data(line, column, text) ||
+        (colour && scols_cell_set_color(scols_line_get_cell(line, column), colour)))
+        memory_exhausted();
+}
+
+/* "--- title ---", or blanks above a column that is in no group. libsmartcols has no such cells. */
+static void write_groups(GString *out, const struct table *table, fitted_columns part)
+{
+    for (size_t i = 0, size; i < list_count(part); i += size) {
+        const struct fitted_column *first = &list_items(part)[i];
+
+        size = table_group_size(table, first->index);
+
+        const size_t width = total_width(first, size);
+        const char *title = text_shorten(first->column->group, width);
+        const size_t room = width - text_width(title);
+        if (!*title || room < strlen("-  -"))
+            g_string_append_printf(out, "%*s%s%*s", (int)(room - room / 2), "", title,
+                                   (int)(room / 2 + GAP), "");
+        else
+            g_string_append_printf(out, "%s %s %s%*s", terminal_rule('-', room - room / 2 - 1),
+                                   title, terminal_rule('-', room / 2 - 1), GAP, "");
     }
-    narrow_text(table, columns, false);
-    narrow_text(table, columns, true);
+    g_string_append_c(out, '\n');
 }
 
-static struct libscols_line *add_line(struct part *part)
+static struct libscols_table *new_layout(fitted_columns part, bool colour)
 {
-    struct arena *arena = part->table->arena;
-    const char **afterwards =
-        arena_grow(arena, part->afterwards, part->line_count, sizeof *afterwards);
-    struct libscols_line *line = afterwards ? scols_table_new_line(part->lines, NULL) : NULL;
+    struct libscols_table *layout = scols_new_table();
 
-    if (!line) {
-        arena->failed = true;
-        return NULL;
+    LIST_FOR_EACH (fitted, part) {
+        struct libscols_column *column = scols_table_new_column(
+            layout, "", (double)fitted->width, SCOLS_FL_WRAP | SCOLS_FL_STRICTWIDTH);
+
+        if (!column)
+            memory_exhausted();
+        scols_column_set_wrapfunc(column, scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
     }
-    afterwards[part->line_count++] = "";
-    part->afterwards = afterwards;
-    return line;
+    scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
+    scols_table_set_column_separator(layout, "  ");
+    scols_table_enable_noheadings(layout, true);
+    scols_table_enable_noencoding(layout, true);
+    scols_table_enable_colors(layout, colour);
+    return layout;
 }
 
-/* One row of the table, on as many lines as its cells need. Consumes the cells' texts. */
-static void add_row(struct part *part, struct cell *cells, bool is_header)
+static void write_part(GString *out, const struct table *table, fitted_columns part, bool colour)
 {
-    struct arena *arena = part->table->arena;
+    struct libscols_table *layout = new_layout(part, colour);
+    const struct fitted_column *columns = list_items(part);
+    g_autoptr(GString) text = g_string_new("");
+    char *body = NULL;
 
-    for (bool more = true; more;) {
-        struct libscols_line *line = add_line(part);
-
-        more = false;
-        for (size_t i = 0; line && i < part->count; i++) {
-            const struct fitted_column *column = &part->columns[i];
-            const bool wraps = is_header || part->table->columns[column->index].kind == COLUMN_TEXT;
-            const bool padded = !is_header && leaves_room_for_mark(&cells[i]);
-            const size_t padding = padded ? column->mark_width - text_width(cells[i].mark) : 0;
-            const char *rest = "", *text = cells[i].text;
-            const size_t length = wraps ? text_wrap(text, column->width, &rest) : strlen(text);
-            const char *piece = arena_printf(arena, "%.*s%s%*s", (int)length, text, cells[i].mark,
-                                             (int)padding, "");
-
-            arena->failed |= scols_line_set_data(line, i, piece) != 0;
-            if (part->colour && cells[i].faint)
-                scols_cell_set_color(scols_line_get_cell(line, i), STYLE_FAINT);
-            cells[i] = (struct cell){.text = rest, .mark = "", .faint = cells[i].faint};
-            more |= *rest != '\0';
-        }
-    }
-}
-
-static const char *rule(struct arena *arena, size_t width)
-{
-    char *dashes = arena_allocate(arena, width + 1, 1);
-
-    return dashes ? memset(dashes, '-', width) : "";
-}
-
-static void add_header(struct part *part, struct cell *cells)
-{
-    for (size_t i = 0; i < part->count; i++)
-        cells[i] = (struct cell){part->table->columns[part->columns[i].index].title, "", false};
-    add_row(part, cells, true);
-
-    /* The rule also holds each column open to its width. */
-    for (size_t i = 0; i < part->count; i++)
-        cells[i] = (struct cell){rule(part->table->arena, part->columns[i].width), "", true};
-    add_row(part, cells, true);
-}
-
-static void add_commands_below(struct part *part, const struct fitted_column *all, size_t row)
-{
-    const struct table *table = part->table;
-
-    for (size_t i = 0; i < table->column_count && !table->arena->failed; i++) {
-        const char **afterwards = &part->afterwards[part->line_count - 1];
-        const char *command = table_cell(table, row, i)->text;
-
-        if (all[i].below && *command)
-            *afterwards = arena_printf(table->arena, "%s    %s: %s\n", *afterwards,
-                                       table->columns[i].title, command);
-    }
-}
-
-static void write_trimmed(FILE *stream, const char *line)
-{
-    size_t length = strlen(line);
-
-    while (length > 0 && line[length - 1] == ' ')
-        length--;
-    fprintf(stream, "%.*s\n", (int)length, line);
-}
-
-/* "--- title ---", or blanks above a column that is in no group. */
-static const char *group_title(struct arena *arena, const char *group, size_t width)
-{
-    const char *title = text_shorten(arena, group, width);
-    const size_t room = width - text_width(title);
-
-    if (!*group || room < strlen("-  -"))
-        return arena_printf(arena, "%*s%s%*s", (int)(room - room / 2), "", title, (int)(room / 2),
-                            "");
-    return arena_printf(arena, "%s %s %s", rule(arena, room - room / 2 - 1), title,
-                        rule(arena, room / 2 - 1));
-}
-
-/* libsmartcols has no cells that span columns. */
-static void write_groups(FILE *stream, const struct part *part)
-{
-    const struct table *table = part->table;
-    const char *line = "";
-
-    for (size_t i = 0, size; i < part->count; i += size) {
-        size = table_group_size(table, part->columns[i].index);
-
-        const char *group = table->columns[part->columns[i].index].group;
-        line = arena_printf(table->arena, "%s%s%*s", line,
-                            group_title(table->arena, group, total_width(&part->columns[i], size)),
-                            GAP, "");
-    }
-    write_trimmed(stream, line);
-}
-
-static bool write_lines(FILE *stream, const struct part *part)
-{
-    char *text = NULL;
-
-    if (part->table->arena->failed || scols_print_table_to_string(part->lines, &text) != 0)
-        return false;
-    if (table_has_groups(part->table))
-        write_groups(stream, part);
-
-    char *rest = text;
-    for (size_t i = 0; rest && i < part->line_count; i++) {
-        write_trimmed(stream, strsep(&rest, "\n"));
-        fputs(part->afterwards[i], stream);
-    }
-    free(text);
-    return true;
-}
-
-static bool write_part(FILE *stream, struct part *part, const struct fitted_column *all,
-                       bool is_last)
-{
-    const struct table *table = part->table;
-    struct cell *cells = arena_allocate(table->arena, part->count, sizeof *cells);
-    bool complete = cells && part->lines;
-
-    for (size_t i = 0; complete && i < part->count; i++) {
-        const bool right = table->columns[part->columns[i].index].kind == COLUMN_NUMBER;
-
-        complete = scols_table_new_column(part->lines, "", 0, right ? SCOLS_FL_RIGHT : 0);
-    }
-    if (!complete)
-        return false;
-    scols_table_set_termforce(part->lines, SCOLS_TERMFORCE_NEVER);
-    scols_table_set_column_separator(part->lines, "  ");
-    scols_table_enable_noheadings(part->lines, true);
-    scols_table_enable_noencoding(part->lines, true);
-    scols_table_enable_colors(part->lines, part->colour);
-
-    add_header(part, cells);
+    for (size_t i = 0; i < list_count(part); i++)
+        set_cell(layout, i, title_text(&columns[i]), table->name_width ? STYLE_BOLD : NULL);
+    for (size_t i = 0; !table->name_width && i < list_count(part); i++)
+        set_cell(layout, i, terminal_rule('-', columns[i].width), STYLE_FAINT);
     for (size_t row = 0; row < table_row_count(table); row++) {
-        for (size_t i = 0; i < part->count; i++)
-            cells[i] = *table_cell(table, row, part->columns[i].index);
-        add_row(part, cells, false);
-        if (is_last)
-            add_commands_below(part, all, row);
-    }
-    return write_lines(stream, part);
-}
+        for (size_t i = 0; i < list_count(part); i++) {
+            const struct cell *cell = table_cell(table, row, columns[i].index);
 
-/* Takes the first column, and whole groups from `next` on while they fit. Returns the new next. */
-static size_t choose_columns(struct part *part, const struct fitted_column *all, size_t next)
-{
-    part->columns[part->count++] = all[0];
-    while (next < part->table->column_count) {
-        const size_t size = table_group_size(part->table, next);
-
-        if (!all[next].below) {
-            memcpy(&part->columns[part->count], &all[next], size * sizeof *all);
-            if (part->count > 1 && total_width(part->columns, part->count + size) > TERMINAL_WIDTH)
-                break;
-            part->count += size;
+            set_cell(layout, i, cell_text(&columns[i], cell), cell->faint ? STYLE_FAINT : NULL);
         }
-        next += size;
     }
-    return next;
+    if (scols_print_table_to_string(layout, &body))
+        memory_exhausted();
+    if (table_has_groups(table))
+        write_groups(text, table, part);
+
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(g_string_append(text, body)->str), "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(out, "%s\n", g_strchomp(*line));
+    free(body);
+    scols_unref_table(layout);
 }
 
-bool terminal_table_write(FILE *stream, const struct table *table, bool colour)
+static void write_commands(GString *out, const struct table *table,
+                           const struct fitted_column *fitted)
 {
-    struct fitted_column *all = arena_allocate(table->arena, table->column_count, sizeof *all);
-    struct fitted_column *some = arena_allocate(table->arena, table->column_count, sizeof *some);
+    const char *heading = text_printf("\n%s:\n", fitted->column->title);
+
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        const char *command = table_cell(table, row, fitted->index)->text;
+
+        if (*command) {
+            g_string_append_printf(out, "%s  %s: %s\n", heading, table_cell(table, row, 0)->text,
+                                   command);
+            heading = "";
+        }
+    }
+}
+
+void terminal_table_write(GString *out, const struct table *table, bool colour)
+{
+    fitted_columns all LIST_AUTO = fit(table);
+    const struct fitted_column *columns = list_items(all);
     size_t next = 1;
 
-    if (!all || !some)
-        return false;
-    fit(table, all);
-    for (;;) {
-        struct part part = {
-            .table = table, .columns = some, .colour = colour, .lines = scols_new_table()};
+    setlocale(LC_CTYPE, "C.UTF-8"); /* by which libsmartcols counts columns */
+    do {
+        /* The first column, and whole groups from the next on while they fit. */
+        fitted_columns part LIST_AUTO = {0};
+        size_t width = list_add(part, columns[0])->width;
 
-        next = choose_columns(&part, all, next);
+        while (next < list_count(all)) {
+            const size_t size = table_group_size(table, next);
 
-        const bool is_last = next == table->column_count;
-        const bool complete = write_part(stream, &part, all, is_last);
-        scols_unref_table(part.lines);
-        if (!complete || is_last)
-            return complete;
-        fputc('\n', stream);
+            width += GAP + total_width(&columns[next], size);
+            if (list_count(part) > 1 && width > TERMINAL_WIDTH)
+                break;
+            if (!columns[next].below)
+                g_array_append_vals(part.array, &columns[next], (guint)size);
+            next += size;
+        }
+        write_part(out, table, part, colour);
+        g_string_append(out, next < list_count(all) ? "\n" : "");
+    } while (next < list_count(all));
+    LIST_FOR_EACH (fitted, all) {
+        if (fitted->below)
+            write_commands(out, table, fitted);
     }
 }

@@ -1,8 +1,6 @@
 /* Fits a table to the terminal format's width. */
-#ifndef REPORT_TERMINAL_TABLE_H
-#define REPORT_TERMINAL_TABLE_H
-
-#include <stdio.h>
+#ifndef TERMINAL_TABLE_H
+#define TERMINAL_TABLE_H
 
 #include "page.h"
 
@@ -13,7 +11,9 @@
 #define STYLE_YELLOW "\033[33m"
 #define STYLE_PLAIN "\033[0m"
 
-/* Without its title. False without memory. */
-bool terminal_table_write(FILE *stream, const struct table *table, bool colour);
+const char *terminal_rule(char stroke, size_t width);
+
+/* Without its title. */
+void terminal_table_write(GString *out, const struct table *table, bool colour);
 
 #endif

@@ -1,70 +1,54 @@
-/* Finds a document's view, and puts around it what every report has. */
+/* Finds a result's view, and puts around it what every report has. */
 #include "view.h"
 
-#include <string.h>
-
-#include "document.h"
 #include "origin.h"
 
-static const struct {
-    const char *command;
-    const struct view *view;
-} views[] = {
-    {"run", &run_view},         {"sweep", &sweep_view},   {"timing", &timing_view},
-    {"blame", &blame_view},     {"study", &generic_view}, {"doctor", &generic_view},
-    {"explain", &generic_view}, {"list", &generic_view},  {"report", &generic_view},
-};
-
-const struct view *view_find(const json_t *document)
+static const struct view *view_of(const struct result *result)
 {
-    for (size_t i = 0; i < sizeof views / sizeof *views; i++)
-        if (strcmp(views[i].command, document_command(document)) == 0)
-            return views[i].view;
-    return NULL;
+    static const struct view *const views[RESULT_KINDS] = {[RESULT_RUN] = &run_view,
+                                                           [RESULT_SWEEP] = &sweep_view,
+                                                           [RESULT_TIMING] = &timing_view,
+                                                           [RESULT_BLAME] = &blame_view};
+
+    return views[result->kind] ? views[result->kind] : &listings_view;
 }
 
-static const char *title_of(struct arena *arena, const json_t *document, const struct view *view)
+const char *view_title(const struct result *result)
 {
-    if (*field_text(document, "title"))
-        return field_text(document, "title");
-    if (!view->title)
-        return document_command(document);
-    return arena_join(arena, view->title, " ", field_text(document, "method"));
+    const char *title = view_of(result)->title;
+
+    if (!text_is_empty(result->title))
+        return result->title;
+    return title ? text_join(title, " ", result->method) : result_kind_names[result->kind];
 }
 
-static const json_t *timing_part(const json_t *document)
+static void draw_timing(struct page *page, const struct result *timing)
 {
-    const json_t *timing = json_object_get(document, "timing");
-
-    return json_array_size(json_object_get(timing, "results")) > 0 ? timing : NULL;
+    origin_draw_head(page, timing, BLOCK_SECTION, timing_view.title);
+    timing_view.draw(page, timing);
 }
 
-void view_draw(struct page *page, const json_t *document)
+void view_draw(struct page *page, const struct result *result)
 {
-    const struct view *view = view_find(document);
-    const json_t *timing = timing_part(document);
+    const struct result *timing = result->timing;
 
-    origin_draw_head(page, document, BLOCK_TITLE, title_of(&page->arena, document, view));
-    view->draw(page, document);
-    origin_draw_foot(page, document);
-    if (timing) {
-        origin_draw_head(page, timing, BLOCK_SECTION, timing_view.title);
-        timing_view.draw(page, timing);
+    origin_draw_head(page, result, BLOCK_TITLE, view_title(result));
+    view_of(result)->draw(page, result);
+    origin_draw_foot(page, result);
+    if (timing_counts_lines(timing)) {
+        draw_timing(page, timing);
+    } else if (timing && list_count(timing->calls) &&
+               page_start_detail(page, "Timings on the real CPU")) {
+        draw_timing(page, timing);
+        page_end_detail(page);
     }
 }
 
-size_t view_digest(struct digest digests[MOST_DIGESTS], const json_t *document, const char *path)
+figure_list view_figures(const struct result *result)
 {
-    const struct view *view = view_find(document);
-    const json_t *timing = timing_part(document);
+    figure_list figures = {0};
 
-    digest_start(&digests[0], document, path, title_of(&digests[0].arena, document, view));
-    view->digest(&digests[0], document);
-    if (!timing)
-        return 1;
-    digest_start(&digests[1], timing, path, timing_view.title);
-    digests[1].host = digests[0].host;
-    digests[1].rank = digests[0].rank;
-    timing_view.digest(&digests[1], timing);
-    return 2;
+    origin_list_figures(&figures, result);
+    view_of(result)->list_figures(&figures, result);
+    return figures;
 }

@@ -1,34 +1,27 @@
-/* A view knows one command's document: how to draw it, and what to compare with other runs. */
-#ifndef REPORT_VIEW_H
-#define REPORT_VIEW_H
+/* A view knows one kind of result: how to draw it, and what to compare with other runs. */
+#ifndef VIEW_H
+#define VIEW_H
 
-#include <jansson.h>
-
-#include "digest.h"
+#include "figures.h"
 #include "page.h"
 
 struct view {
-    const char *title; /* unless the document has one */
-    void (*draw)(struct page *page, const json_t *document);
-    void (*digest)(struct digest *digest, const json_t *document);
-
-    /* What a saved file is checked for: lists that end with NULL, or are NULL themselves. */
-    const char *const *name_fields;   /* every row has these strings */
-    const char *const *number_fields; /* numbers, null or absent */
+    const char *title; /* unless the result has one */
+    void (*draw)(struct page *page, const struct result *result);
+    void (*list_figures)(figure_list *figures, const struct result *result);
 };
 
-extern const struct view run_view, sweep_view, timing_view, blame_view, generic_view;
+extern const struct view run_view, sweep_view, timing_view, blame_view, listings_view;
 
-/* NULL for a command that this version does not know. */
-const struct view *view_find(const json_t *document);
+const char *view_title(const struct result *result);
 
-/* The whole page. The document's view must be known. */
-void view_draw(struct page *page, const json_t *document);
+/* The whole page. */
+void view_draw(struct page *page, const struct result *result);
 
-/* A run may end with timings, which have another source and so a digest of their own. */
-#define MOST_DIGESTS 2
+/* With those of the set-up. A run's timings have another source, and are not among them. */
+figure_list view_figures(const struct result *result);
 
-/* Returns how many of the zeroed digests it filled. */
-size_t view_digest(struct digest digests[MOST_DIGESTS], const json_t *document, const char *path);
+/* Whether a run's timings count the lines that some API loses. If not, they are only a detail. */
+bool timing_counts_lines(const struct result *timing);
 
 #endif

@@ -1,237 +1,215 @@
 /* The report of `sweep`: error against the kernel's size, and overhead against the events read. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "document.h"
-#include "grid.h"
-#include "text.h"
 #include "view.h"
 
-static const struct axis {
-    const char *name, *x, *y, *y_title, *x_label;
-    bool is_size;
-} axes[] = {
-    {"size", "size", "error_raw", "error of a plain read", "the kernel's size in bytes", true},
-    {"events", "events_read", "overhead", "overhead", "the number of events read", false},
+#include "grid.h"
+
+#define WAYS 3
+
+static const struct plot {
+    enum axis axis;
+    enum quantity y;
+    const char *y_title, *x_label;
+} plots[] = {
+    {AXIS_SIZE, QUANTITY_ERROR_RAW, "error of a plain read", "the kernel's size in bytes"},
+    {AXIS_EVENTS, QUANTITY_OVERHEAD, "overhead", "the number of events read"},
 };
 
-static const struct {
-    const char *key, *title;
-} ways[] = {{"raw", "raw"}, {"empty", "empty"}, {"two_copies", "two"}};
-
-#define AXIS_COUNT (sizeof axes / sizeof *axes)
-#define WAY_COUNT (sizeof ways / sizeof *ways)
+static const char *const way_titles[WAYS] = {"raw", "empty", "two"};
 
 /* One event on one kernel along one axis: a chart, and a table of the same figures. */
 struct curves {
     struct grid *grid;
-    const struct axis *axis;
+    const struct plot *plot;
     const char *title;
-    bool is_first; /* of its axis */
-    double *xs;    /* ascending and distinct */
-    size_t x_count;
-    const json_t **rows; /* by method, then by x */
+    bool is_first;                     /* of its axis */
+    LIST(const struct run_row *) rows; /* by rising x */
+    LIST(double) xs;                   /* rising and distinct */
 };
 
-static int compare_numbers(const void *left, const void *right)
+static double x_of(const struct run_row *row)
 {
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
+    return row->axis == AXIS_SIZE ? row->size : row->events_read;
 }
 
-static bool belongs(const json_t *row, const struct axis *axis, const char *kernel,
-                    const char *event)
+static int by_x(const void *a, const void *b)
 {
-    return field_equals(row, "axis", axis->name) && field_equals(row, "kernel", kernel) &&
-           field_equals(row, "event", event) && !isnan(field_number(row, axis->x));
+    const double left = x_of(*(const struct run_row *const *)a),
+                 right = x_of(*(const struct run_row *const *)b);
+
+    return (left > right) - (left < right);
 }
 
 /* False if there is no curve: nothing was measured along this axis, or only at one point. */
 static bool collect(struct curves *curves, const char *kernel, const char *event)
 {
-    const struct grid *grid = curves->grid;
-    const struct axis *axis = curves->axis;
-    double *xs = arena_allocate(grid->arena, json_array_size(grid->rows), sizeof *xs);
     bool measured = false;
-    size_t count = 0, i;
-    json_t *row;
+    double last = NAN;
 
-    if (!xs)
-        return false;
-    json_array_foreach (grid->rows, i, row)
-        if (belongs(row, axis, kernel, event))
-            xs[count++] = field_number(row, axis->x);
-    qsort(xs, count, sizeof *xs, compare_numbers);
-    for (i = 0; i < count; i++)
-        if (i == 0 || xs[i] != xs[curves->x_count - 1])
-            xs[curves->x_count++] = xs[i];
-
-    curves->xs = xs;
-    curves->rows =
-        arena_allocate(grid->arena, grid->methods.count * curves->x_count, sizeof(json_t *));
-    if (!curves->rows || grid->arena->failed)
-        return false;
-    json_array_foreach (grid->rows, i, row) {
-        if (!belongs(row, axis, kernel, event))
+    LIST_FOR_EACH (row, curves->grid->result->rows) {
+        if (row->axis != curves->plot->axis || !text_equal(row->kernel, kernel) ||
+            !text_equal(row->event, event) || isnan(x_of(row)))
             continue;
-
-        const double x = field_number(row, axis->x);
-        const double *place = bsearch(&x, xs, curves->x_count, sizeof x, compare_numbers);
-        const size_t method = names_find(&grid->methods, field_text(row, "method"));
-        curves->rows[method * curves->x_count + (size_t)(place - xs)] = row;
-        measured |= !isnan(row_number(row, axis->y));
+        list_add(curves->rows, row);
+        measured |= !isnan(run_row_figure(row, curves->plot->y));
     }
-    curves->title = arena_printf(grid->arena, "%s on %s: %s", grid_event_title(grid, event), kernel,
-                                 axis->y_title);
-    return measured && curves->x_count > 1;
+    if (!measured)
+        return false;
+    g_array_sort(curves->rows.array, by_x);
+    LIST_FOR_EACH (row, curves->rows) {
+        if (x_of(*row) != last)
+            last = *list_add(curves->xs, x_of(*row));
+    }
+    curves->title = text_printf("%s on %s: %s", grid_event_title(curves->grid, event), kernel,
+                                curves->plot->y_title);
+    return list_count(curves->xs) > 1;
+}
+
+static const struct run_row *row_at(const struct curves *curves, const char *method, double x)
+{
+    LIST_FOR_EACH (row, curves->rows) {
+        if (x_of(*row) == x && text_equal((*row)->method, method))
+            return *row;
+    }
+    return NULL;
 }
 
 static void draw_chart(struct page *page, const struct curves *curves)
 {
-    const struct names *methods = &curves->grid->methods;
-    const struct axis *axis = curves->axis;
+    const struct plot *plot = curves->plot;
 
     /* Every event's overhead grows alike with the events read: one chart shows it. */
-    if (!axis->is_size && !curves->is_first)
+    if (plot->axis == AXIS_EVENTS && !curves->is_first)
         return;
 
-    struct chart *chart =
-        page_add_chart(page, CHART_LINES, curves->title, axis->x_label,
-                       arena_join(&page->arena, axis->y_title, " ", "(logarithmic)"));
-
-    chart->x_is_size = axis->is_size;
+    struct chart *chart = page_add_chart(page, CHART_LINES, curves->title, plot->x_label,
+                                         text_join(plot->y_title, " ", "(logarithmic)"));
+    chart->x_is_size = plot->axis == AXIS_SIZE;
     chart->logarithmic = true;
-    for (size_t m = 0; m < methods->count; m++) {
-        const json_t *const *rows = &curves->rows[m * curves->x_count];
+    LIST_FOR_EACH (method, curves->grid->methods) {
         bool bounded = false;
 
-        for (size_t i = 0; i < curves->x_count; i++)
-            bounded |= row_is_bounded(rows[i], axis->y);
-        chart_add_series(
-            chart, arena_join(&page->arena, methods->items[m], " ", bounded ? "(at least)" : ""));
-        for (size_t i = 0; i < curves->x_count; i++)
-            chart_add_point(chart, curves->xs[i], row_number(rows[i], axis->y), bounded);
+        LIST_FOR_EACH (x, curves->xs)
+            bounded |= run_row_is_bounded(row_at(curves, *method, *x), plot->y);
+        chart_add_series(chart, text_join(*method, " ", bounded ? "(at least)" : ""));
+        LIST_FOR_EACH (x, curves->xs)
+            chart_add_point(chart, *x, run_row_figure(row_at(curves, *method, *x), plot->y),
+                            bounded);
     }
 }
 
 static void draw_table(struct page *page, const struct curves *curves)
 {
-    struct arena *arena = &page->arena;
-    const struct names *methods = &curves->grid->methods;
-    const struct axis *axis = curves->axis;
-    struct table *table =
-        page_add_table(page, arena_printf(arena, "%s, by %s", curves->title, axis->x_label));
+    const struct plot *plot = curves->plot;
+    struct table *table = page_add_table(page, text_join(curves->title, ", by ", plot->x_label));
 
     table_add_column(table, COLUMN_TEXT, "method");
-    for (size_t i = 0; i < curves->x_count; i++)
+    LIST_FOR_EACH (x, curves->xs)
         table_add_column(table, COLUMN_NUMBER,
-                         (axis->is_size ? text_size : text_number)(arena, curves->xs[i]));
-    for (size_t m = 0; m < methods->count; m++) {
-        table_add_text(table, methods->items[m]);
-        for (size_t i = 0; i < curves->x_count; i++)
-            grid_add_figure(curves->grid, table, curves->rows[m * curves->x_count + i], axis->y,
-                            true);
+                         plot->axis == AXIS_SIZE ? text_size(*x) : text_number(*x));
+    LIST_FOR_EACH (method, curves->grid->methods) {
+        table_add_text(table, *method);
+        LIST_FOR_EACH (x, curves->xs)
+            grid_add_figure(curves->grid, table, row_at(curves, *method, *x), plot->y, true);
     }
 }
 
 /* Load misses lead along the size: they show the L1's edge, which is what a sweep is run for. */
-static const char *nth_event(const struct grid *grid, const struct axis *axis, size_t n)
+static text_list order_events(const struct grid *grid, enum axis axis)
 {
-    for (size_t lead = 0; axis->is_size && lead < grid->events.count; lead++)
-        if (grid_event_is(grid, grid->events.items[lead], "L1D_LOAD_MISS"))
-            return grid->events.items[n == 0 ? lead : n - (n <= lead)];
-    return grid->events.items[n];
+    text_list events = {0};
+
+    LIST_FOR_EACH (event, grid->events) {
+        if (axis == AXIS_SIZE && grid_event_is(grid, *event, "L1D_LOAD_MISS"))
+            list_add(events, *event);
+    }
+    LIST_FOR_EACH (event, grid->events)
+        list_add(events, *event);
+    text_list_distinct(&events);
+    return events;
 }
 
-static void draw_each(struct page *page, struct grid *grid,
+static void draw_plot(struct page *page, struct grid *grid, const struct plot *plot,
                       void (*draw_one)(struct page *, const struct curves *))
 {
-    for (const struct axis *axis = axes; axis < axes + AXIS_COUNT; axis++) {
-        size_t drawn = 0;
+    text_list events LIST_AUTO = order_events(grid, plot->axis);
+    bool is_first = true;
 
-        for (size_t k = 0; k < grid->kernels.count; k++) {
-            for (size_t e = 0; e < grid->events.count; e++) {
-                struct curves curves = {.grid = grid, .axis = axis, .is_first = drawn == 0};
+    LIST_FOR_EACH (kernel, grid->kernels) {
+        LIST_FOR_EACH (event, events) {
+            struct curves curves = {.grid = grid, .plot = plot, .is_first = is_first};
 
-                if (collect(&curves, grid->kernels.items[k], nth_event(grid, axis, e))) {
-                    draw_one(page, &curves);
-                    drawn++;
-                }
+            if (collect(&curves, *kernel, *event)) {
+                draw_one(page, &curves);
+                is_first = false;
             }
+            list_free(curves.rows);
+            list_free(curves.xs);
         }
     }
 }
 
-static const json_t *find_smallest(const struct grid *grid, const char *method, const char *event)
+static const struct smallest_row *find_smallest(const struct result *result, const char *method,
+                                                const char *event)
 {
-    json_t *entry;
-    size_t i;
-
-    json_array_foreach (json_object_get(grid->document, "smallest"), i, entry)
-        if (field_equals(entry, "method", method) && field_equals(entry, "event", event))
+    LIST_FOR_EACH (entry, result->smallest) {
+        if (text_equal(entry->method, method) && text_equal(entry->event, event))
             return entry;
+    }
     return NULL;
 }
 
-/* A null size means "never within 5%" only if there were errors to judge. */
-static const char *smallest_text(const struct grid *grid, const json_t *entry, const char *way)
+/* No size means "never within 5%" only if there were errors to judge. NULL: unavailable. */
+static const char *smallest_text(const struct result *result, const struct smallest_row *entry,
+                                 size_t way)
 {
-    const double size = field_number(entry, way);
-    json_t *row;
-    size_t i;
+    if (!entry)
+        return NULL;
 
-    if (!isnan(size))
-        return arena_join(grid->arena, text_size(grid->arena, size), "",
-                          row_is_bounded(entry, way) ? MARK_LOWER_BOUND : "");
-    json_array_foreach (grid->rows, i, row)
-        if (field_equals(row, "method", field_text(entry, "method")) &&
-            field_equals(row, "event", field_text(entry, "event")) &&
-            field_equals(row, "axis", "size") && !isnan(row_number(row, "error_raw")))
+    const double sizes[WAYS] = {entry->raw, entry->empty, entry->two_copies};
+    if (!isnan(sizes[way]))
+        return text_join(text_size(sizes[way]), "",
+                         entry->lower_bound && way + 1 < WAYS ? MARK_LOWER_BOUND : "");
+    LIST_FOR_EACH (row, result->rows) {
+        if (row->axis == AXIS_SIZE && text_equal(row->method, entry->method) &&
+            text_equal(row->event, entry->event) && !isnan(run_row_figure(row, QUANTITY_ERROR_RAW)))
             return "none";
-    return "n/a";
+    }
+    return NULL;
 }
 
 static void draw_smallest(struct page *page, struct grid *grid)
 {
-    struct names events = {0};
-    json_t *entry;
-    size_t i;
-
-    json_array_foreach (json_object_get(grid->document, "smallest"), i, entry)
-        names_add(&events, grid->arena, field_text(entry, "event"));
-
     struct table *table = page_add_table(page, "Smallest kernel measured within 5%, in bytes");
-    table_add_column(table, COLUMN_TEXT, "method");
-    for (i = 0; i < events.count * WAY_COUNT; i++)
-        table_add_grouped_column(table, grid_event_title(grid, events.items[i / WAY_COUNT]),
-                                 ways[i % WAY_COUNT].title);
-    for (size_t m = 0; events.count > 0 && m < grid->methods.count; m++) {
-        table_add_text(table, grid->methods.items[m]);
-        for (i = 0; i < events.count * WAY_COUNT; i++) {
-            const json_t *found =
-                find_smallest(grid, grid->methods.items[m], events.items[i / WAY_COUNT]);
-            const char *text = smallest_text(grid, found, ways[i % WAY_COUNT].key);
+    const size_t columns = list_count(grid->events) * WAYS;
+    const char **events = list_items(grid->events);
 
-            grid->shows_missing |= strcmp(text, "n/a") == 0;
-            table_add_text(table, text);
+    table_add_column(table, COLUMN_TEXT, "method");
+    for (size_t i = 0; i < columns; i++)
+        table_add_grouped_column(table, grid_event_title(grid, events[i / WAYS]),
+                                 way_titles[i % WAYS]);
+    LIST_FOR_EACH (method, grid->methods) {
+        table_add_text(table, *method);
+        for (size_t i = 0; i < columns; i++) {
+            const char *text = smallest_text(
+                grid->result, find_smallest(grid->result, *method, events[i / WAYS]), i % WAYS);
+
+            grid->shows_missing |= !text;
+            table_add_text(table, text ? text : "n/a");
         }
     }
-    names_free(&events);
 }
 
-static void draw(struct page *page, const json_t *document)
+static void draw(struct page *page, const struct result *result)
 {
-    struct grid grid;
+    struct grid grid = grid_of(result);
 
-    grid_init(&grid, &page->arena, document);
-    page_add(page, BLOCK_FINDING, "%s", field_text(document, "finding"));
-    draw_each(page, &grid, draw_chart);
+    page_add(page, BLOCK_FINDING, "%s", result->finding ? result->finding : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
+        draw_plot(page, &grid, &plots[i], draw_chart);
     draw_smallest(page, &grid);
     grid_draw_unavailable(&grid, page);
-    draw_each(page, &grid, draw_table);
-
+    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
+        draw_plot(page, &grid, &plots[i], draw_table);
     page_add(page, BLOCK_HEADING, "Legend");
     page_add(page, BLOCK_ITEM,
              "raw: a plain read. empty: less an empty block. two: two-copies subtraction.");
@@ -243,36 +221,27 @@ static void draw(struct page *page, const json_t *document)
     grid_free(&grid);
 }
 
-static void digest_rows(struct digest *digest, const json_t *document)
+static void list_figures(figure_list *figures, const struct result *result)
 {
-    struct arena *arena = &digest->arena;
-    struct grid grid;
-    json_t *entry;
-    size_t i;
+    struct grid grid = grid_of(result);
 
-    grid_init(&grid, arena, document);
-    json_array_foreach (json_object_get(document, "smallest"), i, entry) {
+    LIST_FOR_EACH (entry, result->smallest) {
         const char *sizes = "";
 
-        for (size_t w = 0; w < WAY_COUNT; w++)
-            sizes = arena_join(arena, sizes, " / ", smallest_text(&grid, entry, ways[w].key));
-        digest_add(digest, (struct figure){
-                               .role = FIGURE_HEADLINE,
-                               .topic = arena_printf(
-                                   arena, "%s: smallest kernel within 5%% (raw / empty / two)",
-                                   field_text(entry, "event")),
-                               .label = arena_printf(arena, "%s", field_text(entry, "method")),
-                               .text = sizes,
-                           });
+        for (size_t way = 0; way < WAYS; way++) {
+            const char *text = smallest_text(result, entry, way);
+
+            sizes = text_join(sizes, " / ", text ? text : "n/a");
+        }
+        if (entry->method)
+            list_add(*figures, {FIGURE_HEADLINE,
+                                text_join(entry->event, ": ",
+                                          "smallest kernel within 5% (raw / empty / two)"),
+                                entry->method, .value = value_of_text(sizes)});
     }
-    grid_digest(&grid, digest, true);
+    grid_list_figures(&grid, figures);
     grid_free(&grid);
 }
 
-const struct view sweep_view = {
-    .title = "Counter error by kernel size and by events read",
-    .draw = draw,
-    .digest = digest_rows,
-    .name_fields = grid_name_fields,
-    .number_fields = grid_number_fields,
-};
+const struct view sweep_view = {"Counter error by kernel size and by events read", draw,
+                                list_figures};

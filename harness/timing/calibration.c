@@ -99,7 +99,7 @@ static double knot_misfit(const struct calibration *calibration, uint32_t index)
     return fabs(interpolate(knot - 1, knot + 1, knot->delay.all, ALL_GROUPS) - knot->lines);
 }
 
-/* More samples do not mend a curve that bends between its knots, or an evictor that reads high.
+/* More samples do not fix a curve that bends between its knots, or an evictor that reads high.
  * The misfit shows both, over pieces twice as long as those in use: hence the half. */
 static double calibration_margin(const struct calibration *calibration, double ticks)
 {

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "machine/clock.h"
 #include "timing/calibration.h"
 #include "timing/evictors.h"
 #include "timing/jackknife.h"
@@ -55,14 +55,6 @@ struct schedule {
     uint32_t floor;   /* as of this layout */
     uint32_t layouts; /* that gave a sample */
 };
-
-static double seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 static void schedule_close(struct schedule *schedule)
 {
@@ -232,7 +224,7 @@ static bool wants_overtime(const struct schedule *schedule)
 /* The batches are spread evenly over the time, and probes fill the rest. */
 static int collect(struct schedule *schedule, double seconds)
 {
-    const double start = seconds_now();
+    const double start = clock_seconds_of(CLOCK_MONOTONIC_RAW);
     double progress = 0;
 
     while (progress < 1 || (progress < OVERTIME && wants_overtime(schedule))) {
@@ -241,7 +233,7 @@ static int collect(struct schedule *schedule, double seconds)
         if (kept < 0 || time_batches(schedule, 1 + (uint32_t)(progress * BATCHES), kept > 0) < 0)
             return -ENOMEM;
         schedule->layouts += kept > 0;
-        progress = (seconds_now() - start) / seconds;
+        progress = (clock_seconds_of(CLOCK_MONOTONIC_RAW) - start) / seconds;
     }
     return 0;
 }
@@ -306,14 +298,14 @@ int timing_measure(const struct timing_call *calls, size_t count, const struct c
     if (l1d->bytes % PAGE_BYTES != 0 || pages < RING_PAGES_MIN || pages > RING_PAGES_MAX)
         return -ENOTSUP;
 
-    const double start = seconds_now();
+    const double start = clock_seconds_of(CLOCK_MONOTONIC_RAW);
     const uint64_t start_ticks = tsc_read();
     int error = schedule_open(&schedule, calls, (uint32_t)count, (uint32_t)pages);
     if (!error)
         error = collect(&schedule, seconds);
     if (!error) {
-        const double ns_per_tick =
-            (seconds_now() - start) * 1e9 / (double)(tsc_read() - start_ticks);
+        const double ns_per_tick = (clock_seconds_of(CLOCK_MONOTONIC_RAW) - start) * 1e9 /
+                                   (double)(tsc_read() - start_ticks);
         struct calibration calibration;
         const bool is_calibrated = calibrate(&schedule, &calibration);
 

@@ -1,7 +1,5 @@
 /* A worker process: takes one job from the program, does it, and exits. */
-#include "per_access.h"
-#include "place.h"
-#include "sample.h"
+#include "jobs.h"
 #include "send.h"
 
 #include "job/wire.h"
@@ -12,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The linker gathers what REGISTER_METHOD declares. */
+/* The linker gathers what METHOD declares. */
 extern const struct method *const __start_methods[], *const __stop_methods[];
 
 static int try_kernel(const struct job *job, struct rdpmc_error *error)
@@ -75,7 +73,7 @@ int main(int argc, char **argv)
     static struct job job;
     struct rdpmc_error error;
 
-    if (argc == 2 && !strcmp(argv[1], "--library")) {
+    if (argc == 2 && !strcmp(argv[1], "--version")) {
         for (const struct method *const *method = __start_methods; method < __stop_methods;
              method++) {
             if ((*method)->print_library)

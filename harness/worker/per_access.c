@@ -1,6 +1,6 @@
 /* A loop whose lines were each put at a chosen level of the hierarchy, counted access by access:
  * once by direct rdpmc, and once through the msr device. */
-#include "per_access.h"
+#include "jobs.h"
 #include "send.h"
 
 #include "methods/direct_window.h"

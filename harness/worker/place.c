@@ -1,5 +1,5 @@
 /* Sorts events into passes by trying them, since only the kernel knows what fits together. */
-#include "place.h"
+#include "jobs.h"
 #include "send.h"
 
 #include "methods/job_group.h"

@@ -1,5 +1,5 @@
 /* Takes the samples of one method: 0, 1 and 2 copies of each kernel, in a layout a repetition. */
-#include "sample.h"
+#include "jobs.h"
 #include "send.h"
 
 #include "machine/clock.h"
@@ -41,6 +41,11 @@ static struct {
     uint16_t seed[3];
     char *heap_shift;
 } sampler = {.seed = {1, 2, 3}};
+
+static bool runs_elsewhere(void)
+{
+    return sampler.method->traits & METHOD_STARTS_PROCESS;
+}
 
 static uint32_t random_shift(void)
 {
@@ -104,8 +109,7 @@ static enum verdict measure_whole_cpu(const struct trial *trial, int64_t *counts
 static __attribute__((noinline)) enum verdict
 measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *error)
 {
-    const bool here = !sampler.method->other_process,
-               marked = here && sampler.job->blame && !trial->copies;
+    const bool here = !runs_elsewhere(), marked = here && sampler.job->blame && !trial->copies;
     const int64_t before = preemptions();
     char *shift = alloca(trial->stack_shift + 1);
 
@@ -148,7 +152,7 @@ static enum verdict take_repetition(struct kernel_samples *taken, const struct w
 
     /* Warm up: bind symbols and fault in the new layout's pages; at first, each window's code too.
      */
-    const uint32_t warm_ups = sampler.method->other_process ? 0 : taken->count ? 1 : COPY_COUNTS;
+    const uint32_t warm_ups = runs_elsewhere() ? 0 : taken->count ? 1 : COPY_COUNTS;
     for (; trial.copies < warm_ups; trial.copies++) {
         if (measure_once(&trial, sample->counts[0], error) == VERDICT_FAILED)
             return VERDICT_FAILED;
@@ -186,10 +190,11 @@ static int take_samples(uint32_t item, const struct workload *workload, struct r
                               "the events kept losing their counters to another user of the PMU");
         if (verdict == VERDICT_DISTURBED) {
             if (taken->locked && sampler.counts_whole_cpu)
-                return rdpmc_fail(error, -EAGAIN,
-                                  "another task ran on CPU %u in every window, and these counters "
-                                  "count the whole CPU; choose an idle one with --cpu",
-                                  sampler.job->cpu);
+                return rdpmc_advise(rdpmc_error_set(error, -EAGAIN,
+                                                    "another task ran on CPU %u in every window, "
+                                                    "and these counters count the whole CPU",
+                                                    sampler.job->cpu),
+                                    "choose an idle one with --cpu");
             if (taken->locked)
                 return rdpmc_fail(error, -EAGAIN, "every sample was disturbed");
             /* The locked read has another overhead, so the samples so far cannot be mixed in. */
@@ -211,7 +216,7 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
     sampler.kernels[item].samples = calloc(job->effort.reps, sizeof(struct sample));
     if (!sampler.kernels[item].samples)
         return rdpmc_fail(error, -ENOMEM, "out of memory");
-    if (sampler.method->other_process)
+    if (runs_elsewhere())
         return take_samples(item, &workload, error);
 
     int status = workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
@@ -271,7 +276,7 @@ static void settle_heap(void)
 /* In windows of their own, which are no samples. */
 static uint32_t count_syscalls(void)
 {
-    const uint32_t wanted = sampler.method->other_process ? 1 : SYSCALL_WINDOWS;
+    const uint32_t wanted = runs_elsewhere() ? 1 : SYSCALL_WINDOWS;
     uint32_t fewest = SYSCALLS_UNKNOWN, windows = 0;
 
     for (uint32_t attempt = 0; attempt < LOST_MAX && windows < wanted; attempt++) {
@@ -304,7 +309,7 @@ int sample_kernels(const struct job *job, const struct method *method, struct rd
     const int status = open_method(error);
     if (status)
         return status;
-    if (!method->other_process)
+    if (!runs_elsewhere())
         settle_heap();
     sampler.syscalls = job->blame ? SYSCALLS_UNKNOWN : count_syscalls();
     sampler.counts_whole_cpu =

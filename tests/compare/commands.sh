@@ -19,6 +19,7 @@ one_encoding() {
     result '.msr == "0x186" and (.wrmsr | endswith("0x186 0x4108d1")) and .nanobench == "D1.08" and .perf == "r08d1:u"
         and .papi == "perf_raw::r08d1"
         and .likwid == "BR_INST_RETIRED_ALL_BRANCHES:PMC0:CONFIG=0xd1:UMASK=0x08" and (.notes[0] | test("ECX picks a counter"))'
+    has_released_fields explain
     explain L1D_LOAD_MISS:k --cpu-model zen3
     result '.evtsel == "0x425f43" and .msr == "0xc0010200" and .approximate and (.user | not)'
     explain FIXED1 --cpu-model skylake
@@ -37,15 +38,25 @@ really_counts() {
     done
     explain PAPI_L1_LDM --cpu-model redwoodcove
     result '.status == "unavailable" and any(.results[]; .core == "skylake")'
+    has_released_fields explain-preset
     exits 2 "$SANITIZED" explain LOADS --cpu-model pentium
     grep -q 'skylake.*zen3' err
 }
 check "explain: what PAPI's presets and perf's names really count" really_counts
 
+released_fields() {
+    "$SANITIZED" list --format json >result.json
+    has_released_fields list
+    "$SANITIZED" report "$SOURCE"/tests/report/format-1/{run,run-unavailable,doctor}.json --format json >result.json
+    has_released_fields report
+}
+check "list and report have the fields of version 1.0" released_fields
+
 # Its accuracy depends on the host, and is shown by `make bench-timing`.
 timing() {
     runs_or_skips 'the host is too noisy' "$COMPARE" timing --methods rdpmc,papi,perf-read,perf-stat --format json
     cp out result.json
+    has_released_fields timing
     result '.source == "clock" and (.simulated | not)'
     result '[.results[].call] == ["none", "getppid", "evict-10", "evict-37", "evict-100", "rdpmc", "papi", "perf-read"]'
     result 'all(.results[]; if ok then (.saturated and .lines == null) or (.lines_ci[0] <= .lines and .lines <= .lines_ci[1])
@@ -56,6 +67,7 @@ check "timing: each call has a figure with its interval, is saturated, or says w
 flushed_line() {
     runs_or_skips "this host's clock cannot tell a hit from a miss" "$COMPARE" study flushed-line --format json
     cp out result.json
+    has_released_fields flushed-line
     result '(.simulated | not) and all(.results[]; .trials == 1000000) and (.histograms[0].series | length == 4)'
     result 'all(.histograms[0].series[]; [.bins[][1]] | add == 1000000)'
     result '(.results[3].miss_percent - .results[1].miss_percent > 10) == (.finding | test("Write your buffers first"))'
@@ -67,6 +79,7 @@ needs_virtual_pmu
 
 hot_array() {
     simulate study hot-array --methods rdpmc,papi
+    has_released_fields hot-array
     result 'row("papi"; ".*"; ".*") as $papi | $papi.pollution > 80 and $papi.error_two_copies == 0
         and (.finding | contains("papi counts \($papi.m1) more") and contains("\($papi.pollution) are pollution"))'
     simulate study hot-array --methods rdpmc,papi --size 4K
@@ -76,6 +89,7 @@ check "study hot-array: pollution is the cause, and only where the numbers say s
 
 single_load() {
     simulate study single-load --methods papi --reps 20
+    has_released_fields single-load
     result '[.results[] | select(.source == "virtual")] | length == 5 and all(.miss - .hit == 1 and .error_percent == 0)'
     result '(.finding | startswith("Yes") and test("only on hardware")) and any(.results[]; .source == "clock")'
 }
@@ -83,6 +97,7 @@ check "study single-load: counting tells hit from miss, and fences are left to h
 
 per_access() {
     simulate study per-access
+    has_released_fields per-access
     result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed and (.rdpmc_counts | endswith(" of 1")))'
     result 'all(.results[]; .msr_counts | endswith(" of 1") | not) and (.finding | contains("16 of 16"))'
 }
@@ -91,6 +106,7 @@ check "study per-access: rdpmc names each level, and the msr device's window hol
 perf_vs_papi() {
     needs_method perf-stat
     simulate study perf-vs-papi
+    has_released_fields perf-vs-papi
     # The loop misses once on each of its 125,000 lines. The process also fills and warms them.
     result '.results[0].count == null and all(.results[2:5][]; .count == 125000) and .results[1].count > 3 * 125000'
     result '.results[3].difference == 0 and .results[4].really != .results[3].really'
@@ -102,6 +118,7 @@ check "study perf-vs-papi: the difference splits into scope and event" perf_vs_p
 
 sweep() {
     simulate sweep --methods rdpmc,papi --events LOADS,L1D_LOAD_MISS --reps 3
+    has_released_fields sweep
     result '[.results[] | select(.axis == "size").size] | min == 64 and max == 4 * 32768'
     result '[.results[] | select(.axis == "events").events_read] | unique == [1, 2]'
     result 'def smallest($m): first(.smallest[] | select(.method == $m and .event == "LOADS"));
@@ -114,6 +131,7 @@ check "sweep: both axes, and the smallest kernel within 5%" sweep
 blame() {
     needs_method "$1"
     simulate blame "$1"
+    has_released_fields blame
     result '([.results[].instructions] | add) == .m0 and ([.objects[].instructions] | add) == .m0'
     result 'any(.results[]; .function + " " + .object | test($name))' --arg name "$2"
     result '.lines <= ([.results[].lines] | add) and .lines >= ([.results[].lines] | max)'
@@ -122,6 +140,7 @@ blame() {
     local m0
     m0=$(jq .m0 result.json)
     simulate run --methods "$1" --kernels empty
+    has_released_fields run
     result 'row(".*"; ".*"; "INSTRUCTIONS").m0 | if $method == "likwid" then (. - $m0 | fabs) < . / 50 else . == $m0 end' \
         --argjson m0 "$m0" --arg method "$1"
 }
@@ -132,6 +151,7 @@ done
 
 doctor() {
     "$SANITIZED" doctor --methods rdpmc,papi --format json >result.json
+    has_released_fields doctor
     result '["PMU", "paranoid level", "rdpmc", "NMI watchdog", "msr device", "prefetchers", "hypervisor", "SMT",
         "core kinds", "reference", "our libpapi", "stock libpapi", "LIKWID", "perf", "libpfm4"] - [.results[].check] == []'
     result '.methods[0].status == "ready" and .known_answer[0].verdict == "exact"'

@@ -33,6 +33,14 @@ simulate() {
     "$SANITIZED" "$@" --source virtual --format json >result.json
 }
 
+# has_released_fields NAME: result.json has every field of tests/report/format-1/NAME.json.
+has_released_fields() {
+    # shellcheck disable=SC2016 # jq's variables
+    result 'def fields: [paths | map(strings) | .[:2] | select(.[0] | test("^table_") | not)] | unique;
+        ($old[0] | fields) - fields | if . == [] then true else error("missing: \(.)") end' \
+        --slurpfile old "$SOURCE/tests/report/format-1/$1.json"
+}
+
 # result JQ_EXPRESSION [JQ_OPTION...]
 result() {
     holds result.json "include \"results\"; $1" -L "$SOURCE/tests/compare" "${@:2}"

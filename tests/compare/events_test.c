@@ -3,11 +3,10 @@
 
 #include "events/event_file.h"
 #include "events/spelling.h"
-#include "events/text.h"
 #include "machine/msr_device.h"
+#include "text/text_file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static struct event_list list;
@@ -24,20 +23,20 @@ static void start(const char *core)
 
 static bool part_is(uint32_t event, uint32_t part, int32_t sign, uint64_t raw)
 {
-    return event < list.count && part < list.events[event].part_count &&
-           list.events[event].parts[part].sign == sign &&
-           list.terms[list.events[event].parts[part].term].raw == raw;
+    return event < list_count(list.events) && part < list_items(list.events)[event].part_count &&
+           list_items(list.events)[event].parts[part].sign == sign &&
+           list_items(list.terms)[list_items(list.events)[event].parts[part].term].raw == raw;
 }
 
 static int parse_file(const char *bytes, size_t size)
 {
-    char *text = text_decode(bytes, size, &error);
+    FILE *stream = fmemopen((char *)bytes, size, "r");
+    g_autofree char *text = NULL;
+    const int status = text_stream_read(&text, stream, size, &error);
 
+    fclose(stream);
     start("broadwell");
-
-    const int status = text ? event_file_parse(&list, text, &error) : -1;
-    free(text);
-    return status;
+    return status ? status : event_file_parse(&list, text, &error);
 }
 
 #define PARSE_FILE(literal) parse_file(literal, sizeof(literal) - 1)
@@ -47,9 +46,9 @@ static void commas_inside_slashes(void)
     start("broadwell");
     CU_ASSERT_FATAL(event_list_add_all(&list, "LOADS, cpu/event=0xd1,umask=0x08/u,D1.08", &error) ==
                     0);
-    CU_ASSERT(list.count == 3 && list.term_count == 2);
-    CU_ASSERT_STRING_EQUAL(list.events[1].label, "cpu/event=0xd1,umask=0x08/u");
-    CU_ASSERT(list.terms[1].alias == RDPMC_L1D_LOAD_MISS);
+    CU_ASSERT(list_count(list.events) == 3 && list_count(list.terms) == 2);
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[1].label, "cpu/event=0xd1,umask=0x08/u");
+    CU_ASSERT(list_items(list.terms)[1].alias == RDPMC_L1D_LOAD_MISS);
 }
 
 static void sums_and_hyphenated_names(void)
@@ -63,9 +62,10 @@ static void sums_and_hyphenated_names(void)
     CU_ASSERT(part_is(0, 0, 1, 0x81d0) && part_is(0, 1, -1, 0x01d1));
     CU_ASSERT(part_is(1, 1, -1, 0x01d1) && part_is(1, 2, 1, 0x82d0));
     CU_ASSERT(part_is(2, 0, 1, 0x0151) && part_is(2, 1, -1, 0x412e));
-    CU_ASSERT(event_list_add_all(&list, "LOADS -", &error) != 0 && strstr(error.text, "each side"));
+    CU_ASSERT(event_list_add_all(&list, "LOADS -", &error) != 0 &&
+              strstr(rdpmc_error_message(&error).text, "each side"));
     CU_ASSERT(event_list_add_all(&list, "LOADS STORES", &error) != 0 &&
-              strstr(error.text, "STORES"));
+              strstr(rdpmc_error_message(&error).text, "STORES"));
     CU_ASSERT(event_list_add_all(&list, "LOADS+LOADS+LOADS+LOADS+LOADS+LOADS+LOADS+LOADS+LOADS",
                                  &error) != 0);
 }
@@ -95,14 +95,17 @@ static void lacking_event_is_kept_as_unavailable(void)
 {
     start("zen3");
     CU_ASSERT_FATAL(event_list_add_all(&list, "LOADS - L1D_LOAD_HIT,LOADS", &error) == 0);
-    CU_ASSERT(list.events[0].unavailable && strstr(list.events[0].unavailable, "L1D_LOAD_HIT"));
-    CU_ASSERT(!list.events[1].unavailable && list.terms[list.events[1].parts[0].term].stand_in);
+    CU_ASSERT(list_items(list.events)[0].unavailable &&
+              strstr(list_items(list.events)[0].unavailable, "L1D_LOAD_HIT"));
+    CU_ASSERT(!list_items(list.events)[1].unavailable &&
+              list_items(list.terms)[list_items(list.events)[1].parts[0].term].stand_in);
 }
 
 static bool holds_the_two_events(void)
 {
-    return list.count == 2 && part_is(0, 0, 1, 0x81d0) && !strcmp(list.events[0].label, "a b") &&
-           part_is(1, 0, 1, 0x0c000ca3) && !strcmp(list.events[1].label, "\xc3\xa9");
+    return list_count(list.events) == 2 && part_is(0, 0, 1, 0x81d0) &&
+           !strcmp(list_items(list.events)[0].label, "a b") && part_is(1, 0, 1, 0x0c000ca3) &&
+           !strcmp(list_items(list.events)[1].label, "\xc3\xa9");
 }
 
 static void files_as_people_save_them(void)
@@ -128,21 +131,27 @@ static void labels_and_sums_in_files(void)
 {
     CU_ASSERT_FATAL(PARSE_FILE("LOADS\nLOADS - L1D_LOAD_HIT\nLOADS + STORES both\nLOADS -x\n") ==
                     0);
-    CU_ASSERT_STRING_EQUAL(list.events[0].label, "LOADS");
-    CU_ASSERT_STRING_EQUAL(list.events[1].label, "LOADS - L1D_LOAD_HIT");
-    CU_ASSERT(!strcmp(list.events[2].label, "both") && list.events[2].part_count == 2);
-    CU_ASSERT(!strcmp(list.events[3].label, "-x") && list.events[3].part_count == 1);
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[0].label, "LOADS");
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[1].label, "LOADS - L1D_LOAD_HIT");
+    CU_ASSERT(!strcmp(list_items(list.events)[2].label, "both") &&
+              list_items(list.events)[2].part_count == 2);
+    CU_ASSERT(!strcmp(list_items(list.events)[3].label, "-x") &&
+              list_items(list.events)[3].part_count == 1);
 }
 
 static void bad_files(void)
 {
-    CU_ASSERT(PARSE_FILE("LOADS\r\n\r\nD1.08.BOGUS x\r\n") != 0 && strstr(error.text, "line 3") &&
-              strstr(error.text, "BOGUS"));
-    CU_ASSERT(PARSE_FILE("LOADS caf\xe9\n") != 0 && strstr(error.text, "UTF-8"));
-    CU_ASSERT(PARSE_FILE("LOADS a\x1b[2J\n") != 0 && strstr(error.text, "control"));
-    CU_ASSERT(PARSE_FILE("# nothing\n") != 0 && strstr(error.text, "no event"));
-    CU_ASSERT(PARSE_FILE("L\0O\0") != 0 && strstr(error.text, "NUL"));
-    CU_ASSERT(PARSE_FILE("\xff\xfeL") != 0 && strstr(error.text, "UTF-16"));
+    CU_ASSERT(PARSE_FILE("LOADS\r\n\r\nD1.08.BOGUS x\r\n") != 0 &&
+              strstr(rdpmc_error_message(&error).text, "line 3") &&
+              strstr(rdpmc_error_message(&error).text, "BOGUS"));
+    CU_ASSERT(PARSE_FILE("LOADS caf\xe9\n") != 0 &&
+              strstr(rdpmc_error_message(&error).text, "UTF-8"));
+    CU_ASSERT(PARSE_FILE("LOADS a\x1b[2J\n") != 0 &&
+              strstr(rdpmc_error_message(&error).text, "control"));
+    CU_ASSERT(PARSE_FILE("# nothing\n") != 0 &&
+              strstr(rdpmc_error_message(&error).text, "no event"));
+    CU_ASSERT(PARSE_FILE("L\0O\0") != 0 && strstr(rdpmc_error_message(&error).text, "NUL"));
+    CU_ASSERT(PARSE_FILE("\xff\xfeL") != 0 && strstr(rdpmc_error_message(&error).text, "UTF-16"));
 }
 
 static void the_limit_of_events(void)
@@ -153,7 +162,8 @@ static void the_limit_of_events(void)
     for (uint32_t i = 0; i < EVENTS_MAX; i++)
         status |= event_list_add(&list, "r00c0", "x", &error);
     CU_ASSERT(status == 0);
-    CU_ASSERT(event_list_add(&list, "r00c0", "x", &error) != 0 && strstr(error.text, "10000"));
+    CU_ASSERT(event_list_add(&list, "r00c0", "x", &error) != 0 &&
+              strstr(rdpmc_error_message(&error).text, "10000"));
 }
 
 static bool parses_to(const char *text, const struct rdpmc_event *event,

@@ -57,9 +57,10 @@ no_rdpmc() {
     under no-rdpmc 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; if .method | test("rdpmc|inline") then unavailable and (.reason | test("/rdpmc")) else right end)'
     result '.remedy.methods == ["rdpmc", "papi-inline", "papi-rdpmc"] and (.remedy.command | test("^echo 1 . sudo tee .*/rdpmc$"))'
-    under no-rdpmc 0 doctor --methods rdpmc,perf-read
+    under no-rdpmc 0 doctor --methods rdpmc,perf-read,papi-rdpmc
     result 'any(.results[]; .check == "rdpmc" and .status == "problem" and (.remedy | test("tee .*/rdpmc$")))'
-    result '[.methods[].status] == ["not ready", "ready"] and (.methods[0].remedy | test("/rdpmc$"))'
+    result '[.methods[].status] == ["not ready", "ready", "not ready"]
+        and all(.methods[0, 2]; (.remedy | test("^echo 1 . sudo tee .*/rdpmc$")) and (.detail | test("sudo") | not))'
 }
 check "no-rdpmc: only the methods that need no rdpmc, and doctor names it" no_rdpmc
 

@@ -1,6 +1,6 @@
 /* libFuzzer target: any bytes as an event file give a consistent list or a numbered error. */
 #include "events/event_file.h"
-#include "events/text.h"
+#include "text/text_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,13 +15,11 @@ static void require(bool condition)
 
 static void check_list(const struct event_list *list)
 {
-    require(list->count > 0);
-    for (uint32_t i = 0; i < list->count; i++) {
-        const struct listed_event *event = &list->events[i];
-
+    require(list_count(list->events) > 0);
+    LIST_FOR_EACH (event, list->events) {
         require(event->label[0] && (event->unavailable != NULL) == (event->part_count == 0));
         for (uint32_t part = 0; part < event->part_count; part++)
-            require(event->parts[part].term < list->term_count);
+            require(event->parts[part].term < list_count(list->terms));
     }
 }
 
@@ -33,12 +31,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rdpmc_error error;
     struct event_list list = {
         .core = core, .domain = RDPMC_DOMAIN_USER, .preset_table = "home/share/papi_events.csv"};
-    char *text = text_decode((const char *)data, size, &error);
+    FILE *stream = fmemopen((uint8_t *)data, size, "r");
+    g_autofree char *text = NULL;
+
+    text_stream_read(&text, stream, size, &error);
+    fclose(stream);
     if (text && event_file_parse(&list, text, &error) == 0)
         check_list(&list);
     else if (text)
-        require(!strncmp(error.text, "line ", 5) || !strcmp(error.text, "it lists no event"));
+        require(!strncmp(error.cause, "line ", 5) || !strcmp(error.cause, "it lists no event"));
     event_list_free(&list);
-    free(text);
     return 0;
 }

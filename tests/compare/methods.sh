@@ -16,7 +16,7 @@ hot_loads() {
     result 'row("rdpmc"; "hot-loads"; "INSTRUCTIONS").two_copies == 2 + 4 * 512'
     result 'all(.results[]; right)'
 }
-check "hot-loads: rdpmc is exact, and two-copies mends every method" hot_loads
+check "hot-loads: rdpmc is exact, and two-copies fixes every method" hot_loads
 
 all_eleven() {
     needs_method likwid perf-stat

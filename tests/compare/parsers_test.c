@@ -37,9 +37,9 @@ static void perf_estimates_are_no_counts(void)
 static void perf_refusals(void)
 {
     CU_ASSERT(perf("<not supported>;;r08d1:u;0;100.00;;\n") == PERF_LINE_REFUSED &&
-              strstr(error.text, "<not supported>"));
+              strstr(rdpmc_error_message(&error).text, "<not supported>"));
     CU_ASSERT(perf("12;;cpu-clock:u;9;100.00;;\n") == PERF_LINE_REFUSED &&
-              strstr(error.text, "cpu-clock"));
+              strstr(rdpmc_error_message(&error).text, "cpu-clock"));
     CU_ASSERT(perf("12;;r08;9;100.00;;\n") == PERF_LINE_REFUSED);
     CU_ASSERT(perf("1.730;;r08d1:u;9;100.00;;\n") == PERF_LINE_REFUSED);
     CU_ASSERT(perf("3;msec;r08d1:u;9;100.00;;\n") == PERF_LINE_REFUSED);
@@ -93,11 +93,11 @@ static void papi_regions(void)
     CU_ASSERT(papi_hl_output_count(document, 1, "r08d1", &count, &error) == 0 &&
               count == (INT64_C(1) << 53) + 1);
     CU_ASSERT(papi_hl_output_count(document, 2, "r08d1", &count, &error) != 0 &&
-              strstr(error.text, "dropped"));
+              strstr(rdpmc_error_message(&error).text, "dropped"));
     CU_ASSERT(papi_hl_output_count(document, 3, "r08d1", &count, &error) != 0);
     CU_ASSERT(papi_hl_output_count(document, 4, "r08d1", &count, &error) != 0);
     CU_ASSERT(papi_hl_output_count(document, 5, "r08d1", &count, &error) != 0 &&
-              strstr(error.text, "region 5"));
+              strstr(rdpmc_error_message(&error).text, "region 5"));
     json_decref(document);
 }
 

@@ -50,7 +50,7 @@ static void separates_overhead_pollution_and_kernel(void)
     }
     m1[2] += 100000; /* one interrupt */
 
-    const struct summary summary = statistics_summarise((int64_t *const[]){m0, m1, m2}, COUNT);
+    const struct estimates summary = statistics_estimate((int64_t *const[]){m0, m1, m2}, COUNT);
     CU_ASSERT(summary.overhead.value == OVERHEAD);
     CU_ASSERT(summary.pollution.value == POLLUTION);
     CU_ASSERT(summary.two_copies.value == KERNEL);
@@ -62,12 +62,12 @@ static void layout_cancels_in_paired_differences(void)
 {
     int64_t m0[] = {0, 0, 0, 0, 0, 0}, m1[] = {100, 300, 200, 600, 500, 400},
             m2[] = {105, 305, 205, 605, 505, 405};
-    const struct summary summary = statistics_summarise((int64_t *const[]){m0, m1, m2}, 6);
+    const struct estimates summary = statistics_estimate((int64_t *const[]){m0, m1, m2}, 6);
 
     CU_ASSERT(summary.has_intervals);
     CU_ASSERT(summary.two_copies.interval.low == 5 && summary.two_copies.interval.high == 5);
     CU_ASSERT(summary.raw.interval.low == 100 && summary.raw.interval.high == 600);
-    CU_ASSERT_FALSE(statistics_summarise((int64_t *const[]){m0, m1, m2}, 5).has_intervals);
+    CU_ASSERT_FALSE(statistics_estimate((int64_t *const[]){m0, m1, m2}, 5).has_intervals);
 }
 
 static void intervals_cover_the_truth(void)
@@ -90,7 +90,7 @@ static void intervals_cover_the_truth(void)
         }
 
         const struct estimate estimate =
-            statistics_summarise((int64_t *const[]){m[0], m[1], m[2]}, COUNT).two_copies;
+            statistics_estimate((int64_t *const[]){m[0], m[1], m[2]}, COUNT).two_copies;
         CU_ASSERT(estimate.interval.low <= estimate.value &&
                   estimate.value <= estimate.interval.high);
         covered += estimate.interval.low <= TRUTH && TRUTH <= estimate.interval.high;

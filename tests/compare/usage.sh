@@ -45,6 +45,7 @@ help_and_version() {
             grep -qF -- "$option" "$SOURCE/docs/commands.md"
         done
     done
+    "$SANITIZED" --help | tr -s ' \n' ' ' | grep -E 'What to count: .*--size.* How to read.*--fence.* Output: --detail.* Hardware or.*--l1d'
     "$SANITIZED" --version >version
     grep -q '^PAPI with the component: 7\.' version
     grep -q '^LIKWID: ' version
@@ -64,6 +65,7 @@ completion() {
     completes rdpmc,likwid --methods rdpmc,lik
     completes hot-array study hot
     completes mfence --fence m
+    completes html --format h
 }
 check "bash completes commands, options and their values" completion
 

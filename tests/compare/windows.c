@@ -77,7 +77,7 @@ static void try_kernels(const struct reading *reading)
         struct workload workload;
 
         if (workload_create(&workload, id, bytes, &caches.l1d, NULL, &error))
-            errx(1, "%s", error.text);
+            errx(1, "%s", rdpmc_error_message(&error).text);
         try_kernel(reading, &workload);
         workload_destroy(&workload);
     }
@@ -98,7 +98,7 @@ static void try_events(const enum rdpmc_alias *aliases, uint32_t count)
                                          cpu.core->aliases[aliases[i]].config, 0};
     if (rdpmc_group_open(&group, &cpu, events, count, false, &error) ||
         rdpmc_group_enable(&group, &error) || rdpmc_group_bind(&group, &window_reader, &error))
-        errx(1, "%s", error.text);
+        errx(1, "%s", rdpmc_error_message(&error).text);
     for (papi_rdpmc_fence_t fence = 0; fence <= PAPI_RDPMC_FENCE_CPUID; fence++) {
         char name[32];
         const struct reading reading = {name, reader_measure, aliases, count, 0, false};

@@ -47,7 +47,7 @@ static void spell_again(const struct rdpmc_event *event, const struct rdpmc_core
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct rdpmc_error error = {""};
+    struct rdpmc_error error = {0};
     struct rdpmc_event event;
 
     if (size == 0)
@@ -59,8 +59,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const int status = rdpmc_event_parse(&event, name, core, &error);
     REQUIRE(status == 0 || status == -ENOENT || status == -EINVAL || status == -EOPNOTSUPP);
-    REQUIRE(status == 0 || error.text[0]);
-    for (const char *character = error.text; *character; character++)
+    REQUIRE(status == 0 || (error.code == status && error.cause[0]));
+
+    const struct rdpmc_message message = rdpmc_error_message(&error);
+    for (const char *character = message.text; *character; character++)
         REQUIRE(*character >= ' ' && *character <= '~');
     if (status == 0 && event.kind == RDPMC_EVENT_RAW)
         spell_again(&event, core);

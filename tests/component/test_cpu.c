@@ -104,7 +104,7 @@ static void a_mask_over_two_kinds_is_refused(void)
     CU_ASSERT_EQUAL(rdpmc_cpu_check_one_kind(&cpu, &error), -EINVAL);
     cpu.pmu = select_among(arrow_lake, 1 << 3 | 1 << 4);
     CU_ASSERT_EQUAL(rdpmc_cpu_check_one_kind(&cpu, &error), -EINVAL);
-    CU_ASSERT_PTR_NOT_NULL(strstr(error.text, "taskset"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(rdpmc_error_message(&error).text, "taskset"));
 }
 
 static void offline_cores_do_not_count(void)
@@ -168,7 +168,7 @@ static void a_wide_unit_mask_needs_a_kernel_that_takes_it(void)
 
     CU_ASSERT_EQUAL(rdpmc_event_parse(&event, "L2_LOAD_MISS", cpu.core, &error), 0);
     CU_ASSERT_EQUAL(rdpmc_group_open(&group, &cpu, &event, 1, false, &error), -ENOENT);
-    CU_ASSERT_PTR_NOT_NULL(strstr(error.text, "second byte"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(rdpmc_error_message(&error).text, "second byte"));
 }
 
 const CU_TestInfo unit_cases[] = {

@@ -31,13 +31,14 @@ struct mistake {
 static void expect_meanings(const struct rdpmc_core *core, const struct meaning *meaning)
 {
     for (; meaning->name; meaning++) {
-        struct rdpmc_error error = {""};
+        struct rdpmc_error error = {0};
         struct rdpmc_event event = {0};
         const int status = rdpmc_event_parse(&event, meaning->name, core, &error);
         const bool right = status == 0 && !memcmp(&event, &meaning->event, sizeof event);
 
         if (!right)
-            printf("# %s: %#" PRIx64 " %s\n", meaning->name, event.config, error.text);
+            printf("# %s: %#" PRIx64 " %s\n", meaning->name, event.config,
+                   rdpmc_error_message(&error).text);
         CU_ASSERT(right);
     }
 }
@@ -45,13 +46,14 @@ static void expect_meanings(const struct rdpmc_core *core, const struct meaning 
 static void expect_mistakes(const struct rdpmc_core *core, const struct mistake *mistake)
 {
     for (; mistake->name; mistake++) {
-        struct rdpmc_error error = {""};
+        struct rdpmc_error error = {0};
         struct rdpmc_event event;
         const int status = rdpmc_event_parse(&event, mistake->name, core, &error);
-        const bool right = status == mistake->status && strstr(error.text, mistake->says);
+        const bool right =
+            status == mistake->status && strstr(rdpmc_error_message(&error).text, mistake->says);
 
         if (!right)
-            printf("# %s: %d %s\n", mistake->name, status, error.text);
+            printf("# %s: %d %s\n", mistake->name, status, rdpmc_error_message(&error).text);
         CU_ASSERT(right);
     }
 }
@@ -136,7 +138,8 @@ static void suggestions(void)
     struct rdpmc_event event;
     CU_ASSERT_EQUAL(rdpmc_event_parse(&event, "zzqqzzqq", rdpmc_core_named("skl"), &error),
                     -ENOENT);
-    CU_ASSERT_STRING_EQUAL(error.text, "event 'zzqqzzqq': no such event on skylake");
+    CU_ASSERT_STRING_EQUAL(rdpmc_error_message(&error).text,
+                           "event 'zzqqzzqq': no such event on skylake");
 }
 
 static void malformed_names(void)

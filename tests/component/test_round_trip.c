@@ -89,7 +89,7 @@ static void append_items(struct text *text, struct item *items, size_t count, ch
 
 static void expect(struct text *text, const struct rdpmc_core *core, struct rdpmc_event expected)
 {
-    struct rdpmc_error error = {""};
+    struct rdpmc_error error = {0};
     struct rdpmc_event event;
 
     for (char *letter = text->name; *letter; letter++)
@@ -98,7 +98,7 @@ static void expect(struct text *text, const struct rdpmc_core *core, struct rdpm
     const bool right = rdpmc_event_parse(&event, text->name, core, &error) == 0 &&
                        !memcmp(&event, &expected, sizeof event);
     if (!right)
-        printf("# %s on %s: %s\n", text->name, core->name, error.text);
+        printf("# %s on %s: %s\n", text->name, core->name, rdpmc_error_message(&error).text);
     CU_ASSERT_FATAL(right);
 }
 
@@ -236,7 +236,7 @@ static void walk_tables(const char *pmu)
         if (rdpmc_pfm_parse(&event, walk.name, core, &error))
             continue; /* it needs a second unit mask, or a value */
         if (rdpmc_event_parse(&whole, walk.name, core, &error) == -EOPNOTSUPP &&
-            strstr(error.text, "top-down"))
+            strstr(rdpmc_error_message(&error).text, "top-down"))
             continue;
         event.config &= ~EVTSEL_CONTROL;
         event.domain = (enum rdpmc_domain)seeded_below(&seed, 4);

@@ -17,10 +17,10 @@ csv() {
     invent run.json 'run("hardware") | .results[0] |= unavailable("one, \"two\"") | .results[1].m0 = -1.5'
     report run.json --format csv >out
     [ "$(wc -l <out)" = $((1 + 11 * 9 * 4)) ]
-    jq -r '["source", "simulated", "host"] + (.results[1] | del(.ci, .within_noise) | keys_unsorted)
-           | join(",")' run.json | cmp - <(head -n 1 out)
-    grep '^hardware,false,node,rdpmc,empty,32768,INSTRUCTIONS,unavailable,"one, ""two""",,,,,' out
-    grep '^hardware,false,node,rdpmc,empty,32768,LOADS,ok,,0,0,expected,-1.5,' out
+    jq -r '["source", "simulated", "host", "emulated"] + (.results[1] | del(.ci, .within_noise) | keys) | sort[]' run.json |
+        cmp - <(head -n 1 out | tr , '\n' | sort)
+    grep '^hardware,false,node,rdpmc,empty,32768,INSTRUCTIONS,unavailable,"one, ""two""",,false,,,,,,,,,,,,7,' out
+    grep '^hardware,false,node,rdpmc,empty,32768,LOADS,ok,,0,false,0,expected,0,0,0,0,0,0,-1.5,' out
 }
 check "CSV has the scalar fields, with nothing for what was not measured" csv
 

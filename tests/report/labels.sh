@@ -10,7 +10,7 @@ BOUNDED='run("virtual") | .results |= map(select(.method | test("^(papi-inline|p
 
 marked_and_last() {
     invent run.json "$BOUNDED"
-    report run.json >out
+    report run.json --detail >out
     says "papi 904 $((3 * 54)) $((3 * 51)) 3 msr 10,004 540 510 10 papi-inline 104+ 54+ 51+ 1 likwid 3,604+" out
     says "off by $((3 * 54)) (papi) to 540 (msr)" out
     says 'System calls in a window: papi-inline 2, likwid 2.' out

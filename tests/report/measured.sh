@@ -1,31 +1,7 @@
 #!/bin/bash
-# Reports of real measurements: a saved format-1 file, the commands' own output, and MPI ranks.
+# Reports of real measurements: the commands' own output, and MPI ranks.
 # shellcheck source=tests/report/documents.bash
 . "$SOURCE/tests/report/documents.bash"
-
-# Written by version 1.0, with its host's name, Linux release and paths replaced. Never regenerate
-# it: later versions must go on reading this very file.
-fixture=$SOURCE/tests/report/format-1.json
-
-reads_format_1() {
-    local format method
-    report "$fixture" | tr -d ',~' >out
-    for method in $(jq -r '.options.methods[]' "$fixture"); do
-        # shellcheck disable=SC2016
-        says "$(jq -r --arg method "$method" '
-            .results | map(select(.method == $method and .kernel == "hot-loads")) | INDEX(.event)
-            | [$method, .INSTRUCTIONS.overhead, (.L1D_LOAD_MISS | .error_raw, .error_empty, .error_two_copies)]
-            | join(" ")' "$fixture")" out
-    done
-    for format in csv md html; do
-        report "$fixture" --format $format >out
-        grep -Eq 'Source: virtual PMU|^virtual,true,' out
-    done
-    report "$fixture" --format json | cmp - "$fixture"
-    report "$fixture" "$fixture" >out
-    says 'agree' out
-}
-check "a format-1 file is read, in every format" reads_format_1
 
 # The date and the command line differ between two runs.
 without_origin() {

@@ -192,9 +192,9 @@ joined_csv() {
     report n1.json n2.json timing.json --format csv >out
     [ "$(wc -l <out)" = $((1 + 2 * 11 * 2 * 4 + 6)) ]
     [ "$(awk -F , '{ print NF }' out | sort -u | wc -l)" = 1 ]
-    grep '^source,simulated,host,rank,file,method,.*,call,ns,' out
+    grep '^source,simulated,host,rank,file,method,.*,call,control,ns,' out
     [ "$(grep -c '^hardware,false,n2,,n2.json,papi,' out)" = 8 ]
-    grep '^clock,false,node,5,timing.json,,.*,quick,25.25,' out
+    grep '^clock,false,node,5,timing.json,,.*,quick,false,25.25,' out
 }
 check "CSV joins the rows of all files under one header" joined_csv
 

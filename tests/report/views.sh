@@ -17,11 +17,49 @@ source_then_summary() {
     says "an empty block leaves up to $((10 * 51)) (msr), and two-copies leaves up to 10 (msr)" out
     says 'Each window read 4 events together' out
     [ "$(grep -c '^Errors of ' out)" = 11 ]
-    says "hot-loads 904 0 0 162 153 3 162 153 3 162 153 3 hot-stores" out
+    says "Errors of papi INSTRUCTIONS LOADS L1D_LOAD_MISS L1D_REPLACEMENT overhead 904 9 9 9 pollution 0 150 150 150 left by two-copies 0 3 3 3" out
+    says '--detail shows the tables of all 9 kernels' out
+    lacks 'hot-stores' out
+    [ "$(wc -l <out)" -le 110 ]
     fits_100_columns out
     lacks ' $' out
 }
-check "a run names its source, then sums up each method, in 100 columns" source_then_summary
+check "a run names its source, then sums up each method, in about 100 lines of 100 columns" source_then_summary
+
+in_detail() {
+    invent run.json 'run("virtual")'
+    report run.json --detail >out
+    [ "$(grep -c '^Errors of ' out)" = 11 ]
+    says "hot-loads 904 0 0 162 153 3 162 153 3 162 153 3 hot-stores" out
+    fits_100_columns out
+    lacks ' $' out
+
+    needs xmllint
+    report run.json --output page.html
+    [ "$(xmllint --xpath 'count(//body/div/table[.//th = "Errors of papi"])' page.html)" = 1 ]
+    [ "$(xmllint --xpath 'count(//td[. = "hot-stores"][not(ancestor::details)])' page.html)" = 0 ]
+    [ "$(xmllint --xpath 'count(//details//td[. = "hot-stores"])' page.html)" = $((1 + 11)) ]
+    report run.json --detail --output page.html
+    lacks '<details' page.html
+}
+check "--detail gives every kernel's errors, and HTML folds them" in_detail
+
+advice() {
+    invent run.json 'run("virtual")'
+    report run.json >out
+    # Here rdpmc beats papi-inline, and two-copies leaves method m an error of m.
+    says 'a short region, exactly rdpmc 0 take the count as it is' out
+    says "code that calls PAPI_read papi-rdpmc $((2 * 54)) two-copies leaves 2" out
+    invent run.json 'run("virtual") | .results |= map(
+        if .method == "papi" then .error_raw = 7 | .error_empty = 0
+        elif .method == "likwid" or .method == "papi-hl" then .lower_bound = true | .error_two_copies = 0
+        elif .method == "msr" and .kernel == "chase" then .error_two_copies = -77 else . end)'
+    report run.json >out
+    says 'code that calls PAPI_read papi 7 subtract an empty block' out
+    says "named regions papi-hl $((5 * 54))+ use two-copies likwid $((6 * 54))+ use two-copies" out
+    says 'least exact on chase, where it leaves an error of up to 77 (msr)' out
+}
+check "which method to use follows from the figures, and lower bounds are not ranked" advice
 
 by_alias() {
     invent run.json 'run("virtual") | walk(if . == "L1D_LOAD_MISS" then "r08d1" else . end)
@@ -58,7 +96,7 @@ unavailable() {
     invent run.json 'run("virtual") | .results |= map(
         if .method == "likwid" or .method == "msr" then unavailable("needs root")
         elif .event == "LOADS" then unavailable("no such event") else . end)'
-    report run.json >out
+    report run.json --detail >out
     says 'likwid unavailable unavailable unavailable unavailable perf-stat' out
     says 'likwid and msr: needs root' out
     says 'for LOADS: no such event' out
@@ -131,6 +169,15 @@ timing_apart() {
 }
 check "real timings end a simulated run, in a section of their own" timing_apart
 
+timing_without_lines() {
+    invent run.json 'run("virtual") + {timing: (timing | {source, host, results: (.results | del(.[2]))})}'
+    report run.json >out
+    lacks '^=====|timings at the end' out
+    report run.json --detail >out
+    says 'slow 900.0 +-10.0 saturated' out
+}
+check "timings that count no API's lines are only a detail" timing_without_lines
+
 sweep() {
     invent sweep.json sweep
     report sweep.json >out
@@ -152,8 +199,8 @@ blame() {
     says 'libone.so 150 75.0% 16 libtwo.so 50 25.0% 5 total 200 100.0% 20 By function' out
     says 'outer 120 60.0% 12 libone, one.c:10' out
     report blame.json --format csv >out
-    says 'source,simulated,host,function,object,instructions,lines,source_line' out
-    says 'virtual,true,node,outer,/lib/libone.so,120,12,one.c:10' out
+    says 'source,simulated,host,object,instructions,lines,function,source_line' out
+    says 'virtual,true,node,/lib/libone.so,120,12,outer,one.c:10' out
 }
 check "blame goes by library, then by function, with totals" blame
 
@@ -163,7 +210,7 @@ study() {
     says 'written 300 clock modelled 4 virtual (simulated) skipped unavailable' out
     says 'skipped: it needs a PMU' out
     report study.json --format csv >out
-    says 'clock,false,node,written,300, virtual,true,node,modelled,4,' out
+    says 'clock,false,node,written,300,false, virtual,true,node,modelled,4,false,' out
 }
 check "a study's rows keep their own sources" study
 

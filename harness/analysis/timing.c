@@ -1,0 +1,20 @@
+/* timing: what each API call costs on the real CPU, with or without a PMU. */
+#include "analysis.h"
+
+#include "measure/call_timing.h"
+#include "measure/describe.h"
+
+#include <errno.h>
+
+int analyse_timing(struct result *result, struct request *request, struct rdpmc_error *error)
+{
+    settings_default_methods(&request->settings, NULL);
+    describe_session(result, &request->session, &request->settings);
+    if (call_timing_measure(result, &request->session, &request->settings, false, error))
+        return error->code;
+    LIST_FOR_EACH (row, result->calls) {
+        if (!isnan(row->ns))
+            return 0;
+    }
+    return rdpmc_fail(error, -ENODATA, "nothing could be measured: the host is too noisy");
+}
