@@ -41,11 +41,8 @@ int command_report(struct invocation *invocation, struct rdpmc_error *error)
                                 paths[i]),
                 "choose another name");
     }
-    for (size_t i = 0; i < count && !status; i++) {
-        status = result_load(&results[i], paths[i], error);
-        if (!status && count > 1)
-            result_drop_samples(results[i]);
-    }
+    for (size_t i = 0; i < count && !status; i++)
+        status = result_load(&results[i], paths[i], count == 1, error);
     if (!status)
         status = write_results(&invocation->output, results, count, error);
     for (size_t i = 0; i < count; i++)

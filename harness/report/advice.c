@@ -10,7 +10,7 @@ static const struct purpose {
     {"a short region, exactly", {"papi-inline", "rdpmc"}},
     {"code that calls PAPI_read", {"papi-rdpmc", "papi"}},
     {"named regions", {"papi-hl", "likwid"}},
-    {"a program that you cannot change", {"perf-stat"}},
+    {"a whole program", {"perf-stat"}},
 };
 
 static bool is_right(const struct run_row *row, enum quantity error)

@@ -31,8 +31,14 @@ struct run_page {
     struct page *page;
     struct grid grid;
     text_list measured; /* the methods that have counts */
+    size_t name_width;  /* of the short tables */
     bool shows_measured_reference, shows_ideal;
 };
+
+static const char *errors_of(const char *method)
+{
+    return text_after("Errors of ", method);
+}
 
 static void add_columns(struct table *table, const char *group, const struct heading *headings)
 {
@@ -121,7 +127,7 @@ static void draw_references(struct run_page *run, text_list kernels, bool events
 static void draw_errors_across(struct run_page *run, const char *method)
 {
     const struct grid *grid = &run->grid;
-    struct table *table = page_add_table(run->page, text_after("Errors of ", method));
+    struct table *table = page_add_table(run->page, errors_of(method));
 
     table_add_column(table, COLUMN_TEXT, "kernel");
     LIST_FOR_EACH (event, grid->events)
@@ -217,7 +223,7 @@ static struct table *add_short_table(struct run_page *run, const char *title)
 {
     struct table *table = page_add_table(run->page, NULL);
 
-    table->name_width = text_width("Errors of perf-stat-region");
+    table->name_width = run->name_width;
     table_add_column(table, COLUMN_TEXT, title);
     add_event_columns(&run->grid, table);
     return table;
@@ -231,13 +237,18 @@ static void draw_short_tables(struct run_page *run, const struct summary *summar
         summary->has_errors ? (struct heading){"left by two-copies", QUANTITY_ERROR_TWO_COPIES}
                             : (struct heading){"count by two-copies", QUANTITY_TWO_COPIES}};
     const bool bound_is_explained = run->grid.shows_bound;
+    const char *place = text_after("On ", summary->place), *reference = "one copy should count";
 
-    struct table *table = add_short_table(run, text_after("On ", summary->place));
-    table_add_text(table, "one copy should count");
+    run->name_width = MAX(text_width(text_printable(place, "")), text_width(reference));
+    LIST_FOR_EACH (method, run->measured)
+        run->name_width = MAX(run->name_width, text_width(text_printable(errors_of(*method), "")));
+
+    struct table *table = add_short_table(run, place);
+    table_add_text(table, reference);
     LIST_FOR_EACH (event, run->grid.events)
         add_reference(run, table, reference_row(&run->grid, summary->kernel, *event));
     LIST_FOR_EACH (method, run->measured) {
-        table = add_short_table(run, text_after("Errors of ", *method));
+        table = add_short_table(run, errors_of(*method));
         for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
             add_short_row(run, table, *method, summary->kernel, headings[i]);
     }

@@ -27,12 +27,11 @@ const struct schema listing_schema = SCHEMA(listing,
 
 size_t listing_place(struct listing *listing, const char *key)
 {
-    key = text_intern(key);
     LIST_FOR_EACH (known, listing->keys) {
-        if (*known == key)
+        if (text_equal(*known, key))
             return (size_t)(known - list_items(listing->keys));
     }
-    list_add(listing->keys, key);
+    list_add(listing->keys, text_intern(key));
     return list_count(listing->keys) - 1;
 }
 

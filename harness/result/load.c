@@ -134,7 +134,16 @@ static int decode_document(struct result *result, const json_t *document, struct
     return decode_result(result, document, error);
 }
 
-int result_load(struct result **result, const char *path, struct rdpmc_error *error)
+static void drop_samples(struct result *result, json_t *document)
+{
+    const json_t *rows = json_object_get(document, "results");
+
+    g_clear_pointer(&result->saved_text, g_free);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_object_del(json_array_get(rows, i), "raw");
+}
+
+int result_load(struct result **result, const char *path, bool whole, struct rdpmc_error *error)
 {
     const bool is_input = !strcmp(path, "-");
     struct result *loaded = result_new(RESULT_RUN);
@@ -146,6 +155,8 @@ int result_load(struct result **result, const char *path, struct rdpmc_error *er
         rdpmc_error_advise(error, "name the files inside, as in FOLDER/*.json");
     if (!status)
         status = parse(&document, loaded->saved_text, error);
+    if (!status && !whole)
+        drop_samples(loaded, document);
     if (!status)
         status = decode_document(loaded, document, error);
     if (status) {

@@ -93,13 +93,6 @@ void result_free(struct result *result)
     }
 }
 
-void result_drop_samples(struct result *result)
-{
-    g_clear_pointer(&result->saved_text, g_free);
-    LIST_FOR_EACH (row, result->rows)
-        run_row_drop_samples(row);
-}
-
 void result_conclude(struct result *result, const char *format, ...)
 {
     va_list arguments;

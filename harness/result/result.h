@@ -82,9 +82,6 @@ extern const struct schema result_schema, result_kind_schemas[RESULT_KINDS];
 struct result *result_new(enum result_kind kind);
 void result_free(struct result *result);
 
-/* Frees what only JSON would show, so that a thousand results fit in memory. */
-void result_drop_samples(struct result *result);
-
 /* Adds a sentence to the finding. */
 void result_conclude(struct result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -105,8 +102,10 @@ bool result_has_rows(const struct result *result);
 struct origin result_origin(const struct result *result, enum source own);
 
 /* "-" is standard input. `path` must outlast the result. An error is -EINVAL, and names the file.
+ * Unless it is `whole`, it lacks what only JSON would show, so that a thousand results fit in
+ * memory.
  */
-int result_load(struct result **result, const char *path, struct rdpmc_error *error);
+int result_load(struct result **result, const char *path, bool whole, struct rdpmc_error *error);
 
 /* With a row a line. A result that was loaded keeps every field of its file. */
 void result_save_json(GString *out, const struct result *result);

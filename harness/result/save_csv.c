@@ -21,8 +21,10 @@ static void write_value(GString *out, struct value value)
 {
     if (value.type == VALUE_TEXT)
         write_text(out, value.text);
+    else if (value.type == VALUE_NUMBER && number_is_whole(value.number))
+        g_string_append_printf(out, "%" G_GINT64_FORMAT, (gint64)value.number);
     else if (value.type == VALUE_NUMBER)
-        g_string_append_printf(out, fabs(value.number) < 1e15 ? "%.15g" : "%.0f", value.number);
+        g_string_append_printf(out, "%.15g", value.number);
     else if (value.type == VALUE_FLAG)
         g_string_append(out, value.number != 0 ? "true" : "false");
 }

@@ -17,9 +17,8 @@ static json_t *encode_value(struct value value)
         return json_boolean(value.number != 0);
     if (value.type != VALUE_NUMBER)
         return json_null();
-    return value.number == trunc(value.number) && fabs(value.number) < 0x1p62
-               ? json_integer((json_int_t)value.number)
-               : json_real(value.number);
+    return number_is_whole(value.number) ? json_integer((json_int_t)value.number)
+                                         : json_real(value.number);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): as deep as the structs nest */

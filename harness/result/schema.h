@@ -88,6 +88,11 @@ struct value value_of_text(const char *text);
 struct value value_of_number(double number);
 struct value value_of_flag(bool flag);
 
+static inline bool number_is_whole(double number)
+{
+    return fabs(number) < 0x1p62 && number == (double)(int64_t)number;
+}
+
 /* How far the farther end lies from `estimate`; 0 if either is blank. */
 double interval_margin(struct interval interval, double estimate);
 

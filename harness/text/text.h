@@ -6,6 +6,7 @@
 #include "list.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 typedef LIST(const char *) text_list;
 
@@ -17,7 +18,7 @@ static inline bool text_is_empty(const char *text)
 /* NULL equals only NULL. */
 static inline bool text_equal(const char *a, const char *b)
 {
-    return a == b || g_strcmp0(a, b) == 0;
+    return a == b || (a && b && *a == *b && !strcmp(a, b));
 }
 
 /* The first gives NULL for NULL; the second for an empty text too. */

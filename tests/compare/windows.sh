@@ -28,7 +28,7 @@ every_flag_set() {
     done
 }
 for name in "${COMPILERS[@]}"; do
-    check "$name: every window adds no load or store, and the same instructions to each number of copies" every_flag_set "$name"
+    check "$name ${levels[*]}: every window adds no load or store, and the same instructions to each number of copies" every_flag_set "$name"
 done
 
 clean_reference() {

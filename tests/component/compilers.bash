@@ -4,8 +4,9 @@
 # MORE_COMPILERS names others. CI sets NEEDS_COMPILERS, so that a missing one is a failure.
 # shellcheck disable=SC2034 # for the scripts that source this
 read -ra COMPILERS <<<"gcc-12 gcc-14 clang ${MORE_COMPILERS:-}"
-FLAG_SETS=()
-for level in -O1 -O2 -O3 -Os; do
+FLAG_SETS=() levels=(-O2)
+[ -z "${ALL_TESTS:-}" ] || levels+=(-O1 -O3 -Os)
+for level in "${levels[@]}"; do
     FLAG_SETS+=("$level -fomit-frame-pointer -fno-stack-protector" "$level -fno-omit-frame-pointer -fstack-protector-all")
 done
 
