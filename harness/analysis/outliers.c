@@ -55,20 +55,23 @@ static const char *usual_state(const struct figure_spread *spread, size_t runs)
 /* Sets the range, and returns how far noise reaches from the median. */
 static double measure_spread(struct figure_spread *spread, size_t runs)
 {
-    g_autofree double *numbers = g_new(double, runs);
+    LIST(double) list LIST_AUTO = {0};
 
     for (size_t i = 0; i < runs; i++) {
         if (is_measured(spread->by_run[i].figure))
-            numbers[spread->measured++] = spread->by_run[i].figure->value.number;
+            list_add(list, spread->by_run[i].figure->value.number);
     }
+    spread->measured = list_count(list);
     spread->lowest = spread->median = spread->highest = NAN;
     if (!spread->measured)
         return 0;
+
+    double *numbers = list_items(list);
     spread->median = statistics_median(numbers, (uint32_t)spread->measured);
     spread->lowest = numbers[0];
     spread->highest = numbers[spread->measured - 1];
-    for (size_t i = 0; i < spread->measured; i++)
-        numbers[i] = fabs(numbers[i] - spread->median);
+    LIST_FOR_EACH (number, list)
+        *number = fabs(*number - spread->median);
     return ODD_DEVIATIONS * MAD_TO_DEVIATION *
            statistics_median(numbers, (uint32_t)spread->measured);
 }

@@ -26,10 +26,10 @@ static void list_sizes(struct plan *plan, uint32_t kernel)
 static void add_points(struct result *result, const struct plan *plan, enum axis axis)
 {
     run_rows rows LIST_AUTO = results_measure(plan);
+    const size_t events = MAX(list_count(plan->events.events), 1);
 
     for (size_t i = 0; i < list_count(rows); i++) {
-        const struct listed_event *event =
-            &list_items(plan->events.events)[i % list_count(plan->events.events)];
+        const struct listed_event *event = &list_items(plan->events.events)[i % events];
         const struct placement *first =
             event->part_count ? &plan->placements[event->parts[0].term] : NULL;
         const bool is_read = first && !first->unavailable.message;

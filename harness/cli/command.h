@@ -7,7 +7,7 @@
 #include "report/output.h"
 
 #define EXIT_USAGE 2
-#define OPERANDS_ANY SIZE_MAX
+#define OPERANDS_ANY UINT32_MAX
 
 /* The topics of --help, in its order. */
 enum option_group {
@@ -31,7 +31,7 @@ typedef int command_function(struct invocation *invocation, struct rdpmc_error *
 struct command {
     const char *name, *operands, *summary, *examples;
     uint32_t options;
-    size_t operands_min, operands_max;
+    uint32_t operands_min, operands_max;
 
     /* It has one of these: an analysis, whose result is written out; or a function of its own. */
     enum result_kind kind;

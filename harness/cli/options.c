@@ -27,13 +27,13 @@ struct option_row {
     const char *name, *argument, *help;
     enum option_group heads;
     char letter;
+    bool simulates; /* only the virtual PMU has it */
     const char **text;
     bool *flag;
     struct cache *cache;
     int (*take)(const char *text, struct rdpmc_error *error);
     uint32_t *number, least, most;
     const char *const *names; /* of the number's values, from `least` on */
-    bool simulates;           /* only the virtual PMU has it */
 };
 
 static int take_methods(const char *text, struct rdpmc_error *error)

@@ -30,7 +30,6 @@ int command_report(struct invocation *invocation, struct rdpmc_error *error)
 {
     const size_t count = invocation->request.operand_count;
     char **paths = invocation->request.operands;
-    g_autofree struct result **results = g_new0(struct result *, count);
     int status = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -41,11 +40,14 @@ int command_report(struct invocation *invocation, struct rdpmc_error *error)
                                 paths[i]),
                 "choose another name");
     }
+
+    struct result **results = g_new0(struct result *, count);
     for (size_t i = 0; i < count && !status; i++)
         status = result_load(&results[i], paths[i], count == 1, error);
     if (!status)
         status = write_results(&invocation->output, results, count, error);
     for (size_t i = 0; i < count; i++)
         result_free(results[i]);
+    g_free(results);
     return status;
 }

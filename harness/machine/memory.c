@@ -27,7 +27,7 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
 /* GLib aborts without a word to its log when it lacks the memory even for the message. */
 static void on_abort(int number)
 {
-    if (errno == ENOMEM)
+    if (errno == ENOMEM) /* NOLINT(bugprone-signal-handler): POSIX lets a handler read errno */
         memory_exhausted();
     signal(number, SIG_DFL);
     raise(number);

@@ -40,8 +40,8 @@ static const struct step {
 
 struct step_row {
     const char *change, *method, *event, *scope, *domain, *reason, *really;
-    enum status status;
     double count, size, difference;
+    enum status status;
     bool lower_bound;
 };
 
