@@ -144,8 +144,7 @@ static const char *describe_state(const struct run_set *set, const struct figure
                            : text_printf("%zu runs", list_count(owners)));
 }
 
-/* "6.1.0 (997 runs); 6.5.0 (n7, n8 and n9)": each state but "measured", and the runs that have it.
- */
+/* "6.1.0 (997 runs); 6.5.0 (n7 and n8)": each state but "measured", and the runs in it. */
 static const char *describe_states(const struct run_set *set, const struct figure_spread *spread)
 {
     text_list states LIST_AUTO = {0};

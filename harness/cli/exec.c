@@ -11,6 +11,7 @@
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
+#define VPMU_DESCRIPTORS 13 /* Valgrind keeps 12 for itself, and the loader needs one */
 
 static void prepend_folder(const char *variable, const char *name)
 {
@@ -34,6 +35,8 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
         g_setenv("PATH", text_join(g_getenv("PATH"), ":", home_path("bin").text), true);
 
     if (source.starts_virtual_pmu) {
+        if (process_check_descriptors(VPMU_DESCRIPTORS, error))
+            return error->code;
         if (!is_chosen)
             fprintf(stderr, "pmc-compare: counts are simulated, on the virtual PMU (%s)\n",
                     source.reason.cause);

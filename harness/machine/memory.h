@@ -1,5 +1,4 @@
-/* Running out of memory ends the program with status 1 and a message, so no caller checks for it.
- */
+/* Running out of memory ends the program with a message, so no caller checks for it. */
 #ifndef MEMORY_H
 #define MEMORY_H
 

@@ -42,6 +42,20 @@ int process_explain(int cause, const char *program, struct rdpmc_error *error)
     return cause == EMFILE ? rdpmc_advise(error, "raise 'ulimit -n'") : -cause;
 }
 
+int process_check_descriptors(int needed, struct rdpmc_error *error)
+{
+    const long limit = sysconf(_SC_OPEN_MAX);
+    int unused = 0;
+
+    for (int descriptor = 0; descriptor < limit && unused < needed; descriptor++)
+        unused += fcntl(descriptor, F_GETFD) < 0;
+    if (unused == needed)
+        return 0;
+    rdpmc_error_set(error, -EMFILE, "too few file descriptors: %d are free, and %d are needed",
+                    unused, needed);
+    return rdpmc_advise(error, "raise 'ulimit -n'");
+}
+
 pid_t process_start(const struct process *process, struct rdpmc_error *error)
 {
     int report[2], cause = 0;

@@ -25,6 +25,9 @@ pid_t process_start(const struct process *process, struct rdpmc_error *error);
 /* The error for a program that did not start because of the errno `cause`. */
 int process_explain(int cause, const char *program, struct rdpmc_error *error);
 
+/* Whether a program that we start can open this many more files. */
+int process_check_descriptors(int needed, struct rdpmc_error *error);
+
 /* Its wait status. */
 int process_wait(pid_t pid);
 

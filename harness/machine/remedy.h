@@ -17,8 +17,7 @@ enum remedy {
 #define COMMAND_PARANOID "sudo sysctl kernel.perf_event_paranoid=2"
 #define COMMAND_NO_WATCHDOG "sudo sysctl kernel.nmi_watchdog=0"
 
-/* Adds the command that installs `packages`, unless this distribution has none. Returns the code.
- */
+/* Adds the command that installs `packages`, if there are any here. Returns the code. */
 int remedy_install(struct rdpmc_error *error, const char *packages);
 
 #endif

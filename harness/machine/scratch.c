@@ -1,6 +1,8 @@
 /* The run's temporary folder, and the cleanup process that removes it. */
 #include "scratch.h"
 
+#include "process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -101,11 +103,6 @@ static int start_cleanup(void)
 
 static int explain(int cause, struct rdpmc_error *error)
 {
-    if (cause == EMFILE)
-        return rdpmc_advise_command(
-            rdpmc_error_set(error, -cause, "too few file descriptors: a worker needs %d free ones",
-                            DESCRIPTORS_NEEDED),
-            "ulimit -n 1024");
     rdpmc_error_set(error, -EIO, "cannot use the temporary folder %s: %s", g_get_tmp_dir(),
                     strerror(cause));
     return rdpmc_advise(error, "%sset TMPDIR to another",
@@ -118,6 +115,8 @@ int scratch_create(const char **path, struct rdpmc_error *error)
     char parent[PATH_MAX];
     int status;
 
+    if (process_check_descriptors(DESCRIPTORS_NEEDED, error))
+        return error->code;
     sigemptyset(&ending);
     for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++)
         sigaddset(&ending, ending_signals[i]);
@@ -137,18 +136,13 @@ int scratch_create(const char **path, struct rdpmc_error *error)
 int scratch_check(struct rdpmc_error *error)
 {
     g_autofree char *trial = g_build_filename(folder, "room", NULL);
-    int descriptors[DESCRIPTORS_NEEDED], cause = 0;
-    size_t opened = 0;
 
-    while (opened < DESCRIPTORS_NEEDED && !cause) {
-        descriptors[opened] = open(trial, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-        cause = descriptors[opened] < 0 ? errno : 0;
-        opened += !cause;
-    }
-    if (!cause)
-        cause = posix_fallocate(descriptors[0], 0, BYTES_NEEDED);
-    while (opened > 0)
-        close(descriptors[--opened]);
+    if (process_check_descriptors(DESCRIPTORS_NEEDED, error))
+        return error->code;
+
+    const int descriptor = open(trial, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    const int cause = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, BYTES_NEEDED);
+    close(descriptor);
     unlink(trial);
     return cause ? explain(cause, error) : 0;
 }

@@ -1,5 +1,4 @@
-/* Rows: an event's samples summed from its terms, reduced to medians, and set against a reference.
- */
+/* Rows: the medians of an event's samples, summed from its terms, against a reference. */
 #include "results.h"
 
 #include "collect.h"

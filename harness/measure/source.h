@@ -8,7 +8,7 @@
 struct source_choice {
     bool starts_virtual_pmu;   /* around each program that counts */
     bool simulated;            /* that, or this process is on the virtual PMU already */
-    struct rdpmc_error reason; /* for being simulated */
+    struct rdpmc_error reason; /* for being simulated; its code is 0 unless the hardware failed */
 };
 
 /* By opening an event; in a guest, also by seeing it count. */

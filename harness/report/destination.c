@@ -79,7 +79,7 @@ static bool is_in_proc(const char *folder)
     return statfs(folder, &status) == 0 && status.f_type == PROC_SUPER_MAGIC;
 }
 
-/* Returns an errno. stat has already refused a loop. */
+/* stat has already refused a loop. */
 static int follow_links(struct target *target)
 {
     for (;;) {
@@ -87,7 +87,7 @@ static int follow_links(struct target *target)
         g_autofree char *link = g_file_read_link(target->file, NULL);
 
         if (!link)
-            return access(folder, W_OK | X_OK) ? errno : 0;
+            return access(folder, W_OK | X_OK) ? -errno : 0;
         if (is_in_proc(folder)) {
             target->kind = TARGET_STREAM;
             return 0;
@@ -104,7 +104,6 @@ static bool is_standard_output(const struct stat *status)
            output.st_ino == status->st_ino;
 }
 
-/* Returns an errno. */
 static int find_target(struct target *target, const char *path)
 {
     *target = (struct target){.kind = TARGET_STDOUT, .file = path};
@@ -112,13 +111,13 @@ static int find_target(struct target *target, const char *path)
         return 0;
     target->exists = stat(path, &target->status) == 0;
     if (!target->exists && errno != ENOENT)
-        return errno;
+        return -errno;
     if (target->exists && S_ISDIR(target->status.st_mode))
-        return EISDIR;
+        return -EISDIR;
     if (target->exists && is_standard_output(&target->status))
         return 0;
     if (target->exists && access(path, W_OK) != 0)
-        return errno;
+        return -errno;
     target->kind = target->exists && !S_ISREG(target->status.st_mode) ? TARGET_STREAM : TARGET_FILE;
     return target->kind == TARGET_FILE ? follow_links(target) : 0;
 }
@@ -126,7 +125,7 @@ static int find_target(struct target *target, const char *path)
 int destination_check(const char *path, struct rdpmc_error *error)
 {
     struct target target;
-    const int cause = find_target(&target, path);
+    const int cause = -find_target(&target, path);
 
     return cause ? explain(path, cause, NULL, error) : 0;
 }
@@ -155,7 +154,7 @@ static int replace_file(const struct target *target, const char *path, const GSt
 int destination_write(const char *path, const GString *bytes, struct rdpmc_error *error)
 {
     struct target target;
-    const int cause = find_target(&target, path);
+    const int cause = -find_target(&target, path);
 
     if (cause)
         return explain(path, cause, NULL, error);

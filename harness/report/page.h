@@ -1,6 +1,5 @@
 /* A report before it has a format: a list of paragraphs, tables and charts. Views build one, and
- * formats write it. All text is made printable as it comes in; formats escape it for their syntax.
- */
+ * formats write it. Text is made printable as it comes in; formats escape it for their syntax. */
 #ifndef PAGE_H
 #define PAGE_H
 

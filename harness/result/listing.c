@@ -74,6 +74,7 @@ struct listing listing_of_records(const char *title, const char *name, struct re
 {
     struct listing listing = {.title = title, .name = name, .typed = records};
 
+    g_assert(!records.array || g_array_get_element_size(records.array) == records.schema->size);
     for (size_t i = 0; i < array_count(records.array); i++) {
         const char *record = records.array->data + i * records.schema->size;
 

@@ -57,8 +57,9 @@ struct listing listing_of_records(const char *title, const char *name, struct re
 void listing_add_column(struct listing *listing, const char *key, const char *title,
                         enum column_kind kind);
 void listing_add_row(struct listing *listing);
-void listing_set(struct listing *listing, const char *key,
-                 struct value value); /* in the last row */
+
+/* In the last row. */
+void listing_set(struct listing *listing, const char *key, struct value value);
 
 size_t listing_place(struct listing *listing, const char *key);
 struct value listing_value_at(const struct listing_row *row, size_t place);

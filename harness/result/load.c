@@ -51,11 +51,12 @@ static int check_fields(const struct schema *schema, const json_t *json, bool nu
         const struct field *field = &schema->fields[n];
         const json_t *value = json_object_get(json, field->key);
         const bool checked = field->checked || (numbers && field->type == FIELD_NUMBER);
+        const bool may_be_null = field->type == FIELD_NUMBER || (field->names && !field->names[0]);
 
         *present |= (uint64_t)(value != NULL) << n;
         if (field->required && !decode_fits(field, value))
             return refuse(error, ADVICE_SAVE, "has no \"%s\"", field->key);
-        if (checked && value && !json_is_null(value) && !decode_fits(field, value))
+        if (checked && value && !(may_be_null && json_is_null(value)) && !decode_fits(field, value))
             return refuse(error, ADVICE_SAVE, "has a \"%s\" that is %s", field->key,
                           field->type == FIELD_NUMBER ? "neither a number nor null"
                           : field->type == FIELD_FLAG ? "neither true nor false"

@@ -101,17 +101,15 @@ bool result_has_rows(const struct result *result);
 /* Of a row or chart that may name a source of its own. */
 struct origin result_origin(const struct result *result, enum source own);
 
-/* "-" is standard input. `path` must outlast the result. An error is -EINVAL, and names the file.
- * Unless it is `whole`, it lacks what only JSON would show, so that a thousand results fit in
- * memory.
- */
+/* "-" is standard input, and `path` must outlast the result. An error is -EINVAL, and names the
+ * file. Without `whole` it lacks what only JSON would show, so that a thousand results fit in
+ * memory. */
 int result_load(struct result **result, const char *path, bool whole, struct rdpmc_error *error);
 
 /* With a row a line. A result that was loaded keeps every field of its file. */
 void result_save_json(GString *out, const struct result *result);
 
-/* The scalar fields of "results". The rows of several also say which rank and file they are from.
- */
+/* The scalar fields of "results". Those of several results also name their rank and file. */
 void result_save_csv(GString *out, struct result *const *results, size_t count);
 
 #endif

@@ -37,6 +37,8 @@ few_descriptors() {
         exits 1 limited -n $limit "${quick[@]}"
         grep "too few file descriptors.*ulimit -n" err
     done
+    exits 1 limited -n 12 exec --source virtual -- true
+    grep "too few file descriptors" err
     # Just above the limit, every method works.
     limited -n 56 "${quick[@]}" --methods "$methods" --format json >result.json
     result all_ok

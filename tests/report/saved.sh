@@ -43,6 +43,8 @@ misleading() {
     changed '.command = "future"' "'future'"
     changed 'del(.source)' '"source"'
     changed '.simulated = "yes"' '"simulated"'
+    changed '.simulated = null' '"simulated"'
+    changed '.results[0].status = null' '"status"'
     changed '.results = {}' '"results"'
     changed '.results[2].m1 = "12"' 'row 3 of "results" has a "m1"'
     changed 'del(.results[0].method)' 'row 1 of "results" has no "method"'
