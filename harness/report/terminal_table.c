@@ -160,14 +160,9 @@ static const char *cell_text(const struct fitted_column *fitted, const struct ce
     return fitted->column->kind == COLUMN_TEXT ? text_wrap(cell->text, fitted->width) : cell->text;
 }
 
-/* The first column starts a line. */
-static void set_cell(struct libscols_table *layout, size_t column, const char *text,
+static void set_cell(struct libscols_line *line, size_t column, const char *text,
                      const char *colour)
 {
-    struct libscols_line *line =
-        column ? scols_table_get_line(layout, scols_table_get_nlines(layout) - 1)
-               : scols_table_new_line(layout, NULL);
-
     if (!line || scols_line_set_data(line, column, text) ||
         (colour && scols_cell_set_color(scols_line_get_cell(line, column), colour)))
         memory_exhausted();
@@ -221,15 +216,18 @@ static void write_part(GString *out, const struct table *table, fitted_columns p
     g_autoptr(GString) text = g_string_new("");
     char *body = NULL;
 
+    struct libscols_line *line = scols_table_new_line(layout, NULL);
     for (size_t i = 0; i < list_count(part); i++)
-        set_cell(layout, i, title_text(&columns[i]), table->name_width ? STYLE_BOLD : NULL);
+        set_cell(line, i, title_text(&columns[i]), table->name_width ? STYLE_BOLD : NULL);
+    line = table->name_width ? NULL : scols_table_new_line(layout, NULL);
     for (size_t i = 0; !table->name_width && i < list_count(part); i++)
-        set_cell(layout, i, terminal_rule('-', columns[i].width), STYLE_FAINT);
+        set_cell(line, i, terminal_rule('-', columns[i].width), STYLE_FAINT);
     for (size_t row = 0; row < table_row_count(table); row++) {
+        line = scols_table_new_line(layout, NULL);
         for (size_t i = 0; i < list_count(part); i++) {
             const struct cell *cell = table_cell(table, row, columns[i].index);
 
-            set_cell(layout, i, cell_text(&columns[i], cell), cell->faint ? STYLE_FAINT : NULL);
+            set_cell(line, i, cell_text(&columns[i], cell), cell->faint ? STYLE_FAINT : NULL);
         }
     }
     if (scols_print_table_to_string(layout, &body))
@@ -238,8 +236,8 @@ static void write_part(GString *out, const struct table *table, fitted_columns p
         write_groups(text, table, part);
 
     g_auto(GStrv) lines = g_strsplit(g_strchomp(g_string_append(text, body)->str), "\n", -1);
-    for (char **line = lines; *line; line++)
-        g_string_append_printf(out, "%s\n", g_strchomp(*line));
+    for (char **printed = lines; *printed; printed++)
+        g_string_append_printf(out, "%s\n", g_strchomp(*printed));
     free(body);
     scols_unref_table(layout);
 }
