@@ -1,13 +1,10 @@
-/* The rdpmc component's face towards PAPI: its vector of calls, and papi_rdpmc.h's. */
-#include "papi.h"
-#include "papi_internal.h"
-#include "papi_vector.h"
+/* The rdpmc component's face towards PAPI: its vector of calls. */
+#include "rdpmc_control.h"
 
 #include "papi_libpfm4_events.h" /* needs papi_vector.h first */
 
 #include "rdpmc_names.h"
 #include "rdpmc_native.h"
-#include "rdpmc_set.h"
 #include "rdpmc_status.h"
 
 #include <errno.h>
@@ -16,31 +13,16 @@
 #include <string.h>
 #include <strings.h>
 
-/* PAPI finds the component by this name. */
-papi_vector_t _rdpmc_vector;
-
 static struct {
     papi_rdpmc_fence_t fence;
     bool allow_syscall, uses_libpfm4;
 } component;
 
-struct control {
-    struct rdpmc_set set;
-    EventSetInfo_t *info;
-    int papi_codes[RDPMC_GROUP_MAX]; /* of each slot's event */
-};
-
-/* The set starts on a page, so that its first line falls into the L1 set that the kernel's pages
- * disturb anyway: against a full cache the cost is by the set, not by the line. PAPI allocates the
- * control state without alignment, so it is one page larger than needed. */
-static struct control *control_of(hwd_control_state_t *state)
-{
-    return (struct control *)((char *)state + (-(uintptr_t)state & (RDPMC_PAGE_BYTES - 1)));
-}
-
 static struct rdpmc_set *set_of(hwd_control_state_t *state)
 {
-    return &control_of(state)->set;
+    struct rdpmc_control *control = state;
+
+    return &control->set;
 }
 
 /* ---- The component -------------------------------------------------------------------------- */
@@ -128,7 +110,7 @@ static int init_control_state(hwd_control_state_t *state)
 /* PAPI calls this before it adds an event. No other call leads from a state to its event set. */
 static int allocate_registers(EventSetInfo_t *info)
 {
-    struct control *control = control_of(info->ctl_state);
+    struct rdpmc_control *control = info->ctl_state;
 
     control->info = info;
     info->domain.domain = (control->set.domain & RDPMC_DOMAIN_USER ? PAPI_DOM_USER : 0) |
@@ -136,60 +118,15 @@ static int allocate_registers(EventSetInfo_t *info)
     return PAPI_OK;
 }
 
-/* PAPI_remove_event fills the gap with the last native event, but leaves that event's PAPI code
- * behind, and does not tell the set's events of their new positions. This fixes both. */
-static void renumber(struct control *control, NativeInfo_t *native, int count)
-{
-    int moved_to[RDPMC_GROUP_MAX];
-
-    /* Back into the old order. A new event's position is -1, which sorts last. */
-    for (int i = 1; i < count; i++) {
-        for (int j = i; j && (uint32_t)native[j].ni_position < (uint32_t)native[j - 1].ni_position;
-             j--) {
-            const NativeInfo_t earlier = native[j];
-
-            native[j] = native[j - 1];
-            native[j - 1] = earlier;
-        }
-    }
-    memset(moved_to, -1, sizeof moved_to);
-    for (int i = 0; i < count; i++) {
-        const int position = i * (int)RDPMC_SLOT_STRIDE;
-
-        if (native[i].ni_position >= 0) {
-            const size_t slot = (size_t)native[i].ni_position / RDPMC_SLOT_STRIDE;
-
-            native[i].ni_papi_code = control->papi_codes[slot];
-            moved_to[slot] = position;
-        }
-        native[i].ni_position = position;
-        control->papi_codes[i] = native[i].ni_papi_code;
-    }
-    for (int i = 0; i < control->info->NumberOfEvents; i++) {
-        int *positions = control->info->EventInfoArray[i].pos;
-
-        for (int j = 0; j < PAPI_EVENTS_IN_DERIVED_EVENT && positions[j] >= 0; j++)
-            positions[j] = moved_to[(size_t)positions[j] / RDPMC_SLOT_STRIDE];
-    }
-}
-
 static int update_control_state(hwd_control_state_t *state, NativeInfo_t *native, int count,
                                 hwd_context_t *context)
 {
-    const char *names[RDPMC_GROUP_MAX] = {NULL};
-
     (void)context;
-    if (!native) { /* PAPI is about to free the state */
-        rdpmc_set_release(set_of(state));
-        return PAPI_OK;
-    }
-    renumber(control_of(state), native, count);
-    for (int i = 0; i < count; i++) {
-        names[i] = rdpmc_names_get((uint32_t)native[i].ni_event);
-        if (!names[i])
-            return PAPI_ENOEVNT;
-    }
-    return rdpmc_report(rdpmc_set_assign(set_of(state), names, (uint32_t)count, &rdpmc_last_error));
+    if (native)
+        return rdpmc_report(
+            rdpmc_control_update(state, native, (uint32_t)count, &rdpmc_last_error));
+    rdpmc_set_release(set_of(state)); /* PAPI is about to free the state */
+    return PAPI_OK;
 }
 
 static int choose_domain(hwd_control_state_t *state, int domain)
@@ -211,13 +148,6 @@ static int set_default_domain(hwd_control_state_t *state, int domain)
                          domain == PAPI_DOM_USER && shared & PAPI_DOM_KERNEL ? shared : domain);
 }
 
-static int refuse(const char *feature)
-{
-    return rdpmc_report(rdpmc_advise(
-        rdpmc_error_set(&rdpmc_last_error, -EOPNOTSUPP, "%s is not possible with rdpmc", feature),
-        "use the perf_event component"));
-}
-
 static int set_option(hwd_context_t *context, int code, _papi_int_option_t *option)
 {
     (void)context;
@@ -225,24 +155,18 @@ static int set_option(hwd_context_t *context, int code, _papi_int_option_t *opti
         return choose_domain(option->domain.ESI->ctl_state, option->domain.domain);
     if (code == PAPI_GRANUL && option->granularity.granularity == PAPI_GRN_THR)
         return PAPI_OK;
-    return refuse(code == PAPI_MULTIPLEX ? "multiplexing" : "this option");
-}
-
-static int set_overflow(EventSetInfo_t *set, int event, int threshold)
-{
-    (void)event;
-    if (threshold > 0) /* PAPI has already entered the event, and does not take it out on failure */
-        set->overflow.event_counter = 0;
-    return refuse("overflow sampling");
+    return rdpmc_refuse("this option");
 }
 
 static int start_set(hwd_context_t *context, hwd_control_state_t *state)
 {
+    struct rdpmc_control *control = state;
+
     (void)context;
-    /* PAPI_OVERFLOW_FORCE_SW does not ask the component; its signal would interrupt reads. */
-    if (control_of(state)->info->state & PAPI_OVERFLOWING)
-        return refuse("overflow sampling");
-    return rdpmc_report(rdpmc_set_start(set_of(state), &rdpmc_last_error));
+    /* PAPI would imitate it with a timer, whose signal would interrupt reads. */
+    if (control->info->state & PAPI_OVERFLOWING)
+        return rdpmc_refuse("overflow sampling");
+    return rdpmc_report(rdpmc_set_start(&control->set, &rdpmc_last_error));
 }
 
 static int stop_set(hwd_context_t *context, hwd_control_state_t *state)
@@ -252,45 +176,43 @@ static int stop_set(hwd_context_t *context, hwd_control_state_t *state)
     return PAPI_OK;
 }
 
-static __attribute__((noinline)) int read_slowly(struct rdpmc_set *set)
+static __attribute__((noinline)) int read_in_general(struct rdpmc_control *control)
 {
-    const int status = rdpmc_set_read(set, &rdpmc_last_error);
-
-    return status ? rdpmc_report(status) : PAPI_OK;
+    return control->is_giving_up || rdpmc_control_read(control)
+               ? PAPI_OK
+               : rdpmc_report(rdpmc_set_explain(&control->set, &rdpmc_last_error));
 }
 
 static int read_set(hwd_context_t *context, hwd_control_state_t *state, long long **values,
                     int flags)
 {
-    struct rdpmc_set *set = set_of(state);
+    struct rdpmc_control *control = state;
 
     (void)context;
     (void)flags;
-    *values = &set->slots[0].value;
-    return rdpmc_set_read_fast(set) ? PAPI_OK : read_slowly(set);
-}
-
-/* PAPI_stop gives up when its read fails, so a set that cannot get its counters back could never
- * be stopped or cleaned up. It stops here. */
-static __attribute__((noinline)) int fail_reset(struct control *control, int status)
-{
-    EventSetInfo_t *info = control->info;
-
-    if (control->set.state != RDPMC_STOPPED)
-        return rdpmc_report(status);
-    info->state = (info->state & ~PAPI_RUNNING) | PAPI_STOPPED;
-    info->master->running_eventset[info->CmpIdx] = NULL;
-    memset(info->sw_stop, 0, (size_t)info->NumberOfEvents * sizeof *info->sw_stop);
-    return rdpmc_report(
-        rdpmc_wrap(&rdpmc_last_error, status, "the set has stopped: %s", rdpmc_last_error.cause));
+    *values = control->values;
+    return control->is_direct && rdpmc_set_read_usual(&control->set, control->values)
+               ? PAPI_OK
+               : read_in_general(control);
 }
 
 static int reset_set(hwd_context_t *context, hwd_control_state_t *state)
 {
-    const int status = rdpmc_set_reset(set_of(state), &rdpmc_last_error);
+    struct rdpmc_control *control = state;
+    const int status = rdpmc_set_reset(&control->set, &rdpmc_last_error);
 
     (void)context;
-    return status ? fail_reset(control_of(state), status) : PAPI_OK;
+    if (!status || control->set.state != RDPMC_STOPPED)
+        return rdpmc_report(status);
+
+    /* A bug of PAPI's: PAPI_stop gives up when its read fails, so a set that cannot get its
+     * counters back could never be stopped or cleaned up. */
+    memset(control->values, 0, sizeof control->values);
+    control->is_giving_up = true;
+    PAPI_stop(control->info->EventSetIndex, NULL);
+    control->is_giving_up = false;
+    return rdpmc_report(
+        rdpmc_wrap(&rdpmc_last_error, status, "the set has stopped: %s", rdpmc_last_error.cause));
 }
 
 static int write_set(hwd_context_t *context, hwd_control_state_t *state, long long *values)
@@ -303,72 +225,7 @@ static int write_set(hwd_context_t *context, hwd_control_state_t *state, long lo
                      "PAPI_reset zeroes them"));
 }
 
-/* ---- papi_rdpmc.h --------------------------------------------------------------------------- */
-
-static int find_set(int event_set, EventSetInfo_t **info)
-{
-    *info = PAPI_is_initialized() ? _papi_hwi_lookup_EventSet(event_set) : NULL;
-    if (!*info)
-        return rdpmc_fail(&rdpmc_last_error, PAPI_ENOEVST, "event set %d does not exist",
-                          event_set);
-    if (_rdpmc_vector.cmp_info.disabled || (*info)->CmpIdx != _rdpmc_vector.cmp_info.CmpIdx)
-        return rdpmc_fail(&rdpmc_last_error, PAPI_ECMP, "the set holds no rdpmc::: events");
-    return PAPI_OK;
-}
-
-int papi_rdpmc_set_fence(int event_set, papi_rdpmc_fence_t fence)
-{
-    EventSetInfo_t *info;
-    const int code = find_set(event_set, &info);
-
-    if (code != PAPI_OK)
-        return code;
-    if ((uint32_t)fence > PAPI_RDPMC_FENCE_CPUID)
-        return rdpmc_fail(&rdpmc_last_error, PAPI_EINVAL, "%d is not a fence", (int)fence);
-    rdpmc_set_choose_fence(set_of(info->ctl_state), fence);
-    return PAPI_OK;
-}
-
-int papi_rdpmc_bind(int event_set, papi_rdpmc_reader_t *reader)
-{
-    papi_rdpmc_reader_t native;
-    EventSetInfo_t *info;
-    const int code = find_set(event_set, &info);
-
-    if (!reader)
-        return rdpmc_fail(&rdpmc_last_error, PAPI_EINVAL, "the reader is NULL");
-    *reader = (papi_rdpmc_reader_t){.events = 0};
-    if (code != PAPI_OK)
-        return code;
-    if (!(info->state & PAPI_RUNNING))
-        return rdpmc_fail(&rdpmc_last_error, PAPI_ENOTRUN,
-                          "call PAPI_start before papi_rdpmc_bind");
-    if (info->NumberOfEvents > PAPI_RDPMC_EVENTS_MAX)
-        return rdpmc_fail(&rdpmc_last_error, PAPI_ECOUNT,
-                          "the inline reader takes at most %d events", PAPI_RDPMC_EVENTS_MAX);
-    for (int i = 0; i < info->NumberOfEvents; i++) {
-        if (info->EventInfoArray[i].derived != NOT_DERIVED)
-            return rdpmc_advise(rdpmc_error_set(&rdpmc_last_error, PAPI_ENOSUPP,
-                                                "the inline reader takes no derived events"),
-                                "add their parts");
-    }
-
-    const int status = rdpmc_set_bind(set_of(info->ctl_state), &native, &rdpmc_last_error);
-    if (status)
-        return rdpmc_report(status);
-
-    /* User-defined events can share a slot. */
-    *reader = native;
-    reader->events = (uint32_t)info->NumberOfEvents;
-    for (uint32_t i = 0; i < reader->events; i++) {
-        const size_t slot = (size_t)info->EventInfoArray[i].pos[0] / RDPMC_SLOT_STRIDE;
-
-        reader->page[i] = native.page[slot];
-        reader->time_lost[i] = native.time_lost[slot];
-    }
-    return PAPI_OK;
-}
-
+/* PAPI finds the component by this name. */
 papi_vector_t _rdpmc_vector = {
     .cmp_info =
         {
@@ -382,15 +239,11 @@ papi_vector_t _rdpmc_vector = {
             .default_granularity = PAPI_GRN_THR,
             .available_granularities = PAPI_GRN_THR,
             .hardware_intr_sig = PAPI_INT_SIGNAL,
-            /* Claimed so that PAPI asks, and is refused. Otherwise it would imitate both with a
-             * timer, and hand out estimates as counts. */
-            .hardware_intr = 1,
-            .kernel_multiplex = 1,
         },
     .size =
         {
             .context = 1,
-            .control_state = sizeof(struct control) + RDPMC_PAGE_BYTES,
+            .control_state = sizeof(struct rdpmc_control),
             .reg_value = 1,
             .reg_alloc = 1,
         },
@@ -403,7 +256,6 @@ papi_vector_t _rdpmc_vector = {
     .allocate_registers = allocate_registers,
     .set_domain = set_default_domain,
     .ctl = set_option,
-    .set_overflow = set_overflow,
     .start = start_set,
     .stop = stop_set,
     .read = read_set,

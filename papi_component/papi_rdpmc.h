@@ -17,6 +17,10 @@
 #ifndef PAPI_RDPMC_H
 #define PAPI_RDPMC_H
 
+#if !defined(__linux__) || !defined(__x86_64__) || defined(__ILP32__)
+#error "PAPI's rdpmc component needs Linux on x86-64"
+#endif
+
 #pragma GCC diagnostic push
 #ifndef __cplusplus
 #pragma GCC diagnostic ignored "-Wstrict-prototypes" /* papi.h has two */
@@ -57,6 +61,7 @@ typedef struct papi_rdpmc_page {
 
 typedef struct papi_rdpmc_reader {
     uint32_t events;
+    uint32_t is_plain; /* one 48-bit event that has lost no time, and rdfsbase works */
     uintptr_t thread;
     const papi_rdpmc_page_t *page[PAPI_RDPMC_EVENTS_MAX];
     uint32_t lock[PAPI_RDPMC_EVENTS_MAX];      /* as of the last arm */
@@ -95,6 +100,15 @@ PAPI_RDPMC_INLINE uintptr_t papi_rdpmc_thread(void)
     uintptr_t thread;
 
     __asm__("mov %%fs:0, %0" : "=r"(thread));
+    return thread;
+}
+
+/* The same without a load. Linux allows it from 5.9 on, and says so in AT_HWCAP2. */
+PAPI_RDPMC_INLINE uintptr_t papi_rdpmc_thread_register(void)
+{
+    uintptr_t thread;
+
+    __asm__ __volatile__("rdfsbase %0" : "=r"(thread));
     return thread;
 }
 
@@ -189,6 +203,29 @@ PAPI_RDPMC_INLINE bool papi_rdpmc_sample(const papi_rdpmc_page_t *page, papi_rdp
         sample->total = papi_rdpmc_total(page->offset, sample->raw, page->pmc_width);
         sample->time_lost = page->time_enabled - page->time_running;
     } while (page->lock != sample->lock);
+    return true;
+}
+
+/* A page's member without its volatile, for a load that has barriers around it anyway. The compiler
+ * can then make it part of a comparison. */
+#define PAPI_RDPMC_FOLDABLE(type, member) (*(const type *)(uintptr_t) & (member))
+
+/* The total alone, of a counter with the usual width. The caller checks the time lost. */
+#define PAPI_RDPMC_USUAL_WIDTH 48
+#define PAPI_RDPMC_ASM_READ_SIGNED "rdpmc; movswq %%dx, %%rdx; shl $32, %%rdx; add %%rdx, %%rax\n"
+PAPI_RDPMC_INLINE bool papi_rdpmc_sample_total(const papi_rdpmc_page_t *page, uint64_t *total)
+{
+    uint32_t lock, ecx;
+
+    do {
+        lock = page->lock;
+        if (__builtin_expect(__builtin_sub_overflow(page->index, 1u, &ecx), 0))
+            return false;
+        __asm__ __volatile__(PAPI_RDPMC_ASM_READ_SIGNED "add %2, %%rax"
+                             : "=&a"(*total)
+                             : "c"(ecx), "m"(page->offset)
+                             : "rdx", "cc", "memory");
+    } while (__builtin_expect(PAPI_RDPMC_FOLDABLE(uint32_t, page->lock) != lock, 0));
     return true;
 }
 
@@ -456,23 +493,56 @@ PAPI_RDPMC_INLINE papi_rdpmc_xmm_t papi_rdpmc_read_lane(const papi_rdpmc_lane_t 
 
 /* ---- Long windows --------------------------------------------------------------------------- */
 
+PAPI_RDPMC_INLINE int papi_rdpmc_read_event(const papi_rdpmc_reader_t *reader, uint32_t event,
+                                            long long *total)
+{
+    papi_rdpmc_sample_t sample;
+
+    if (!papi_rdpmc_sample(reader->page[event], &sample) ||
+        sample.time_lost != reader->time_lost[event])
+        return PAPI_ECLOST;
+    *total = (long long)sample.total;
+    return PAPI_OK;
+}
+
+/* It touches two cache lines: the reader's first, and the kernel's. */
+PAPI_RDPMC_INLINE bool papi_rdpmc_read_plain(const papi_rdpmc_reader_t *reader, long long *total)
+{
+    uint64_t sample;
+
+    if (!reader->is_plain || reader->thread != papi_rdpmc_thread_register())
+        return false;
+
+    const papi_rdpmc_page_t *page = reader->page[0];
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    if (page->time_enabled != PAPI_RDPMC_FOLDABLE(uint64_t, page->time_running) ||
+        !papi_rdpmc_sample_total(page, &sample))
+        return false;
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    *total = (long long)sample;
+    return true;
+}
+
 /* The running total of each event, from an arbitrary start: subtract two reads. It survives
  * preemption and overflow, at the price of reading the kernel's pages. */
 PAPI_RDPMC_INLINE int papi_rdpmc_read(const papi_rdpmc_reader_t *reader, long long *totals)
 {
+    /* Without a loop over it, a variable for one total can stay in a register. */
+    const bool takes_one = __builtin_object_size(totals, 0) == sizeof *totals;
+    int status;
+
+    if (__builtin_expect(papi_rdpmc_read_plain(reader, totals), 1))
+        return PAPI_OK;
+    if (takes_one)
+        *totals = 0;
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
     if (reader->thread != papi_rdpmc_thread())
         return PAPI_EINVAL;
+    status = papi_rdpmc_read_event(reader, 0, totals);
+    for (uint32_t i = 1; !takes_one && status == PAPI_OK && i < reader->events; i++)
+        status = papi_rdpmc_read_event(reader, i, &totals[i]);
     papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
-    for (uint32_t i = 0; i < reader->events; i++) {
-        papi_rdpmc_sample_t sample;
-
-        if (!papi_rdpmc_sample(reader->page[i], &sample) ||
-            sample.time_lost != reader->time_lost[i])
-            return PAPI_ECLOST;
-        totals[i] = (long long)sample.total;
-    }
-    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
-    return PAPI_OK;
+    return status;
 }
 
 #ifdef __cplusplus

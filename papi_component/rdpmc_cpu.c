@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #define LEAF_FEATURES 0x07
 #define LEAF_INTEL_PMU 0x0a
@@ -20,6 +21,7 @@
 #define AMD_SIX_COUNTERS (1u << 23)
 #define AMD_PERFMON_V2 1u
 #define AMD_COUNTER_WIDTH 48
+#define LINUX_ALLOWS_FSGSBASE (1u << 1) /* HWCAP2_FSGSBASE, which headers before 5.9 lack */
 
 struct leaf {
     uint32_t eax, ebx, ecx, edx;
@@ -59,6 +61,11 @@ bool rdpmc_watchdog_is_on(void)
     int64_t enabled;
 
     return rdpmc_read_setting("/proc/sys/kernel/nmi_watchdog", &enabled) && enabled;
+}
+
+bool rdpmc_has_thread_register(void)
+{
+    return getauxval(AT_HWCAP2) & LINUX_ALLOWS_FSGSBASE;
 }
 
 bool rdpmc_pmu_has_wide_umask(const struct rdpmc_pmu *pmu)

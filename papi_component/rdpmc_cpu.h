@@ -43,6 +43,9 @@ bool rdpmc_read_setting(const char *path, int64_t *value);
 
 bool rdpmc_watchdog_is_on(void);
 
+/* Whether papi_rdpmc_thread_register may be called. */
+bool rdpmc_has_thread_register(void);
+
 /* Whether Linux passes the second byte of a unit mask on. One that does not drops it in silence. */
 bool rdpmc_pmu_has_wide_umask(const struct rdpmc_pmu *pmu);
 

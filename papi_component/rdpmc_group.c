@@ -122,7 +122,7 @@ static int open_counter(struct rdpmc_counter *counter, const struct rdpmc_event 
             "raise kernel.perf_event_mlock_kb");
     }
     counter->page = counter->mapping = (papi_rdpmc_page_t *)page;
-    counter->needs_syscall = !page->cap_user_rdpmc;
+    counter->needs_syscall = !(page->capabilities & RDPMC_PAGE_ALLOWS_RDPMC);
     counter->never_rests = false;
     return 0;
 }
@@ -345,5 +345,7 @@ int rdpmc_group_bind(const struct rdpmc_group *group, papi_rdpmc_reader_t *reade
         reader->page[i] = page;
         reader->time_lost[i] = sample.time_lost;
     }
+    reader->is_plain = group->count == 1 && reader->page[0]->pmc_width == PAPI_RDPMC_USUAL_WIDTH &&
+                       !reader->time_lost[0] && rdpmc_has_thread_register();
     return 0;
 }

@@ -11,6 +11,7 @@
 
 #define RDPMC_GROUP_MAX 16
 #define RDPMC_PAGE_BYTES 4096
+#define RDPMC_PAGE_ALLOWS_RDPMC (1u << 2) /* cap_user_rdpmc, among a page's capabilities */
 
 struct rdpmc_counter {
     int fd;

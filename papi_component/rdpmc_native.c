@@ -5,6 +5,7 @@
 #include "papi_internal.h"
 
 #include "rdpmc_cpu.h"
+#include "rdpmc_derived.h"
 #include "rdpmc_event.h"
 #include "rdpmc_names.h"
 #include "rdpmc_status.h"
@@ -54,10 +55,12 @@ int rdpmc_native_name_to_code(const char *name, unsigned int *code)
 {
     struct rdpmc_event event;
     struct rdpmc_cpu cpu;
+    struct rdpmc_sum sum;
+    int status = rdpmc_derived_expand(&sum, name, &rdpmc_last_error);
 
     rdpmc_cpu_detect(&cpu);
-
-    const int status = rdpmc_event_parse(&event, name, cpu.core, &rdpmc_last_error);
+    for (uint32_t i = 0; !status && i < sum.count; i++)
+        status = rdpmc_event_parse(&event, sum.names[i], cpu.core, &rdpmc_last_error);
     if (status)
         return rdpmc_report(status);
 

@@ -1,21 +1,22 @@
-/* An event set: counts since start or reset, read with as few instructions and lines as can be. */
+/* A group of counters that belongs to one thread, and their counts since start or reset. */
 #ifndef RDPMC_SET_H
 #define RDPMC_SET_H
 
-#include "rdpmc_group.h"
+#include "rdpmc_blanks.h"
 
-#define RDPMC_LINE_BYTES 64
+#define RDPMC_LOST_COUNTER                                                                         \
+    "counts were missed: Linux took a counter away, or the thread moved to another kind of core"
+#define RDPMC_LOST_AT_FORK "the counters stayed with the parent at fork"
+#define RDPMC_LOST_REMEDY "PAPI_reset starts counting again"
 
-/* What the last full read learnt from an event's page. It holds while the lock is unchanged. */
-struct rdpmc_slot {
-    long long value; /* the result, where PAPI fetches it */
-    const papi_rdpmc_page_t *page;
-    uint32_t lock, ecx;
-    uint64_t raw;   /* the counter's value then */
-    uint64_t count; /* and the count that it stood for */
+/* The count is `total - base`. */
+struct rdpmc_tally {
+    const papi_rdpmc_page_t *page; /* NULL if it takes a system call */
+    uint64_t base;
+    uint64_t time_lost; /* the event's time without a counter, as of the start */
+    uint64_t total;
+    uint64_t raw; /* a bare counter's last value */
 };
-
-#define RDPMC_SLOT_STRIDE (sizeof(struct rdpmc_slot) / sizeof(long long))
 
 enum rdpmc_state {
     RDPMC_STOPPED,
@@ -23,33 +24,20 @@ enum rdpmc_state {
     RDPMC_LOST /* counts were missed; reads fail until a reset */
 };
 
-/* Takes the address of a closed event's page, and tells inline readers "not on a counter". */
-struct rdpmc_blank {
-    papi_rdpmc_page_t page;
-    struct rdpmc_blank *next;
-};
-
 struct rdpmc_set {
-    /* A one-event read touches this line of the set and no other. */
-    _Alignas(RDPMC_LINE_BYTES) uintptr_t stack_bottom; /* of the owning thread */
-    uint32_t fast_bytes; /* stack_bytes while the fast path applies, else 0 */
-    uint32_t slot_bytes; /* of the slots in use */
-    uint64_t mask;
-    struct rdpmc_slot slots[RDPMC_GROUP_MAX];
-
-    uint64_t base[RDPMC_GROUP_MAX];      /* the kernel's total at start or reset */
-    uint64_t time_lost[RDPMC_GROUP_MAX]; /* and its time without a counter */
-    const char *loss;                    /* why it is RDPMC_LOST */
-    uintptr_t thread;                    /* that opened the group; 0 in a forked child */
-    pid_t thread_id; /* a thread's address is reused after it exits; its id is not */
+    uintptr_t thread; /* that opened the group; 0 in a forked child, and once it has exited */
     enum rdpmc_state state;
     papi_rdpmc_fence_t fence;
-    enum rdpmc_domain domain;
     uint32_t count;
-    bool allow_syscall;
-    bool bound; /* an inline reader may point at the group's pages */
+    bool is_bare, allow_syscall;
+    bool has_usual_counters; /* Linux's own, of the usual width, which rdpmc reads */
+    bool bound;              /* an inline reader may point at the group's pages, or at its blanks */
+    struct rdpmc_tally tallies[RDPMC_GROUP_MAX];
+
+    const char *loss; /* why it is RDPMC_LOST */
+    enum rdpmc_domain domain;
     const char *names[RDPMC_GROUP_MAX];
-    uint32_t stack_bytes;
+    struct rdpmc_page_key keys[RDPMC_GROUP_MAX];
     struct rdpmc_group group;
     struct rdpmc_blank *blanks;
     struct rdpmc_set *next;
@@ -60,7 +48,6 @@ int rdpmc_set_assign(struct rdpmc_set *set, const char *const *names, uint32_t c
                      struct rdpmc_error *error);
 int rdpmc_set_choose_domain(struct rdpmc_set *set, enum rdpmc_domain domain,
                             struct rdpmc_error *error);
-void rdpmc_set_choose_fence(struct rdpmc_set *set, papi_rdpmc_fence_t fence);
 
 int rdpmc_set_start(struct rdpmc_set *set, struct rdpmc_error *error);
 void rdpmc_set_stop(struct rdpmc_set *set);
@@ -68,10 +55,13 @@ void rdpmc_set_stop(struct rdpmc_set *set);
 /* Zeroes the counts. If they were lost, it gets the counters back first. */
 int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error);
 
-/* Fills each slot's value. -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
-int rdpmc_set_read(struct rdpmc_set *set, struct rdpmc_error *error);
+/* Brings each tally up to date; if that fails, rdpmc_set_explain says why. */
+bool rdpmc_set_sample(struct rdpmc_set *set);
 
-/* Points an inline reader at a running set, in the order of its slots. */
+/* -ESTALE: counts were lost. -EINVAL: this is not the set's thread. */
+int rdpmc_set_explain(const struct rdpmc_set *set, struct rdpmc_error *error);
+
+/* Points an inline reader at a running set, in the order of its counters. */
 int rdpmc_set_bind(struct rdpmc_set *set, papi_rdpmc_reader_t *reader, struct rdpmc_error *error);
 
 /* Gives back all that the set holds. Its inline readers end here. */
@@ -80,38 +70,31 @@ void rdpmc_set_release(struct rdpmc_set *set);
 /* Releases the sets that threads left behind. */
 void rdpmc_set_release_all(void);
 
-/* False if Linux has touched a counter since the last full read. */
-PAPI_RDPMC_INLINE bool rdpmc_set_read_slots(struct rdpmc_set *set, papi_rdpmc_fence_t fence)
+PAPI_RDPMC_INLINE bool rdpmc_set_is_usual(const struct rdpmc_set *set)
 {
-    struct rdpmc_slot *slot = set->slots;
-    const char *const end = (char *)slot + set->slot_bytes;
-
-    papi_rdpmc_fence(fence);
-    do {
-        /* Before, because a stale index can fault. After, because it can go stale in between. */
-        if (__builtin_expect(slot->page->lock != slot->lock, 0))
-            return false;
-
-        const uint64_t raw = papi_rdpmc_raw(slot->ecx);
-        if (__builtin_expect(slot->page->lock != slot->lock, 0))
-            return false;
-
-        const uint64_t count = slot->count + ((raw - slot->raw) & set->mask);
-        slot->value = (long long)count;
-    } while ((char *)++slot != end);
-    papi_rdpmc_fence(fence);
-    return true;
+    return set->thread == papi_rdpmc_thread() && set->state == RDPMC_RUNNING &&
+           set->has_usual_counters && set->fence == PAPI_RDPMC_FENCE_LFENCE;
 }
 
-/* The usual case of rdpmc_set_read; call that if this is false. It knows the owner by its stack,
- * since asking for the thread's identity would cost one more cache line. */
-PAPI_RDPMC_INLINE bool rdpmc_set_read_fast(struct rdpmc_set *set)
+/* The counts in the usual case, in fewer steps than rdpmc_set_sample; call that if this fails.
+ * Linux schedules a group as one, so the first event's time lost stands for all. */
+PAPI_RDPMC_INLINE bool rdpmc_set_read_usual(const struct rdpmc_set *set, long long *counts)
 {
-    uintptr_t stack;
+    const struct rdpmc_tally *tally = set->tallies, *const end = tally + set->count;
 
-    __asm__("mov %%rsp, %0" : "=r"(stack));
-    return __builtin_expect(stack - set->stack_bottom < set->fast_bytes, 1) &&
-           rdpmc_set_read_slots(set, PAPI_RDPMC_FENCE_LFENCE);
+    if (!rdpmc_set_is_usual(set) ||
+        tally->page->time_enabled - tally->page->time_running != tally->time_lost)
+        return false;
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    do {
+        uint64_t total;
+
+        if (!papi_rdpmc_sample_total(tally->page, &total))
+            return false;
+        *counts++ = (long long)(total - tally->base);
+    } while (++tally != end);
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
+    return true;
 }
 
 #endif

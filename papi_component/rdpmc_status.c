@@ -42,3 +42,10 @@ int rdpmc_report(int status)
     PAPIERROR("rdpmc: %s", papi_rdpmc_last_error());
     return rdpmc_papi_code(status);
 }
+
+int rdpmc_refuse(const char *feature)
+{
+    return rdpmc_report(rdpmc_advise(
+        rdpmc_error_set(&rdpmc_last_error, -EOPNOTSUPP, "%s is not possible with rdpmc", feature),
+        "use the perf_event component"));
+}

@@ -12,4 +12,7 @@ int rdpmc_papi_code(int status);
 /* The same; it also prints the last error if the user asked, by PAPI_set_debug or PAPI_VERBOSE. */
 int rdpmc_report(int status);
 
+/* Reports a feature of PAPI that the component lacks. */
+int rdpmc_refuse(const char *feature);
+
 #endif

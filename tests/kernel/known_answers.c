@@ -1,4 +1,5 @@
 /* Known answers for the rig itself, and two loads for its tests. They use perf_event_open alone. */
+#include <alloca.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
@@ -68,14 +69,24 @@ static __attribute__((noinline)) int64_t count(user_page *page, void (*work)(uin
     return read_page(page) - start;
 }
 
-/* The least of a few runs after a warm-up, since interrupts evict lines. */
+static __attribute__((noinline)) int64_t count_deeper(size_t bytes, user_page *page,
+                                                      void (*work)(uint64_t), uint64_t size)
+{
+    char *padding = alloca(bytes);
+
+    __asm__ volatile("" : "+r"(padding));
+    count(page, work, size);
+    return count(page, work, size);
+}
+
+/* The least of a few warm runs, since interrupts evict lines. Each has another depth of stack,
+ * since that may share a cache set with the reader's other lines. */
 static int64_t least(user_page *page, void (*work)(uint64_t), uint64_t size)
 {
     int64_t best = INT64_MAX;
 
-    count(page, work, size);
     for (uint32_t run = 0; run < RUNS; run++) {
-        const int64_t counted = count(page, work, size);
+        const int64_t counted = count_deeper(1 + run * PAGE_BYTES / RUNS, page, work, size);
 
         best = counted < best ? counted : best;
     }

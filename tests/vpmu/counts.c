@@ -1,6 +1,8 @@
 /* Instructions, branches, accesses and the caches. Each expected count follows from the assembly
  * beside it. */
+#include <asm/hwcap2.h>
 #include <cpuid.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -239,6 +241,25 @@ static void another_geometry_is_simulated_and_described(void)
     EXPECT_EQUAL(setting("/sys/bus/cpu/devices/cpu0/cache/index2/number_of_sets"), 1280);
 }
 
+static void segment_bases_are_registers(void)
+{
+    uint64_t thread, base, low = UINT64_MAX;
+
+    prepare();
+    EXPECT(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE);
+    __asm__ volatile("mov %%fs:0, %0; rdfsbase %%r9; mov %%r9, %1; rdfsbase %k2"
+                     : "=r"(thread), "=r"(base), "+r"(low)
+                     :
+                     : "r9");
+    EXPECT(base == thread && low == (uint32_t)thread);
+    __asm__ volatile("wrgsbase %2; mov %%gs:0, %0; rdgsbase %1"
+                     : "=&r"(low), "=r"(base)
+                     : "r"(&thread), "m"(thread));
+    EXPECT(low == thread && base == (uint64_t)&thread);
+    EXPECT_EQUAL(COUNT(INSTRUCTIONS, "rdfsbase %%rax\n"), 1);
+    EXPECT_EQUAL(COUNT(LOADS, "rdfsbase %%rax\n"), 0);
+}
+
 static void undecodable(void)
 {
     __asm__ volatile(".byte 0x62, 0xf1, 0xfd, 0x48, 0xef, 0xc0"); /* AVX-512's vpxorq */
@@ -266,6 +287,7 @@ const struct guest_case guest_cases[] = {
     CASE(lru_evicts_the_oldest, ""),
     CASE(plru_follows_its_tree, "--policy plru"),
     CASE(another_geometry_is_simulated_and_described, "--l1d 48K,12 --l2 1280K,16"),
+    CASE(segment_bases_are_registers, ""),
     CASE(undecodable, NULL),
     CASE(trap, NULL),
     {0},

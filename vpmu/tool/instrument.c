@@ -218,6 +218,13 @@ static void put_half(struct translation *t, size_t offset, IROp half, IRExpr *va
                                                              IRExpr_Unop(Iop_32Uto64, narrow))));
 }
 
+static void go_past_undecoded(struct translation *t)
+{
+    retire(t, NULL);
+    t->out->next = emit_constant(t->opcode.next);
+    t->out->jumpkind = Ijk_Boring;
+}
+
 /* Valgrind ends the block at rdpmc, which it cannot decode. The value excludes the rdpmc itself. */
 static void finish_with_rdpmc(struct translation *t)
 {
@@ -234,9 +241,24 @@ static void finish_with_rdpmc(struct translation *t)
                   IRStmt_Exit(faults, Ijk_SigSEGV, IRConst_U64(t->address), GUEST_OFFSET(RIP)));
     put_half(t, GUEST_OFFSET(RAX), Iop_64to32, value);
     put_half(t, GUEST_OFFSET(RDX), Iop_64HIto32, value);
-    retire(t, NULL);
-    t->out->next = emit_constant(t->opcode.next);
-    t->out->jumpkind = Ijk_Boring;
+    go_past_undecoded(t);
+}
+
+/* Nor can it decode rdfsbase and its kin. */
+static void finish_with_base_access(struct translation *t)
+{
+    const struct operand *operand = &t->opcode.operand;
+    const size_t general = GUEST_OFFSET(RAX) + (size_t)operand->base * sizeof(uint64_t);
+    const size_t base =
+        operand->segment_prefix == PREFIX_FS ? GUEST_OFFSET(FS_CONST) : GUEST_OFFSET(GS_CONST);
+    const bool reads = t->opcode.kind == OPCODE_READ_BASE;
+    IRExpr *value = emit_register(t->out, reads ? base : general);
+
+    if (operand->has_32_bits)
+        put_half(t, reads ? general : base, Iop_64to32, value);
+    else
+        addStmtToIRSB(t->out, IRStmt_Put((Int)(reads ? general : base), value));
+    go_past_undecoded(t);
 }
 
 static void report_undecodable(uint64_t address)
@@ -269,6 +291,8 @@ static void finish_block(struct translation *t)
     end_instruction(t, next->tag == Iex_Const ? next->Iex.Const.con->Ico.U64 : 0);
     if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind == OPCODE_RDPMC)
         finish_with_rdpmc(t);
+    else if (t->opcode.kind == OPCODE_READ_BASE || t->opcode.kind == OPCODE_WRITE_BASE)
+        finish_with_base_access(t);
     else if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind != OPCODE_UD2)
         emit_call(t->out, CALL_OF(report_undecodable, mkIRExprVec_1(emit_constant(t->address))),
                   NULL);

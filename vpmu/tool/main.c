@@ -13,9 +13,12 @@
 #include "process.h"
 #include "syscall.h"
 
+#include <linux/auxvec.h>
+
 #define PRELOAD_NAME "/vgpreload_core-amd64-linux.so"
 #define STACK_GUARD_BYTES (2 * PAGE_BYTES)
 #define TRANSLATION_BYTES 400
+#define HWCAP2_FSGSBASE 2
 
 static int inherited_fd = -1;
 
@@ -64,6 +67,23 @@ static void drop_preloaded_library(void)
     VG_(memmove)(list, rest, VG_(strlen)(rest) + 1);
 }
 
+/* As Linux does from 5.9 on. The auxiliary vector follows the environment, and Valgrind has turned
+ * each entry that it does not know into AT_IGNORE. */
+static void announce_base_registers(void)
+{
+    char **variable = VG_(client_envp);
+
+    while (*variable++)
+        continue;
+    for (uint64_t *entry = (uint64_t *)variable; entry[0] != AT_NULL; entry += 2) {
+        if (entry[0] == AT_IGNORE) {
+            entry[0] = AT_HWCAP2;
+            entry[1] = HWCAP2_FSGSBASE;
+            return;
+        }
+    }
+}
+
 /* Valgrind grows the main stack on demand, by catching SIGSEGV. A parent that waits with ptrace
  * would see those signals, and a buffer in the part not yet grown would seem unmapped to us. */
 static void grow_main_stack(ThreadId thread)
@@ -80,6 +100,7 @@ static void start(void)
         bank_init_all();
     pass_machine_on();
     drop_preloaded_library();
+    announce_base_registers();
     cache_init(&machine.settings);
     instrument_init();
     mapping_init();

@@ -9,6 +9,7 @@
 #define ESCAPE 0x0f
 #define REX_B 1
 #define REX_X 2
+#define REX_W 8
 
 #define MOD(modrm) ((modrm) >> 6)
 #define REG(modrm) ((modrm) >> 3 & 7)
@@ -96,6 +97,20 @@ static enum opcode_kind kind_of_escaped(struct opcode *opcode, const uint8_t *co
     }
 }
 
+/* After F3: 0F AE with a register, where ModRM's reg field is 0 to 3. */
+static bool decode_base_access(struct opcode *opcode, const uint8_t *code, uint8_t rex)
+{
+    const uint8_t modrm = code[2];
+
+    if (code[0] != ESCAPE || code[1] != 0xae || MOD(modrm) != MOD_REGISTER || REG(modrm) > 3)
+        return false;
+    opcode->kind = REG(modrm) < 2 ? OPCODE_READ_BASE : OPCODE_WRITE_BASE;
+    opcode->operand = (struct operand){.base = RM(modrm) | (rex & REX_B ? 8 : 0),
+                                       .has_32_bits = !(rex & REX_W),
+                                       .segment_prefix = REG(modrm) % 2 ? PREFIX_GS : PREFIX_FS};
+    return true;
+}
+
 static enum opcode_kind kind_of_plain(const uint8_t *code, bool repeated)
 {
     switch (code[0]) {
@@ -145,6 +160,10 @@ struct opcode opcode_at(uint64_t address, uint32_t length)
         opcode.operand.has_32_bits |= *code == PREFIX_ADDRESS_SIZE;
         if (*code == PREFIX_FS || *code == PREFIX_GS)
             opcode.operand.segment_prefix = *code;
+    }
+    if (!length && repeated && decode_base_access(&opcode, code, rex)) {
+        opcode.next = address + (code + 3 - bytes);
+        return opcode;
     }
     opcode.kind =
         *code == ESCAPE ? kind_of_escaped(&opcode, code + 1, rex) : kind_of_plain(code, repeated);

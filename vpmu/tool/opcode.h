@@ -18,6 +18,8 @@ enum opcode_kind {
     OPCODE_PREFETCH,
     OPCODE_CPUID,
     OPCODE_RDPMC,
+    OPCODE_READ_BASE, /* rdfsbase and rdgsbase */
+    OPCODE_WRITE_BASE,
     OPCODE_UD2
 };
 
@@ -39,7 +41,7 @@ struct opcode {
     enum opcode_kind kind;
     uint64_t next; /* the address of the following instruction */
     enum prefetch prefetch;
-    struct operand operand; /* of clflush and prefetch */
+    struct operand operand; /* of clflush and prefetch; of rdfsbase and its kin, just a register */
 };
 
 /* `length` is 0 for an instruction that Valgrind could not decode. */

@@ -1,0 +1,50 @@
+# Runs bench/calls on each of the three libraries; the benchmark and the tests share this.
+# It needs BUILD, and in the array `launcher` what to run the program under.
+# shellcheck shell=bash disable=SC2154,SC2016 # jq has $variables too
+
+# path, events, and the most instructions and false misses at 32K
+CALL_TARGETS=('read 1 50 40' 'read 4 110 64' 'start-stop 1 120 64' 'accum 1 120 64' 'regions 1 200 80'
+    'total 1 28 18')
+CALL_SIZES=()
+for kilobytes in {4..64}; do
+    CALL_SIZES+=($((kilobytes << 10)))
+done
+# Intel's codes.
+INSTRUCTIONS_FIRST=(r00c0 r08d1 r81d0 r0151)
+MISSES_FIRST=(r08d1 r00c0 r81d0 r0151)
+
+# Prints the variable that gives a program stock PAPI: none if the system has this version, and
+# otherwise that for PAPI's own build of our source.
+stock_library() {
+    env -u LD_LIBRARY_PATH ldd "$1" | grep 'libpapi.* => /' >/dev/null || echo "LD_LIBRARY_PATH=$BUILD/papi/plain"
+}
+
+# calls LIBRARY PATH COUNT EVENTS_ARRAY BYTES...: the median at each size, a line each.
+# LIBRARY is stock, plain (the component alone), component (ours) or drop-in.
+calls() {
+    local library=$1 path=$2 program=$BUILD/bench/calls-stock variables=() events folder
+    local -n all_events=$4
+    events=("${all_events[@]:0:$3}")
+    case $library in
+    stock) mapfile -t variables < <(stock_library "$program") ;;
+    plain) variables=("LD_LIBRARY_PATH=$BUILD/papi/plain") ;;
+    component) variables=("LD_LIBRARY_PATH=$BUILD/home/lib") ;;
+    drop-in) variables=("LD_LIBRARY_PATH=$BUILD/home/lib" PAPI_RDPMC_DROP_IN=1) ;;
+    esac
+    [[ $library == stock || $library == drop-in ]] || events=("${events[@]/#/rdpmc:::}")
+    [ "$path" != total ] || program=$BUILD/bench/calls
+    folder=$(mktemp -d)
+    env -u LD_LIBRARY_PATH -u PAPI_RDPMC_DROP_IN "${variables[@]}" PAPI_OUTPUT_DIRECTORY="$folder" \
+        "${launcher[@]}" "$program" "$path" "$(IFS=, && echo "${events[*]}")" "${@:5}" >"$folder/counts" || return
+    [ "$path" != regions ] ||
+        jq --arg event "${events[0]}" '.threads[].regions[] | select(.name != "warm-up")
+            | {bytes: (.name | tonumber), count: (.[$event] | tonumber)}' \
+            "$folder"/papi_hl_output/*.json >"$folder/counts" || return
+    jq -s 'group_by(.bytes)[] | map(.count) | sort | .[length / 2 | floor]' "$folder/counts"
+    rm -r "$folder"
+}
+
+# The most by which the misses in the second file exceed those in the first.
+worst_excess() {
+    paste "$1" "$2" | awk 'NR == 1 || $2 - $1 > most { most = $2 - $1 } END { print most }'
+}
