@@ -1,4 +1,4 @@
-# Runs bench/calls on each of the three libraries; the benchmark and the tests share this.
+# Runs bench/calls on one libpapi or another; the benchmark and the tests share this.
 # It needs BUILD, and in the array `launcher` what to run the program under.
 # shellcheck shell=bash disable=SC2154,SC2016 # jq has $variables too
 
@@ -13,28 +13,33 @@ done
 INSTRUCTIONS_FIRST=(r00c0 r08d1 r81d0 r0151)
 MISSES_FIRST=(r08d1 r00c0 r81d0 r0151)
 
-# Prints the variable that gives a program stock PAPI: none if the system has this version, and
-# otherwise that for PAPI's own build of our source.
-stock_library() {
-    env -u LD_LIBRARY_PATH ldd "$1" | grep 'libpapi.* => /' >/dev/null || echo "LD_LIBRARY_PATH=$BUILD/papi/plain"
+# library_variables LIBRARY PROGRAM: what to set in the environment, a line each. LIBRARY is stock,
+# plain (the component alone), component (our libpapi) or drop-in. Where the system lacks this
+# version of PAPI, stock is PAPI's own build of our source.
+library_variables() {
+    case $1 in
+    stock)
+        LD_LIBRARY_PATH='' ldd "$2" | grep 'libpapi.* => /' >/dev/null || set -- plain
+        ;;
+    drop-in) echo PAPI_RDPMC_DROP_IN=1 ;;
+    esac
+    case $1 in
+    stock) echo LD_LIBRARY_PATH= ;;
+    plain) echo "LD_LIBRARY_PATH=$BUILD/papi/plain" ;;
+    *) echo "LD_LIBRARY_PATH=$BUILD/home/lib" ;;
+    esac
 }
 
 # calls LIBRARY PATH COUNT EVENTS_ARRAY BYTES...: the median at each size, a line each.
-# LIBRARY is stock, plain (the component alone), component (ours) or drop-in.
 calls() {
-    local library=$1 path=$2 program=$BUILD/bench/calls-stock variables=() events folder
+    local library=$1 path=$2 program=$BUILD/bench/calls-stock variables events folder
     local -n all_events=$4
     events=("${all_events[@]:0:$3}")
-    case $library in
-    stock) mapfile -t variables < <(stock_library "$program") ;;
-    plain) variables=("LD_LIBRARY_PATH=$BUILD/papi/plain") ;;
-    component) variables=("LD_LIBRARY_PATH=$BUILD/home/lib") ;;
-    drop-in) variables=("LD_LIBRARY_PATH=$BUILD/home/lib" PAPI_RDPMC_DROP_IN=1) ;;
-    esac
     [[ $library == stock || $library == drop-in ]] || events=("${events[@]/#/rdpmc:::}")
     [ "$path" != total ] || program=$BUILD/bench/calls
+    mapfile -t variables < <(library_variables "$library" "$program")
     folder=$(mktemp -d)
-    env -u LD_LIBRARY_PATH -u PAPI_RDPMC_DROP_IN "${variables[@]}" PAPI_OUTPUT_DIRECTORY="$folder" \
+    env -u PAPI_RDPMC_DROP_IN "${variables[@]}" PAPI_OUTPUT_DIRECTORY="$folder" \
         "${launcher[@]}" "$program" "$path" "$(IFS=, && echo "${events[*]}")" "${@:5}" >"$folder/counts" || return
     [ "$path" != regions ] ||
         jq --arg event "${events[0]}" '.threads[].regions[] | select(.name != "warm-up")

@@ -7,7 +7,6 @@
 #ifdef HAS_COMPONENT
 #include <papi_rdpmc.h>
 #else
-#pragma GCC diagnostic ignored "-Wstrict-prototypes" /* papi.h has two */
 #include <papi.h>
 #endif
 

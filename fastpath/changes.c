@@ -23,8 +23,7 @@ static bool is_stopped_set_of_component(int set)
 {
     const EventSetInfo_t *info = _papi_hwi_lookup_EventSet(set);
 
-    return info && info->CmpIdx >= 0 && _papi_hwd[info->CmpIdx] == &_rdpmc_vector &&
-           info->state & PAPI_STOPPED;
+    return hot_set_is_of_component(info) && info->state & PAPI_STOPPED;
 }
 
 static void set_up(void)
@@ -69,7 +68,11 @@ int PAPI_add_event(int EventSet, int Event)
 int PAPI_remove_event(int EventSet, int EventCode)
 {
     before_change(EventSet);
-    return plain_PAPI_remove_event(EventSet, EventCode);
+
+    const int code = plain_PAPI_remove_event(EventSet, EventCode);
+    if (code == PAPI_OK)
+        drop_in_after_removal(_papi_hwi_lookup_EventSet(EventSet));
+    return code;
 }
 
 int PAPI_cleanup_eventset(int EventSet)
@@ -99,8 +102,8 @@ static int set_of_option(int option, const PAPI_option_t *value)
     }
 }
 
-/* For a component without them, PAPI would imitate multiplexing and overflow with a timer, and hand
- * out estimates as counts. A program gets that only by asking for it. */
+/* For a component without them, PAPI tries to imitate multiplexing and overflow with a timer. That
+ * fails later, or without a reason, so this and PAPI_overflow refuse them at once. */
 int PAPI_set_opt(int option, PAPI_option_t *ptr)
 {
     const int set = ptr && PAPI_is_initialized() ? set_of_option(option, ptr) : PAPI_NULL;

@@ -52,7 +52,7 @@ int PAPI_read(int EventSet, long long *values)
     const struct hot_set *hot = hot_set_at(EventSet);
 
     if (USUALLY(hot && hot->is_plain && hot->running_in == papi_rdpmc_thread_register() && values &&
-                hot_set_sample(hot, values)))
+                hot_set_sample_fenced(hot, values, PAPI_RDPMC_FENCE_LFENCE)))
         return PAPI_OK;
     return read_in_general(EventSet, values);
 }
@@ -174,7 +174,7 @@ static __attribute__((noinline)) int finish_stop(struct hot_set *hot, const long
     for (uint32_t i = 0; values && i < hot->event_count; i++)
         values[i] = info->sw_stop[i];
     info->state = PAPI_STOPPED;
-    hot->master->from_esi = info; /* by which PAPI knows whether the next set must be reopened */
+    info->master->from_esi = info; /* by which PAPI knows whether the next set must be reopened */
     *hot->running_slot = NULL;
     hot->parked_in = hot->running_in;
     hot->running_in = 0;

@@ -24,6 +24,7 @@ struct control {
     EventSetInfo_t *served; /* NULL while the set is left to the component */
     pid_t process, thread;  /* that the events were opened in; 0 if they count another */
     struct rdpmc_tally tallies[RDPMC_GROUP_MAX];
+    int papi_codes[PERF_EVENT_MAX_MPX_COUNTERS]; /* by ni_position */
 };
 
 enum obstacle {
@@ -36,7 +37,6 @@ enum obstacle {
     OBSTACLE_INHERITED,
     OBSTACLE_OTHER_THREAD,
     OBSTACLE_TOO_MANY,
-    OBSTACLE_REMOVAL,
     OBSTACLE_FORMULA,
     OBSTACLE_NO_RDPMC,
     OBSTACLE_SOFTWARE,
@@ -54,8 +54,6 @@ static const char *const obstacles[OBSTACLE_COUNT] = {
     [OBSTACLE_INHERITED] = "it is inherited by children",
     [OBSTACLE_OTHER_THREAD] = "it counts the thread that added its events, and another started it",
     [OBSTACLE_TOO_MANY] = "it has more than 16 events, or the program more than 4,096 sets",
-    [OBSTACLE_REMOVAL] = "PAPI_remove_event has mixed up its events, so that PAPI's counts are "
-                         "wrong; clean the set up and add them again",
     [OBSTACLE_FORMULA] = "one of its derived events is not a sum",
     [OBSTACLE_NO_RDPMC] = "rdpmc is turned off, or PAPI could not map an event's page",
     [OBSTACLE_SOFTWARE] = "rdpmc cannot read one of its events",
@@ -134,6 +132,14 @@ static int update_set(hwd_control_state_t *state, NativeInfo_t *native, int coun
 
     for (int i = 0; is_parents(control) && i < control->stock.num_events; i++)
         control->stock.events[i].mmap_buf = NULL; /* or it would unmap whatever is there now */
+    /* A bug of PAPI's: it moves the last event into a removed one's entry without its code, and so
+     * goes on counting the removed one. */
+    for (int i = 0; i < count; i++) {
+        if (native[i].ni_position >= 0)
+            native[i].ni_papi_code = control->papi_codes[native[i].ni_position];
+    }
+    for (int i = 0; i < count; i++)
+        control->papi_codes[i] = native[i].ni_papi_code;
     control->served = NULL;
     control->process = getpid();
     control->thread = control->stock.attached ? 0 : thread_id();
@@ -233,6 +239,13 @@ void drop_in_before_option(EventSetInfo_t *info, int option, const PAPI_option_t
         multiplexes_by_timer = true;
 }
 
+/* PAPI does not look the remaining events' positions up again; see update_set. */
+void drop_in_after_removal(EventSetInfo_t *info)
+{
+    if (control_of(info) && !_papi_hwi_is_sw_multiplex(info))
+        _papi_hwi_map_events_to_native(info);
+}
+
 void drop_in_before_start(EventSetInfo_t *info)
 {
     struct control *control = control_of(info);
@@ -242,25 +255,6 @@ void drop_in_before_start(EventSetInfo_t *info)
     control->served = NULL;
     if (is_parents(control) && control->stock.events[0].mmap_buf)
         info->master->from_esi = NULL; /* PAPI then opens the events again */
-}
-
-/* A bug of PAPI's: it moves the last event into a removed one's entry without its code, and does
- * not look the events' positions up again. */
-static bool is_mixed_up(const EventSetInfo_t *info)
-{
-    for (int i = 0; i < info->NativeCount; i++) {
-        const NativeInfo_t *native = &info->NativeInfoArray[i];
-
-        if (_papi_hwi_eventcode_to_native(native->ni_papi_code) != native->ni_event)
-            return true;
-    }
-    for (int i = 0; i < info->NumberOfEvents; i++) {
-        for (int j = 0; j < PAPI_EVENTS_IN_DERIVED_EVENT; j++) {
-            if (info->EventInfoArray[i].pos[j] >= info->NativeCount)
-                return true;
-        }
-    }
-    return false;
 }
 
 static enum obstacle check_events(const EventSetInfo_t *info, const pe_control_t *control)
@@ -318,8 +312,6 @@ static enum obstacle find_obstacle(const EventSetInfo_t *info, const struct cont
     if (info->NumberOfEvents > RDPMC_GROUP_MAX || info->NativeCount > RDPMC_GROUP_MAX ||
         info->EventSetIndex >= HOT_SETS)
         return OBSTACLE_TOO_MANY;
-    if (is_mixed_up(info))
-        return OBSTACLE_REMOVAL;
     if (is_hybrid && spans_two_kinds())
         return OBSTACLE_HYBRID;
     return check_events(info, &control->stock);
@@ -330,7 +322,7 @@ void drop_in_after_start(EventSetInfo_t *info)
     static bool told[OBSTACLE_COUNT];
     struct control *control = control_of(info);
 
-    if (!is_on || _papi_hwd[info->CmpIdx] == &_rdpmc_vector)
+    if (!is_on || hot_set_is_of_component(info))
         return;
 
     const enum obstacle obstacle = find_obstacle(info, control);
@@ -357,6 +349,12 @@ bool drop_in_find_source(const EventSetInfo_t *info, struct hot_source *source)
         return false;
 
     const uint32_t count = (uint32_t)control->stock.num_events;
-    *source = (struct hot_source){control->tallies, count, identity, count, true, is_hybrid};
+    *source = (struct hot_source){.tallies = control->tallies,
+                                  .count = count,
+                                  .terms = identity,
+                                  .term_count = count,
+                                  .fence = PAPI_RDPMC_FENCE_LFENCE,
+                                  .parks = true,
+                                  .is_hybrid = is_hybrid};
     return true;
 }

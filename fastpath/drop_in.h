@@ -12,6 +12,7 @@ void drop_in_set_up(void);
 bool drop_in_is_on(void);
 
 void drop_in_before_option(EventSetInfo_t *info, int option, const PAPI_option_t *value);
+void drop_in_after_removal(EventSetInfo_t *info);
 void drop_in_before_start(EventSetInfo_t *info);
 
 /* Decides whether the set is served until its next start. If not, it tells the user. */

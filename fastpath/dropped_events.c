@@ -41,7 +41,11 @@ static const char *cause_of(const char *name)
         return "it does not fit the counters beside the other events";
     if (component->disabled && (is_own || !strstr(name, ":::")))
         return component->disabled_reason;
-    return is_own ? papi_rdpmc_last_error() : PAPI_strerror(code);
+    if (is_own)
+        return papi_rdpmc_last_error();
+    return PAPI_query_named_event(name) == PAPI_OK
+               ? PAPI_strerror(code)
+               : "PAPI has no such event here; papi_avail and papi_native_avail list its names";
 }
 
 void dropped_events_report(bool (*is_counted)(const char *name))

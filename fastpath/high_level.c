@@ -204,6 +204,13 @@ static void after_first_begin(void)
     atexit(hand_over);
 }
 
+static bool is_served(void)
+{
+    const EventSetInfo_t *info = _papi_hwi_lookup_EventSet(_local_components[0].EventSet);
+
+    return has_only_differences() && (hot_set_is_of_component(info) || drop_in_serves(info));
+}
+
 static bool start_recording(struct thread_line *line)
 {
     struct recording *recording = calloc(1, sizeof *recording);
@@ -234,9 +241,7 @@ int high_level_start(const char *name)
     pthread_once(&once, after_first_begin);
     if (code != PAPI_OK)
         return code;
-    if (own_recording ||
-        (has_only_differences() && hot_set_running(_local_components[0].EventSet) &&
-         start_recording(thread_line())))
+    if (own_recording || (is_served() && thread_line_claim() && start_recording(thread_line())))
         return plain_PAPI_hl_region_end(name);
     thread_line()->leaves_regions_to_papi = true;
     return PAPI_OK;

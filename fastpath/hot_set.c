@@ -19,9 +19,9 @@ _Alignas(RDPMC_PAGE_BYTES) struct hot_entry hot_sets[HOT_SETS];
 /* A thread has at most two hot sets: one of the rdpmc component, and one in drop-in mode. */
 static __thread int own_sets[2] = {PAPI_NULL, PAPI_NULL};
 
-static bool is_of_component(const EventSetInfo_t *info)
+bool hot_set_is_of_component(const EventSetInfo_t *info)
 {
-    return _papi_hwd[info->CmpIdx] == &_rdpmc_vector;
+    return info && info->CmpIdx >= 0 && _papi_hwd[info->CmpIdx] == &_rdpmc_vector;
 }
 
 static bool find_component_source(const EventSetInfo_t *info, struct hot_source *source)
@@ -30,8 +30,13 @@ static bool find_component_source(const EventSetInfo_t *info, struct hot_source 
     struct rdpmc_set *set = &control->set;
 
     /* An inline reader must see a stopped set as stopped. */
-    *source = (struct hot_source){set->tallies,        set->count,  control->terms,
-                                  control->term_count, !set->bound, set->group.cpu.hybrid};
+    *source = (struct hot_source){.tallies = set->tallies,
+                                  .count = set->count,
+                                  .terms = control->terms,
+                                  .term_count = control->term_count,
+                                  .fence = set->fence,
+                                  .parks = !set->bound,
+                                  .is_hybrid = set->group.cpu.hybrid};
     return rdpmc_set_is_usual(set);
 }
 
@@ -70,12 +75,12 @@ static bool fill(struct hot_set *hot, EventSetInfo_t *info, const struct hot_sou
         .info = info,
         .running_slot = &info->master->running_eventset[info->CmpIdx],
         .has_thread_register = rdpmc_has_thread_register(),
+        .fence = (uint8_t)source->fence,
         .parks = source->parks,
         .count_bytes = (uint8_t)(source->count * sizeof(long long)),
         .event_count = (uint8_t)info->NumberOfEvents,
         .cpu = source->is_hybrid ? current_cpu() : HOT_ANY_CPU,
         .tallies = source->tallies,
-        .master = info->master,
     };
     for (uint32_t i = 0; i < source->count; i++)
         hot->counters[i] = (struct hot_counter){source->tallies[i].page, source->tallies[i].base};
@@ -88,7 +93,7 @@ static bool fill(struct hot_set *hot, EventSetInfo_t *info, const struct hot_sou
                            rdpmc_terms_are_direct(hot->terms, hot->term_count, source->count);
     if (is_direct)
         hot->term_count = 0;
-    hot->is_plain = is_direct && hot->has_thread_register;
+    hot->is_plain = is_direct && hot->has_thread_register && hot->fence == PAPI_RDPMC_FENCE_LFENCE;
     return true;
 }
 
@@ -113,12 +118,12 @@ struct hot_set *hot_set_prime(int event_set)
 
     if (!info || !hot || in_use(event_set) || info->state != PAPI_RUNNING ||
         info->NumberOfEvents > RDPMC_GROUP_MAX ||
-        !(is_of_component(info) ? find_component_source(info, &source)
-                                : drop_in_find_source(info, &source)) ||
+        !(hot_set_is_of_component(info) ? find_component_source(info, &source)
+                                        : drop_in_find_source(info, &source)) ||
         !fill(hot, info, &source) || !thread_line_claim())
         return NULL;
 
-    int *own = &own_sets[is_of_component(info)];
+    int *own = &own_sets[hot_set_is_of_component(info)];
     drop_if_own(*own);
     *own = event_set;
     hot->running_in = papi_rdpmc_thread();
@@ -161,7 +166,7 @@ void hot_set_drop_all(const ThreadInfo_t *master)
     for (int set = 0; set < _papi_hwi_system_info.global_eventset_map.totalSlots; set++) {
         const struct hot_set *hot = in_use(set);
 
-        if (hot && (!master || hot->master == master))
+        if (hot && (!master || hot->info->master == master))
             hot_set_drop(set);
     }
 }

@@ -31,14 +31,14 @@ struct hot_set {
     EventSetInfo_t *info;
     EventSetInfo_t **running_slot; /* where PAPI notes the thread's running set */
     bool has_thread_register;
-    bool is_plain; /* it has that, and each event is one counter, in their order */
-    bool parks;
+    bool is_plain; /* it has that and lfence, and its events are its counters */
+    uint8_t fence;
     uint8_t count_bytes;             /* eight for each counter */
     uint8_t event_count, term_count; /* no terms if the events are the counters */
     uint16_t cpu;                    /* a parked set starts only there */
     struct hot_counter counters[RDPMC_GROUP_MAX];
+    bool parks;
     struct rdpmc_tally *tallies;
-    ThreadInfo_t *master;
     struct rdpmc_term terms[RDPMC_TERMS_MAX];
 };
 
@@ -54,10 +54,14 @@ struct hot_source {
     uint32_t count;
     const struct rdpmc_term *terms;
     uint32_t term_count;
+    papi_rdpmc_fence_t fence;
     bool parks, is_hybrid;
 };
 
 extern struct hot_entry hot_sets[HOT_SETS] __attribute__((visibility("hidden")));
+
+/* Of the rdpmc component. `info` may be NULL. */
+bool hot_set_is_of_component(const EventSetInfo_t *info);
 
 /* Makes a running set of the calling thread hot, if rdpmc can serve it; NULL otherwise. */
 struct hot_set *hot_set_prime(int event_set);
@@ -120,56 +124,77 @@ PAPI_RDPMC_INLINE uint16_t current_cpu(void)
     return node_and_cpu & 0xfff;
 }
 
+/* It is asked before the counters are read: a loss after that lies within the call itself. And it
+ * looks twice, since Linux may update the page between the two loads. */
+PAPI_RDPMC_INLINE bool hot_set_has_kept_counting(const struct hot_set *hot)
+{
+    const papi_rdpmc_page_t *page = hot->counters[0].page;
+
+    if (USUALLY(page->time_enabled - PAPI_RDPMC_FOLDABLE(uint64_t, page->time_running) ==
+                hot->time_lost))
+        return true;
+    __asm__ __volatile__("" : : : "memory"); /* or the usual case would load for this one */
+    return page->time_enabled - page->time_running == hot->time_lost;
+}
+
 /* Reads each counter by the kernel's protocol, as papi_rdpmc_sample_total does, and runs `use` with
  * its total in RAX and eight times its number in R9. It is assembly so that no compiler can add a
- * spill. The time lost is checked first: a loss after that lies within the call itself. */
-#define HOT_SET_EACH_TOTAL(hot, use, destination, on_loss)                                         \
-    __asm__ goto("mov %c[page](%[set]), %%r10\n"                                                   \
-                 "mov %c[enabled](%%r10), %%rax; sub %c[running](%%r10), %%rax\n"                  \
-                 "cmp %c[time_lost](%[set]), %%rax; jne %l[" #on_loss "]\n"                        \
-                 "xor %%r9d, %%r9d; lfence\n"                                                      \
-                 "1: mov %c[page](%[set], %%r9, 2), %%r10\n"                                       \
-                 "mov %c[lock](%%r10), %%r11d\n"                                                   \
-                 "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[" #on_loss                     \
-                 "]\n" PAPI_RDPMC_ASM_READ_SIGNED "add %c[offset](%%r10), %%rax\n"                 \
-                 "cmp %c[lock](%%r10), %%r11d; jne 1b\n" use "\n"                                  \
-                 "add $8, %%r9d; cmp %c[bytes](%[set]), %%r9b; jne 1b\n"                           \
-                 "lfence"                                                                          \
-                 :                                                                                 \
-                 : [set] "r"(hot), [counts] "r"(destination),                                      \
-                   [page] "i"(offsetof(struct hot_set, counters[0].page)),                         \
-                   [base] "i"(offsetof(struct hot_set, counters[0].base)),                         \
-                   [time_lost] "i"(offsetof(struct hot_set, time_lost)),                           \
-                   [bytes] "i"(offsetof(struct hot_set, count_bytes)),                             \
-                   [lock] "i"(offsetof(papi_rdpmc_page_t, lock)),                                  \
-                   [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                \
-                   [offset] "i"(offsetof(papi_rdpmc_page_t, offset)),                              \
-                   [enabled] "i"(offsetof(papi_rdpmc_page_t, time_enabled)),                       \
-                   [running] "i"(offsetof(papi_rdpmc_page_t, time_running))                        \
-                 : "rax", "rcx", "rdx", "r9", "r10", "r11", "cc", "memory"                         \
-                 : on_loss) /* NOLINT(bugprone-macro-parentheses): a label */
+ * spill. An event without a counter leads to the label `lost`. */
+#define HOT_SET_EACH_TOTAL(hot, use, destination)                                                  \
+    __asm__ goto(                                                                                  \
+        "xor %%r9d, %%r9d\n"                                                                       \
+        "1: mov %c[page](%[set], %%r9, 2), %%r10\n"                                                \
+        "mov %c[lock](%%r10), %%r11d\n"                                                            \
+        "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[lost]\n" PAPI_RDPMC_ASM_READ_SIGNED     \
+        "add %c[offset](%%r10), %%rax\n"                                                           \
+        "cmp %c[lock](%%r10), %%r11d; jne 1b\n" use "\n"                                           \
+        "add $8, %%r9d; cmp %c[bytes](%[set]), %%r9b; jne 1b"                                      \
+        :                                                                                          \
+        : [set] "r"(hot), [counts] "r"(destination),                                               \
+          [page] "i"(offsetof(struct hot_set, counters[0].page)),                                  \
+          [base] "i"(offsetof(struct hot_set, counters[0].base)),                                  \
+          [bytes] "i"(offsetof(struct hot_set, count_bytes)),                                      \
+          [lock] "i"(offsetof(papi_rdpmc_page_t, lock)),                                           \
+          [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                         \
+          [offset] "i"(offsetof(papi_rdpmc_page_t, offset))                                        \
+        : "rax", "rcx", "rdx", "r9", "r10", "r11", "cc", "memory"                                  \
+        : lost)
 
 PAPI_RDPMC_INLINE uint32_t hot_set_counters(const struct hot_set *hot)
 {
     return hot->count_bytes / sizeof(long long);
 }
 
-/* Each counter's count. False if the set has been without its counters. */
-PAPI_RDPMC_INLINE bool hot_set_sample(const struct hot_set *hot, long long *counts)
+PAPI_RDPMC_INLINE bool hot_set_sample_fenced(const struct hot_set *hot, long long *counts,
+                                             papi_rdpmc_fence_t fence)
 {
+    if (RARELY(!hot_set_has_kept_counting(hot)))
+        return false;
+    papi_rdpmc_fence(fence);
     HOT_SET_EACH_TOTAL(hot, "sub %c[base](%[set], %%r9, 2), %%rax; mov %%rax, (%[counts], %%r9)",
-                       counts, lost);
+                       counts);
+    papi_rdpmc_fence(fence);
     return true;
 lost:
     return false;
 }
 
+/* Each counter's count. False if the set has been without its counters. */
+PAPI_RDPMC_INLINE bool hot_set_sample(const struct hot_set *hot, long long *counts)
+{
+    return hot_set_sample_fenced(hot, counts, hot->fence);
+}
+
 PAPI_RDPMC_INLINE bool hot_set_zero(struct hot_set *hot)
 {
+    if (RARELY(!hot_set_has_kept_counting(hot)))
+        return false;
     /* Or the first counter would count the misses on the others' pages. */
     for (uint32_t i = 1; i < hot_set_counters(hot); i++)
         (void)hot->counters[i].page->lock;
-    HOT_SET_EACH_TOTAL(hot, "mov %%rax, %c[base](%[set], %%r9, 2)", hot, lost);
+    papi_rdpmc_fence(hot->fence);
+    HOT_SET_EACH_TOTAL(hot, "mov %%rax, %c[base](%[set], %%r9, 2)", hot);
+    papi_rdpmc_fence(hot->fence);
     return true;
 lost:
     return false;

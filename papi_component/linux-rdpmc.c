@@ -29,16 +29,15 @@ static struct rdpmc_set *set_of(hwd_control_state_t *state)
 
 static int read_environment(void)
 {
-    static const char *const fences[] = {"none", "lfence", "mfence", "cpuid"};
     const char *fence = getenv("PAPI_RDPMC_FENCE"), *fallback = getenv("PAPI_RDPMC_FALLBACK");
 
     component.allow_syscall = fallback && *fallback;
     if (component.allow_syscall && strcasecmp(fallback, "read") != 0)
         return rdpmc_fail(&rdpmc_last_error, -EINVAL,
                           "PAPI_RDPMC_FALLBACK is '%s'; its one value is read", fallback);
-    for (size_t i = 0; i < sizeof fences / sizeof fences[0]; i++) {
+    for (size_t i = 0; rdpmc_fence_names[i]; i++) {
         component.fence = (papi_rdpmc_fence_t)i;
-        if (!strcasecmp(fence && *fence ? fence : "lfence", fences[i]))
+        if (!strcasecmp(fence && *fence ? fence : "lfence", rdpmc_fence_names[i]))
             return 0;
     }
     return rdpmc_advise(

@@ -27,6 +27,8 @@ SAME_PLACE(time_running);
 SAME_PLACE(capabilities);
 SAME_PLACE(pmc_width);
 
+const char *const rdpmc_fence_names[] = {"none", "lfence", "mfence", "cpuid", NULL};
+
 /* Any hardware event does to learn of the PMU, or to hold the permission for rdpmc. */
 static const struct rdpmc_event any_event = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
                                              PERF_COUNT_HW_INSTRUCTIONS, 0};

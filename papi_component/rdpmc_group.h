@@ -44,6 +44,9 @@ enum rdpmc_access {
     RDPMC_ACCESS_NO_PMU
 };
 
+/* By papi_rdpmc_fence_t; it ends with NULL. */
+extern const char *const rdpmc_fence_names[];
+
 /* What perf_event_open takes for the event. The caller includes the struct's definition. */
 struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
                                         const struct rdpmc_pmu *pmu);

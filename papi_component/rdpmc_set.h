@@ -73,7 +73,7 @@ void rdpmc_set_release_all(void);
 PAPI_RDPMC_INLINE bool rdpmc_set_is_usual(const struct rdpmc_set *set)
 {
     return set->thread == papi_rdpmc_thread() && set->state == RDPMC_RUNNING &&
-           set->has_usual_counters && set->fence == PAPI_RDPMC_FENCE_LFENCE;
+           set->has_usual_counters;
 }
 
 /* The counts in the usual case, in fewer steps than rdpmc_set_sample; call that if this fails.
@@ -82,7 +82,7 @@ PAPI_RDPMC_INLINE bool rdpmc_set_read_usual(const struct rdpmc_set *set, long lo
 {
     const struct rdpmc_tally *tally = set->tallies, *const end = tally + set->count;
 
-    if (!rdpmc_set_is_usual(set) ||
+    if (!rdpmc_set_is_usual(set) || set->fence != PAPI_RDPMC_FENCE_LFENCE ||
         tally->page->time_enabled - tally->page->time_running != tally->time_lost)
         return false;
     papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);

@@ -80,11 +80,11 @@ const struct command commands[] = {
      "  eval \"$(pmc-compare env)\"\n"
      "  cc mine.c $(pkg-config --cflags --libs papi-rdpmc)\n",
      .run = command_env},
-    {"exec", "-- PROGRAM [ARG...]",
-     "Run a program with the component, on the virtual PMU if need be",
+    {"exec", "-- PROGRAM [ARG...]", "Run a program with our libpapi, on the virtual PMU if need be",
+     "  pmc-compare exec --drop-in -- ./a.out\n"
      "  pmc-compare exec -- papi_component_avail\n"
      "  pmc-compare exec --source virtual --fault preempt,overflow -- ./a.out\n",
-     OPTIONS_SOURCE, 1, OPERANDS_ANY, .run = command_exec},
+     OPTIONS_LIBRARY | OPTIONS_SOURCE, 1, OPERANDS_ANY, .run = command_exec},
     {0},
 };
 

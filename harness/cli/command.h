@@ -15,7 +15,8 @@ enum option_group {
     OPTIONS_CPU_MODEL = 2,
     OPTIONS_WORKERS = 4, /* the command gets an open session */
     OPTIONS_OUTPUT = 8,
-    OPTIONS_SOURCE = 16,
+    OPTIONS_LIBRARY = 16,
+    OPTIONS_SOURCE = 32,
     OPTIONS_OF_RUN = OPTIONS_COUNTING | OPTIONS_WORKERS | OPTIONS_OUTPUT | OPTIONS_SOURCE
 };
 
@@ -24,6 +25,7 @@ struct invocation {
     struct request request;
     const char *format, *output_path;
     struct output output;
+    bool drop_in, stock;
 };
 
 typedef int command_function(struct invocation *invocation, struct rdpmc_error *error);

@@ -1,6 +1,8 @@
 /* exec: becomes the user's program, with our libpapi, on the virtual PMU if need be. */
 #include "command.h"
 
+#include "exec_library.h"
+
 #include "machine/home.h"
 #include "machine/hypervisor.h"
 #include "machine/process.h"
@@ -13,9 +15,17 @@
 #define EXIT_NOT_FOUND 127
 #define VPMU_DESCRIPTORS 13 /* Valgrind keeps 12 for itself, and the loader needs one */
 
-static void prepend_folder(const char *variable, const char *name)
+static int choose_library(const struct invocation *invocation, struct rdpmc_error *error)
 {
-    g_setenv(variable, text_join(home_path(name).text, ":", g_getenv(variable)), true);
+    if (invocation->drop_in && invocation->stock)
+        return rdpmc_fail(error, -EINVAL, "give --drop-in or --stock, not both");
+    if (invocation->drop_in)
+        return exec_library_drop_in(invocation->request.operands[0], error);
+    if (invocation->stock)
+        exec_library_keep_stock();
+    else
+        exec_library_offer_ours();
+    return 0;
 }
 
 int command_exec(struct invocation *invocation, struct rdpmc_error *error)
@@ -26,12 +36,10 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
     struct source_choice source;
     text_list argv = {0};
 
-    if (source_choose(&source, settings, error))
+    if (source_choose(&source, settings, error) || choose_library(invocation, error))
         return error->code;
-    prepend_folder("LD_LIBRARY_PATH", "lib");
-    prepend_folder("PKG_CONFIG_PATH", "lib/pkgconfig");
     /* Our copies of PAPI's tools come last: they serve where the system has none. */
-    if (!text_is_empty(g_getenv("PATH")))
+    if (!invocation->stock && !text_is_empty(g_getenv("PATH")))
         g_setenv("PATH", text_join(g_getenv("PATH"), ":", home_path("bin").text), true);
 
     if (source.starts_virtual_pmu) {

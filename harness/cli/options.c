@@ -138,7 +138,7 @@ static const struct option_row rows[] = {
     {"methods", "A,B", "Ways of reading counters; see 'list'", .take = take_methods},
     {"cpu", "N", "Pin to this CPU", .number = (uint32_t *)SETTING(cpu), 0, CPU_MAX},
     {"fence", "F", "Around our rdpmc: none, lfence (default), mfence or cpuid",
-     .number = SETTING(fence), .names = fence_names},
+     .number = SETTING(fence), .names = rdpmc_fence_names},
     {"timeout", "SECONDS", "Give up on a repetition after this long (default 30)",
      .take = take_timeout},
     {"likwid-force", NULL, "Let LIKWID take counters that others use",
@@ -151,6 +151,12 @@ static const struct option_row rows[] = {
      "Replace FILE atomically. Its extension picks the format; %h is the host, %r the MPI or Slurm "
      "rank",
      .letter = 'o', .text = &given.output_path},
+
+    {.help = "Which libpapi (by default ours, with the rdpmc component):",
+     .heads = OPTIONS_LIBRARY},
+    {"drop-in", NULL, "Also give presets and PAPI's own events the fast path",
+     .flag = &given.drop_in},
+    {"stock", NULL, "Leave the program its own, for comparison", .flag = &given.stock},
 
     {.help = "Hardware or the virtual PMU (all but --source choose the latter):",
      .heads = OPTIONS_SOURCE},

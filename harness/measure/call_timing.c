@@ -99,11 +99,11 @@ int call_timing_measure(struct result *result, const struct session *session,
                    error))
         return error->code;
     describe_clock(result, &native);
-    list_add(
-        result->notes,
-        text_printf(
-            "The calls read one event, %s%s. papi-hl and likwid are a begin and an end together.",
-            term.name, has_pmu ? "" : ": a software event, which costs a system call"));
+    list_add(result->notes,
+             text_printf("The calls read one event, %s%s. A call of a region API is a begin and an "
+                         "end together.",
+                         term.name,
+                         has_pmu ? "" : ": a software event, which costs a system call"));
 
     const int status = time_controls(result, &native.caches.l1d, share * CONTROLS_SECONDS, error);
     for (uint32_t i = 0; !status && i < settings->method_count; i++) {

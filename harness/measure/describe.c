@@ -69,7 +69,7 @@ void describe_session(struct result *result, const struct session *session,
     result->versions = versions_find(session->environment);
     result->options = (struct options){
         .source = source_options[settings->source],
-        .fence = fence_names[settings->fence],
+        .fence = rdpmc_fence_names[settings->fence],
         .domain = domain_names[settings->domain],
         .kernel_file = settings->kernel_file,
         .cflags = text_keep(settings->cflags),

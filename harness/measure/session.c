@@ -2,29 +2,13 @@
 #include "session.h"
 
 #include "events/term.h"
-#include "machine/home.h"
+#include "machine/library_path.h"
 #include "machine/scratch.h"
 #include "vpmu.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Clusters find libraries by LD_LIBRARY_PATH, so it stays. But after `compare env` it holds our
- * libpapi, which would then stand in for the stock one. */
-static const char *library_path_without_ours(void)
-{
-    const struct path ours = home_path("lib");
-    g_auto(GStrv) folders = g_strsplit(text_join(getenv("LD_LIBRARY_PATH"), "", ""), ":", -1);
-    const char *kept = "";
-    char resolved[PATH_MAX];
-
-    for (char **folder = folders; *folder; folder++) {
-        if (realpath(*folder, resolved) && strcmp(resolved, ours.text) != 0)
-            kept = text_join(kept, ":", text_keep(resolved));
-    }
-    return kept;
-}
 
 /* Workers get a fixed environment, so that the user's locale and PAPI_, LIKWID_ and LIBPFM_
  * variables cannot change what is counted or how it is printed. */

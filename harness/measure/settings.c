@@ -5,7 +5,6 @@
 #include "vpmu.h"
 
 const char *const source_options[] = {"auto", "hardware", "virtual", NULL};
-const char *const fence_names[] = {"none", "lfence", "mfence", "cpuid", NULL};
 const char *const domain_names[] = {"", "user", "kernel", "all", NULL};
 
 const struct settings default_settings = {

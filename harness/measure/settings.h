@@ -12,7 +12,7 @@
 #define EVENT_SOURCES_MAX 64
 
 /* Each is indexed by its enum, and ends with NULL. */
-extern const char *const source_options[], *const fence_names[], *const domain_names[];
+extern const char *const source_options[], *const domain_names[];
 
 /* An argument of --events or --event-file. */
 struct event_source {

@@ -1,15 +1,15 @@
-/* Which method to use for what. What a method is good for is fixed; which of two is better, and
+/* Which method to use for what. What a method is good for is fixed; which is best, and
  * what its counts need, follows from the run. */
 #include "summary.h"
 
-#define CANDIDATES 2
+#define CANDIDATES 3
 
 static const struct purpose {
     const char *text, *methods[CANDIDATES]; /* the first wins a tie */
 } purposes[] = {
     {"a short region, exactly", {"papi-inline", "rdpmc"}},
     {"code that calls PAPI_read", {"papi-rdpmc", "papi"}},
-    {"named regions", {"papi-hl", "likwid"}},
+    {"named regions", {"papi-hl-rdpmc", "papi-hl", "likwid"}},
     {"a whole program", {"perf-stat"}},
 };
 

@@ -41,6 +41,6 @@ int main(int argc, char **argv)
     EXPECT(strstr(papi_rdpmc_last_error(), "did you mean INSTRUCTIONS?"));
     EXPECT(PAPI_add_named_event(set, "rdpmc:::topdown-retiring") == PAPI_ENOSUPP);
     CALL(PAPI_add_named_event(set, "rdpmc:::r00c0"));
-    EXPECT(PAPI_set_multiplex(set) == PAPI_ENOSUPP);
+    EXPECT(PAPI_set_multiplex(set) < PAPI_OK); /* PAPI's imitation would need PAPI_TOT_CYC */
     test_pass(__FILE__);
 }

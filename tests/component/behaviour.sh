@@ -69,15 +69,18 @@ check "codes and aliases work when libpfm4 has no tables" \
     with LIBPFM_FORCE_PMU=no-such-cpu scenario codes-alone
 check "events keep their counts when others are removed and added" scenario remove-and-add
 check "a refused event leaves its set as it was" scenario failed-add
+check "presets count, derived ones too, and share counters" scenario presets
+check "each preset has the encoding that stock PAPI gives it" scenario preset-encodings
 check "several sets take turns" scenario several-sets
 check "no descriptor or mapping leaks" scenario nothing-leaks
+check "binding again and again takes no more pages" scenario rebinding
 check "PAPI starts again after shutdown" scenario init-after-shutdown
 check "PAPI's domains and the modifiers reach the kernel" scenario domains
 check "each fence counts, and takes effect" scenario fences
 check "PAPI_RDPMC_FENCE chooses the fence" fence_from_environment
 check "a bad variable disables the component and says why" bad_environment
-check "attach, inherit, system-wide, sampling, multiplexing and top-down are refused" \
-    scenario refusals
+check "attach, inherit, system-wide, sampling and top-down are refused" scenario refusals
+check "multiplexing and overflow are refused, and not advertised" scenario no-imitations
 check "a software event counts once the fall-back is asked for" \
     with PAPI_RDPMC_FALLBACK=read scenario software-event-by-read
 check "an inline reader follows its set, or says that it is stale" scenario reader-follows-its-set
@@ -86,6 +89,8 @@ check "binding refuses what it cannot read" scenario bind-refusals
 check "pthreads count their own work" scenario threads
 check "OpenMP threads count their own work" openmp
 check "only its thread reads a running set; any thread starts a stopped one" scenario other-thread
+check "a thread whose stack lies inside the owner's is not taken for it" scenario borrowed-stack
+check "a thread's own destructor can still stop its set" scenario stop-at-thread-exit
 check "the set of an exited thread is an error, and can be taken over" scenario exited-thread
 check "a forked child gets an error, recovers, and leaves its parent alone" scenario forks
 check "a thread must keep to one kind of core" scenario two-kinds-of-core

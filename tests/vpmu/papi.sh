@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# PAPI's own counting tests, compiled from its source against the distribution's libpapi.
+# PAPI's own counting tests, compiled from its source against the distribution's libpapi. Each
+# runs with that library, and in drop-in mode.
 # tests/run --all adds those that take from five seconds to a minute each.
 # shellcheck source=tests/tap.bash
 . "$SOURCE/tests/tap.bash"
@@ -30,6 +31,10 @@ passes() {
     [ -f "$tree/$1.c" ] || skip "this PAPI does not have it"
     "${compile[@]}" "$tree/$1.c" support.a -o program -lpapi -lm -pthread
     exits 0 "$VPMU" -- ./program
+    cat out
+    grep -q PASSED out
+    needs_our_soname ./program
+    exits 0 "$COMPARE" exec --source virtual --drop-in -- ./program
     cat out
     grep -q PASSED out
 }

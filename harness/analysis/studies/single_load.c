@@ -186,8 +186,8 @@ static int run(struct result *result, const struct session *session, struct sett
 
     struct settings fenced = settings;
     settings_choose_method(&fenced, method_reference());
-    for (fenced.fence = 0; !status && fence_names[fenced.fence]; fenced.fence++)
-        status = count_loads(&readers, session, &fenced, fence_names[fenced.fence], error);
+    for (fenced.fence = 0; !status && rdpmc_fence_names[fenced.fence]; fenced.fence++)
+        status = count_loads(&readers, session, &fenced, rdpmc_fence_names[fenced.fence], error);
     if (!status)
         status = count_loads(&readers, session, &settings, NULL, error);
     if (!status) {

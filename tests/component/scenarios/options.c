@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 static struct perf_event_attr last_request;
+static uint64_t config_sum; /* of the last group */
 
 /* Stands in for libc's, because the virtual PMU has no kernel mode that would show in a count. */
 long syscall(long sysno, ...)
@@ -23,8 +24,10 @@ long syscall(long sysno, ...)
     for (int i = 0; i < 6; i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
-    if (sysno == SYS_perf_event_open)
+    if (sysno == SYS_perf_event_open) {
         memcpy(&last_request, (const void *)words[0], PERF_ATTR_SIZE_VER0);
+        config_sum = ((int)words[3] < 0 ? 0 : config_sum) + last_request.config + last_request.type;
+    }
     if (!real)
         real = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
     return real(sysno, words[0], words[1], words[2], words[3], words[4], words[5]);
@@ -139,14 +142,11 @@ static void refusals(void)
     EQUAL(PAPI_set_opt(PAPI_INHERIT, &inherit), PAPI_ECMP);
     EQUAL(PAPI_set_opt(PAPI_CPU_ATTACH, &cpu), PAPI_ECMP);
     EQUAL(PAPI_set_opt(PAPI_GRANUL, &system), PAPI_EINVAL);
-    OK(PAPI_multiplex_init());
-    FAILS(PAPI_set_multiplex(set), PAPI_ENOSUPP, "multiplexing");
     FAILS(add(set, "topdown-retiring"), PAPI_ENOSUPP, "top-down");
     FAILS(add(set, "r0400"), PAPI_ENOSUPP, "top-down");
     FAILS(add(set, "page-faults"), PAPI_ENOSUPP, "PAPI_RDPMC_FALLBACK=read");
 
     OK(PAPI_event_name_to_code("rdpmc:::LOADS", &code));
-    FAILS(PAPI_overflow(set, code, 1000, 0, on_overflow), PAPI_ENOSUPP, "overflow sampling");
     OK(PAPI_start(set));
     FAILS(PAPI_write(set, values), PAPI_ENOSUPP, "cannot be written");
     OK(PAPI_stop(set, NULL));
@@ -155,6 +155,48 @@ static void refusals(void)
     OK(PAPI_overflow(set, code, 1000, PAPI_OVERFLOW_FORCE_SW, on_overflow));
     FAILS(PAPI_start(set), PAPI_ENOSUPP, "overflow sampling");
     destroy(set);
+}
+
+/* In our libpapi they are refused at once, although the component does not claim them. */
+static void no_imitations(void)
+{
+    const int set = SET_OF("LOADS");
+    const PAPI_component_info_t *info = PAPI_get_component_info(PAPI_get_eventset_component(set));
+    int code;
+
+    HOLDS(!info->hardware_intr && !info->kernel_multiplex);
+    OK(PAPI_multiplex_init());
+    FAILS(PAPI_set_multiplex(set), PAPI_ENOSUPP, "multiplexing");
+    OK(PAPI_event_name_to_code("rdpmc:::LOADS", &code));
+    FAILS(PAPI_overflow(set, code, 1000, 0, on_overflow), PAPI_ENOSUPP, "overflow sampling");
+    COUNTS(set, WORK_LOADS);
+}
+
+/* What PAPI's perf_event component asks of Linux for a preset, rdpmc::: asks too. */
+static void preset_encodings(void)
+{
+    int preset = PAPI_PRESET_MASK, compared = 0;
+
+    for (int more = PAPI_enum_event(&preset, PAPI_ENUM_FIRST); more == PAPI_OK;
+         more = PAPI_enum_event(&preset, PAPI_PRESET_ENUM_AVAIL)) {
+        int stock = PAPI_NULL, ours = PAPI_NULL;
+        char name[PAPI_MAX_STR_LEN];
+
+        OK(PAPI_event_code_to_name(preset, name));
+        OK(PAPI_create_eventset(&stock));
+        OK(PAPI_create_eventset(&ours));
+
+        const bool counts = PAPI_add_event(stock, preset) == PAPI_OK;
+        const struct perf_event_attr expected = last_request;
+        const uint64_t expected_sum = config_sum;
+        EQUAL(add(ours, name) == PAPI_OK, counts);
+        HOLDS(!counts || (last_request.config == expected.config && config_sum == expected_sum &&
+                          requested_domain() == PAPI_DOM_USER));
+        compared += counts;
+        destroy(stock);
+        destroy(ours);
+    }
+    BETWEEN(compared, 20, PAPI_MAX_PRESET_EVENTS);
 }
 
 static void software_event_by_read(void)
@@ -207,6 +249,8 @@ const struct scenario option_scenarios[] = {
     {"fences", fences},
     {"default-fence", default_fence},
     {"refusals", refusals},
+    {"no-imitations", no_imitations},
+    {"preset-encodings", preset_encodings},
     {"software-event-by-read", software_event_by_read},
     {"without-rdpmc", without_rdpmc},
     {"disabled", disabled},

@@ -3,9 +3,6 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define THREADS 4
 
@@ -16,14 +13,6 @@ static int shared_set;
 static void init_threads(void)
 {
     OK(PAPI_thread_init(pthread_self));
-}
-
-static void in_thread(void *(*body)(void *))
-{
-    pthread_t thread;
-
-    OK(pthread_create(&thread, NULL, body, NULL));
-    OK(pthread_join(thread, NULL));
 }
 
 static void *count_own_work(void *rounds_address)
@@ -107,6 +96,52 @@ static void other_thread(void)
     COUNTS(shared_set, WORK_LOADS);
 }
 
+/* Its stack lies inside that of the set's thread. */
+static void thread_on_borrowed_stack(void)
+{
+    _Alignas(4096) char stack[256 << 10];
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    init_threads();
+    shared_set = SET_OF("LOADS");
+    OK(PAPI_start(shared_set));
+    OK(papi_rdpmc_bind(shared_set, &shared_reader));
+    OK(pthread_attr_init(&attributes));
+    OK(pthread_attr_setstack(&attributes, stack, sizeof stack));
+    OK(pthread_create(&thread, &attributes, read_shared_set, NULL));
+    OK(pthread_join(thread, NULL));
+}
+
+static void stop_in_destructor(void *set)
+{
+    long long count;
+
+    OK(PAPI_stop(*(const int *)set, &count));
+    ABOUT(count, ROUNDS * WORK_LOADS);
+}
+
+static void *stop_at_exit(void *unused)
+{
+    static pthread_key_t key;
+
+    OK(PAPI_register_thread());
+    shared_set = SET_OF("LOADS");
+    COUNTS(shared_set, WORK_LOADS);
+    OK(pthread_key_create(&key, stop_in_destructor)); /* after the library's own keys */
+    OK(pthread_setspecific(key, &shared_set));
+    OK(PAPI_start(shared_set));
+    work(ROUNDS);
+    return unused;
+}
+
+static void stop_at_thread_exit(void)
+{
+    init_threads();
+    in_thread(stop_at_exit);
+    COUNTS(shared_set, WORK_LOADS);
+}
+
 static void *leave_set_running(void *unused)
 {
     OK(PAPI_register_thread());
@@ -118,13 +153,8 @@ static void *leave_set_running(void *unused)
 static void *find_set_lost(void *unused)
 {
     long long count;
-    int status;
 
-    /* Linux lets pthread_join return a moment before the thread is gone. */
-    for (int tries = 0; (status = PAPI_read(shared_set, &count)) == PAPI_EINVAL && tries < 1000;
-         tries++)
-        usleep(10000);
-    EQUAL(status, PAPI_ECLOST);
+    FAILS(PAPI_read(shared_set, &count), PAPI_ECLOST, "has exited");
     return unused;
 }
 
@@ -145,24 +175,10 @@ static void exited_thread(void)
     init_threads();
     in_thread(leave_set_running);
     find_set_lost(NULL);
-    HOLDS(error_says("has exited"));
     take_over_and_destroy(shared_set);
 
     in_thread(leave_set_running);
     in_thread(find_set_lost);
-}
-
-static void in_child(void (*body)(void))
-{
-    const pid_t child = fork();
-    int status;
-
-    if (child == 0) {
-        body();
-        exit(EXIT_SUCCESS);
-    }
-    EQUAL(waitpid(child, &status, 0), child);
-    EQUAL(status, 0);
 }
 
 static void recover_in_child(void)
@@ -221,6 +237,8 @@ const struct scenario process_scenarios[] = {
     {"threads", threads},
     {"other-thread", other_thread},
     {"exited-thread", exited_thread},
+    {"borrowed-stack", thread_on_borrowed_stack},
+    {"stop-at-thread-exit", stop_at_thread_exit},
     {"forks", forks},
     {NULL, NULL},
 };

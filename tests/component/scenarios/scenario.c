@@ -1,14 +1,18 @@
 /* Runs the scenario that its argument names. */
 #include "scenario.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define EXIT_SKIP 77
 
 uint32_t work_cell;
+const char *event_prefix = "rdpmc:::";
 const long long four_per_round[4] = {WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES};
 
 void surprise(long long value, long long least, long long most, const char *text, const char *file,
@@ -33,7 +37,7 @@ int add(int set, const char *event)
 {
     char name[PAPI_MAX_STR_LEN];
 
-    snprintf(name, sizeof name, "rdpmc:::%s", event);
+    snprintf(name, sizeof name, "%s%s", event_prefix, event);
     return PAPI_add_named_event(set, name);
 }
 
@@ -56,6 +60,27 @@ void expect_counts(int set, const long long *per_round)
     OK(PAPI_stop(set, counts));
     for (int i = 0; i < PAPI_num_events(set); i++)
         ABOUT(counts[i], ROUNDS * per_round[i]);
+}
+
+void in_thread(void *(*body)(void *))
+{
+    pthread_t thread;
+
+    OK(pthread_create(&thread, NULL, body, NULL));
+    OK(pthread_join(thread, NULL));
+}
+
+void in_child(void (*body)(void))
+{
+    const pid_t child = fork();
+    int status;
+
+    if (child == 0) {
+        body();
+        exit(EXIT_SUCCESS);
+    }
+    EQUAL(waitpid(child, &status, 0), child);
+    EQUAL(status, 0);
 }
 
 void destroy(int set)
@@ -89,12 +114,8 @@ int two_cpus(void)
 
 int main(int argc, char **argv)
 {
-    const struct scenario *const tables[] = {bare_scenarios,   fault_scenarios,   hybrid_scenarios,
-                                             option_scenarios, process_scenarios, quiet_scenarios,
-                                             set_scenarios};
-
-    for (size_t i = 0; argc == 2 && i < sizeof tables / sizeof tables[0]; i++) {
-        for (const struct scenario *scenario = tables[i]; scenario->name; scenario++) {
+    for (const struct scenario *const *table = scenario_tables; argc == 2 && *table; table++) {
+        for (const struct scenario *scenario = *table; scenario->name; scenario++) {
             if (strcmp(scenario->name, argv[1]) != 0)
                 continue;
             init_papi();

@@ -10,9 +10,11 @@ struct scenario {
     void (*run)(void);
 };
 
-/* Each ends with a null entry. */
-extern const struct scenario bare_scenarios[], fault_scenarios[], hybrid_scenarios[],
-    option_scenarios[], process_scenarios[], quiet_scenarios[], set_scenarios[];
+/* A program's own. It and each of its tables end with a null entry. */
+extern const struct scenario *const scenario_tables[];
+
+/* What `add` puts before an event's name. */
+extern const char *event_prefix;
 
 _Noreturn void surprise(long long value, long long least, long long most, const char *text,
                         const char *file, int line);
@@ -66,6 +68,9 @@ int set_of_events(const char *const *events);
 /* Starts the set, works and stops it. `per_round` has an entry for each of its events. */
 void expect_counts(int set, const long long *per_round);
 #define COUNTS(set, ...) expect_counts(set, (const long long[]){__VA_ARGS__})
+
+void in_thread(void *(*body)(void *));
+void in_child(void (*body)(void));
 
 void destroy(int set);
 void pin_to(int first_cpu, int last_cpu);

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -275,6 +276,49 @@ static void nothing_leaks(void)
     }
 }
 
+static long long mapped_pages(void)
+{
+    FILE *file = fopen("/proc/self/maps", "re");
+    char line[1024], *end;
+    long long pages = 0;
+
+    HOLDS(file);
+    while (fgets(line, sizeof line, file)) {
+        const long long start = strtoll(line, &end, 16);
+
+        /* Not what Valgrind maps for itself, which can be written. */
+        if (strstr(line, " r--"))
+            pages += (strtoll(end + 1, NULL, 16) - start) / 4096;
+    }
+    fclose(file);
+    return pages;
+}
+
+/* A reader that is never bound again stays right or stale, however often its set changes. */
+static void rebinding(void)
+{
+    const int set = SET_OF("LOADS");
+    papi_rdpmc_reader_t first, latest;
+    papi_rdpmc_window_t window;
+    long long pages = 0;
+
+    for (int round = 0; round < 40; round++) {
+        const bool loads = round % 2 == 0;
+
+        OK(PAPI_start(set));
+        OK(papi_rdpmc_bind(set, round ? &latest : &first));
+        if (loads)
+            expect_inline_count(&first, WORK_LOADS);
+        else
+            EQUAL(papi_rdpmc_arm(&first, &window), PAPI_ECLOST);
+        OK(PAPI_stop(set, NULL));
+        OK(PAPI_remove_named_event(set, loads ? "rdpmc:::LOADS" : "rdpmc:::STORES"));
+        OK(add(set, loads ? "STORES" : "LOADS"));
+        pages = round == 1 ? mapped_pages() : pages;
+    }
+    EQUAL(mapped_pages(), pages);
+}
+
 static void init_after_shutdown(void)
 {
     COUNTS(SET_OF("r82d0"), WORK_STORES);
@@ -311,6 +355,7 @@ const struct scenario set_scenarios[] = {
     {"reader-follows-its-set", reader_follows_its_set},
     {"lanes-by-hand", lanes_by_hand},
     {"bind-refusals", bind_refusals},
+    {"rebinding", rebinding},
     {"nothing-leaks", nothing_leaks},
     {"init-after-shutdown", init_after_shutdown},
     {NULL, NULL},

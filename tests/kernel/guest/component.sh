@@ -3,7 +3,8 @@
 # shellcheck source=tests/kernel/guest/guest.bash
 . "$SOURCE/tests/kernel/guest/guest.bash"
 
-scenarios=(counts remove-and-add reader-follows-its-set threads other-thread exited-thread forks)
+scenarios=(counts remove-and-add reader-follows-its-set rebinding threads other-thread borrowed-stack
+    stop-at-thread-exit exited-thread forks)
 is_amd || scenarios+=(several-sets nothing-leaks init-after-shutdown) # they have Intel's codes
 for name in "${scenarios[@]}"; do
     check "scenario $name" as-user "$SCENARIO" "$name"

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# What each call adds to a simulated count, against its target and against stock PAPI.
+# shellcheck source-path=SCRIPTDIR source=fastpath.bash
+. "$SOURCE/tests/fastpath/fastpath.bash"
+
+# within LIBRARY PATH EVENTS INSTRUCTIONS MISSES
+within() {
+    needs jq
+    calls "$1" "$2" "$3" INSTRUCTIONS_FIRST 0 >instructions
+    calls "$1" "$2" "$3" MISSES_FIRST 32768 >misses
+    holds instructions ". > 0 and . <= $4"
+    holds misses ". <= $5"
+}
+
+# never_worse PATH EVENTS
+never_worse() {
+    needs jq
+    calls stock "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >stock
+    calls drop-in "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >ours
+    [ "$(wc -l <ours)" = ${#CALL_SIZES[@]} ]
+    worst_excess stock ours >excess
+    holds excess '. <= 2'
+}
+
+for target in "${CALL_TARGETS[@]}"; do
+    read -r path events instructions misses <<<"$target"
+    for library in component drop-in; do
+        [[ $path != total || $library = component ]] || continue
+        check "$library, $path of $events: at most $instructions instructions and $misses false misses" \
+            within $library "$path" "$events" "$instructions" "$misses"
+    done
+    [ "$path" = total ] ||
+        check "$path of $events: from 4K to 64K, never more than 2 misses worse than stock" never_worse "$path" "$events"
+done
+finish

@@ -1,0 +1,25 @@
+# What the fast path's tests share. Under the kernel rig, which sets ON_HARDWARE, programs run as
+# they are; otherwise on the virtual PMU.
+# shellcheck shell=bash source-path=SCRIPTDIR source=../component/component.bash
+. "$SOURCE/tests/component/component.bash"
+# shellcheck source=bench/calls.bash
+. "$SOURCE/bench/calls.bash"
+
+launcher=()
+if [ -z "${ON_HARDWARE:-}" ]; then
+    needs_virtual_pmu
+    launcher=("$VPMU" --)
+fi
+
+# check_with FAULTS DESCRIPTION COMMAND...: only the virtual PMU has faults on demand.
+check_with() {
+    local launcher=("$VPMU" --fault "$1" --)
+    [ -n "${ON_HARDWARE:-}" ] || check "$1: $2" "${@:3}"
+}
+
+# on stock|component|drop-in PROGRAM ARGUMENT...
+on() {
+    local variables
+    mapfile -t variables < <(library_variables "$1" "$2")
+    env "${variables[@]}" "${launcher[@]}" "${@:2}"
+}

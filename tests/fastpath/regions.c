@@ -1,0 +1,196 @@
+/* Users of PAPI's high-level API. Each prints its return codes.
+ * Usage: regions CASE */
+#include "work.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define THREADS 3
+#define SHOW(call) printf("%s %d\n", #call, call)
+
+static void region(const char *name, long long units)
+{
+    int code = PAPI_hl_region_begin(name);
+
+    work(units);
+    code |= PAPI_hl_region_end(name);
+    if (code)
+        exit(1);
+}
+
+static void nested(void)
+{
+    char name[8] = "reused";
+    float real, process, rate;
+    long long instructions;
+
+    SHOW(PAPI_hl_region_end("before any begin"));
+    SHOW(PAPI_hl_region_begin("outer"));
+    work(1);
+    SHOW(PAPI_hl_read("outer"));
+    SHOW(PAPI_hl_region_begin(name));
+    strcpy(name, "other");
+    work(2);
+    region("innermost", 3);
+    SHOW(PAPI_hl_read("outer"));
+    SHOW(PAPI_hl_read("reused"));
+    SHOW(PAPI_hl_region_end("reused"));
+    SHOW(PAPI_hl_read("outer"));
+    region("", 1);
+    SHOW(PAPI_hl_region_end("outer"));
+    SHOW(PAPI_hl_stop());
+    SHOW(PAPI_hl_stop());
+    work(1);
+    region("after a stop", 2);
+    SHOW(PAPI_ipc(&real, &process, &instructions, &rate));
+    region("after a rate call", 4);
+}
+
+static void *in_thread(void *units)
+{
+    region("first", *(const long long *)units);
+    region("second", 1);
+    return NULL;
+}
+
+/* One after the other, so that each has the address of the last. */
+static void threads(void)
+{
+    region("main", 1);
+    for (long long units = 2; units < 2 + THREADS; units++) {
+        pthread_t thread;
+
+        if (pthread_create(&thread, NULL, in_thread, &units) || pthread_join(thread, NULL))
+            exit(1);
+    }
+}
+
+static pthread_barrier_t barrier;
+
+static void *count_and_stay(void *units)
+{
+    PAPI_hl_region_begin("together");
+    pthread_barrier_wait(&barrier);
+    work(*(const long long *)units);
+    PAPI_hl_region_end("together");
+    pthread_barrier_wait(&barrier);
+    pause();
+    return NULL;
+}
+
+/* As under OpenMP, the threads are still there at exit. */
+static void pool(void)
+{
+    static long long units[THREADS] = {2, 3, 4};
+    pthread_t thread;
+
+    region("main", 1);
+    pthread_barrier_init(&barrier, NULL, THREADS + 1);
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&thread, NULL, count_and_stay, &units[i]);
+    pthread_barrier_wait(&barrier);
+    pthread_barrier_wait(&barrier);
+}
+
+static void mismatched(void)
+{
+    SHOW(PAPI_hl_region_begin("outer"));
+    SHOW(PAPI_hl_region_begin("inner"));
+    SHOW(PAPI_hl_region_end("outer"));
+    SHOW(PAPI_hl_region_begin("later"));
+}
+
+static void unended(void)
+{
+    region("whole", 1);
+    SHOW(PAPI_hl_region_begin("half"));
+}
+
+/* More regions than one block of the log holds, and a name that is longer than one. */
+static void many(void)
+{
+    static char long_name[300000];
+
+    memset(long_name, 'x', sizeof long_name - 1);
+    PAPI_hl_region_begin("all");
+    for (int i = 0; i < 10000; i++) {
+        PAPI_hl_region_begin("one");
+        PAPI_hl_read("one");
+        PAPI_hl_region_end("one");
+    }
+    region(long_name, 1);
+    PAPI_hl_region_end("all");
+}
+
+static void quoted(void)
+{
+    region("a \"b\" \\ c\n", 1);
+}
+
+static long long nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+/* Prints the time within the region, and that around it. */
+static void timed(void)
+{
+    region("first", 1);
+
+    const long long before = nanoseconds();
+    PAPI_hl_region_begin("timed");
+
+    const long long begun = nanoseconds();
+    usleep(50000);
+
+    const long long ending = nanoseconds();
+    PAPI_hl_region_end("timed");
+    printf("[%lld, %lld]\n", ending - begun, nanoseconds() - before);
+}
+
+static void forked(void)
+{
+    region("before", 1);
+    if (fork() == 0) {
+        setenv("PMI_RANK", "1", 1);
+        region("child", 2);
+        exit(0);
+    }
+    wait(NULL);
+    setenv("PMI_RANK", "0", 1);
+    region("parent", 3);
+}
+
+/* Under faults: it ends at the first error. */
+static void repeated(void)
+{
+    for (int i = 0; i < 20; i++)
+        region("again", 1);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"nested", nested},         {"threads", threads}, {"pool", pool},
+                 {"mismatched", mismatched}, {"unended", unended}, {"many", many},
+                 {"quoted", quoted},         {"timed", timed},     {"forked", forked},
+                 {"repeated", repeated}};
+
+    for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
+        if (!strcmp(argv[1], cases[i].name)) {
+            cases[i].run();
+            return 0;
+        }
+    }
+    return 2;
+}

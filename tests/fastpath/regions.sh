@@ -1,0 +1,151 @@
+#!/usr/bin/env bash
+# PAPI's high-level regions through the fast path. A unit of work is 100,000 rounds, each with three
+# loads and two stores.
+# shellcheck source-path=SCRIPTDIR source=fastpath.bash disable=SC2016 # jq has $variables too
+. "$SOURCE/tests/fastpath/fastpath.bash"
+
+export PAPI_EVENTS=PAPI_LD_INS,PAPI_LST_INS
+in_units='walk(if type == "object" then with_entries(
+    if .key | test("PAPI_L") then .value |= walk(if type == "string" and test("^[0-9]+$")
+        then tonumber / 100000 | round else . end)
+    elif .key | test("^(cycles|real_time_nsec)$") then .value |= walk(if type == "string" then tonumber > 0 else . end)
+    else . end) else . end)'
+
+# record LIBRARY CASE [STATUS]: leaves PAPI's output in LIBRARY.json, with the counts in units.
+record() {
+    needs jq
+    rm -rf papi_hl_output*
+    exits "${3:-0}" on "$1" "$BUILD/tests/fastpath/regions" "$2"
+    cp out "$1.codes"
+    find . -path './papi_hl_output/*.json' | sort | xargs -r jq "$in_units" >"$1.json"
+}
+
+same_as_stock() {
+    record stock "$1"
+    record drop-in "$1"
+    diff stock.codes drop-in.codes
+    diff stock.json drop-in.json
+}
+
+nested() {
+    same_as_stock nested
+    lacks . err
+    holds drop-in.json '.threads["0"].regions | map([.name, .parent_region_id, .PAPI_LD_INS]) == [
+        ["outer", "-1", {region_value: 21, read_1: 3, read_2: 18}], ["reused", "0", {region_value: 15, read_1: 15}],
+        ["innermost", "1", 9], ["", "0", 3], ["after a stop", "-1", 6], ["after a rate call", "-1", 12]]'
+}
+
+threads() {
+    same_as_stock "$1"
+    holds drop-in.json '[.threads[].regions["0"].PAPI_LST_INS] == [5, 10, 15, 20]'
+}
+
+no_output() {
+    same_as_stock "$1"
+    [ ! -s drop-in.json ]
+    grep "write no output: $2" err
+}
+
+on_the_component() {
+    PAPI_EVENTS=rdpmc:::PAPI_LD_INS,rdpmc:::PAPI_LST_INS record component pool
+    holds component.json '[.threads[].regions["0"]["rdpmc:::PAPI_LST_INS"]] == [5, 10, 15, 20]
+        and all(.event_definitions[]; .component == "rdpmc")'
+}
+
+many() {
+    record drop-in many
+    holds drop-in.json '[.threads["0"].regions[]] | length == 10002 and all(.[1:][]; .parent_region_id == "0")
+        and all(.[1:-1][]; .PAPI_LD_INS == {region_value: 0, read_1: 0})
+        and (last | (.name | length) == 299999 and .PAPI_LD_INS == 3)'
+}
+
+quoted() {
+    record drop-in quoted
+    holds drop-in.json '.threads["0"].regions["0"].name == "a \"b\" \\ c\n"'
+}
+
+# The clock's rate is known to a thousandth.
+timed() {
+    record drop-in timed
+    holds papi_hl_output/*.json '(.threads["0"].regions["1"].real_time_nsec | tonumber) as $time
+        | $time >= $bounds[0][0] * 0.999 and $time <= $bounds[0][1] * 1.001' --slurpfile bounds out
+}
+
+ranks() {
+    OMPI_COMM_WORLD_RANK=7 record drop-in quoted
+    [ -f papi_hl_output/rank_000007.json ]
+}
+
+forked() {
+    record drop-in forked
+    holds drop-in.json 'map([.threads[].regions[] | [.name, .PAPI_LD_INS]])
+        == [[["before", 3], ["parent", 9]], [["before", 3], ["child", 6]]]' --slurp
+}
+
+papis_script() {
+    needs python3
+    record drop-in pool
+    python3 "$BUILD/papi/tree/src/high-level/scripts/papi_hl_output_writer.py" --source papi_hl_output \
+        --type summary --notation raw >summary
+    holds summary '.together.PAPI_LD_INS | (.total? // .) | tonumber / 100000 | round == 3 * (2 + 3 + 4)'
+}
+
+stays_right() {
+    record drop-in repeated
+    holds drop-in.json '[.threads[].regions[].PAPI_LST_INS] | length == 20 and all(. == 5)'
+}
+
+gives_an_error() {
+    record drop-in repeated 1
+    [ ! -s drop-in.json ]
+    grep -E 'counts were missed|is not counted' err
+}
+
+# dropped LIBRARY
+dropped() {
+    PAPI_EVENTS=$'PAPI_LD_INS=delta, PAPI_NO\033SUCH,rdpmc:::LAODS,PAPI_SR_INS,PAPI_BR_INS,PAPI_BR_CN,PAPI_L1_DCM' \
+        record "$1" threads
+    [ "$(wc -l <err)" = 3 ]
+    grep 'PAPI_NO?SUCH of PAPI_EVENTS is not counted: PAPI has no such event' err
+    grep 'rdpmc:::LAODS of PAPI_EVENTS is not counted: .*did you mean LOADS' err
+    grep 'PAPI_L1_DCM of PAPI_EVENTS is not counted: it does not fit' err
+}
+
+# left_to_papi VARIABLE=VALUE REASON
+left_to_papi() {
+    with "$1" record drop-in threads
+    holds drop-in.json '[.threads[].regions["0"].PAPI_LD_INS] == [3, 6, 9, 12]'
+    [ "$(wc -l <err)" = 1 ]
+    grep "left to stock PAPI: .*$2" err
+}
+
+fortran() {
+    build gfortran counters "$SOURCE/tests/fastpath/counters.F90"
+    PAPI_EVENTS=PAPI_TOT_INS exits 0 on drop-in ./counters
+    holds out '.[0] <= 70 and .[1] <= 140 and min > 0' --slurp
+    holds papi_hl_output/*.json '.threads["0"].regions["1"] | .name == "empty" and (.PAPI_TOT_INS | tonumber) <= 200'
+}
+
+check "nesting, PAPI_hl_read, PAPI_hl_stop and rate calls give stock PAPI's codes and file" nested
+check "so do threads that have exited" threads threads
+check "and threads that are still there at exit" threads pool
+check "a mismatched end fails as under stock PAPI, and says so" no_output mismatched 'a region ended'
+check "so does a region that never ends" no_output unended 'one has not ended'
+check "regions count the component's events without drop-in mode" on_the_component
+check "ten thousand regions and a very long name" many
+check "a name with quotes leaves the file valid" quoted
+check "a region's time lies between the times within it and around it" timed
+check "the file is named for the MPI rank" ranks
+check "a forked child counts its own regions" forked
+check_with preempt,overflow "regions stay right" stays_right
+check_with deschedule "a region that missed counts is an error" gives_an_error
+for library in component drop-in; do
+    check "$library: each dropped event is reported, with its cause" dropped $library
+done
+check "multiplexed regions are left to PAPI" left_to_papi PAPI_MULTIPLEX=1 multiplexed
+check "so are those of two components" left_to_papi PAPI_EVENTS=PAPI_LD_INS,rdpmc:::STORES 'several components'
+if [ -z "${ON_HARDWARE:-}" ]; then
+    check "PAPI's own script reads the output" papis_script
+    check "Fortran's calls take the fast path" fortran
+fi
+finish

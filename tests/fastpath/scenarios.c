@@ -1,0 +1,18 @@
+/* The program's tables, and its choice of component. */
+#include "scenarios.h"
+
+#include <stdlib.h>
+
+const struct scenario *const scenario_tables[] = {counter_scenarios, fault_scenarios, set_scenarios,
+                                                  task_scenarios, NULL};
+
+bool is_drop_in(void)
+{
+    return getenv("PAPI_RDPMC_DROP_IN") != NULL;
+}
+
+static __attribute__((constructor)) void choose_prefix(void)
+{
+    if (is_drop_in())
+        event_prefix = "";
+}

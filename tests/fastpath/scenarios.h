@@ -1,0 +1,15 @@
+/* Scenarios for the fast path. They name presets: with rdpmc::: before them, or in drop-in mode. */
+#ifndef SCENARIOS_H
+#define SCENARIOS_H
+
+#include "../component/scenarios/scenario.h"
+
+/* Their counts a round are four_per_round. */
+#define FOUR_PRESETS "PAPI_TOT_INS", "PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS"
+
+extern const struct scenario counter_scenarios[], fault_scenarios[], set_scenarios[],
+    task_scenarios[];
+
+bool is_drop_in(void);
+
+#endif

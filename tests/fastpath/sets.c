@@ -1,0 +1,234 @@
+/* Sets that keep their counters while stopped, and sets that the fast path leaves to PAPI. */
+#include "scenarios.h"
+
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void count_in_every_way(int set, int turns)
+{
+    const int loads = PAPI_num_events(set) > 1;
+    long long counts[4], sums[4] = {0}, cycles;
+
+    for (int turn = 0; turn < turns; turn++) {
+        OK(PAPI_reset(set));
+        OK(PAPI_start(set));
+        work(ROUNDS / 10);
+        OK(PAPI_accum(set, sums));
+        work(ROUNDS);
+        OK(PAPI_reset(set));
+        work(ROUNDS / 10);
+        OK(PAPI_read(set, counts));
+        ABOUT(counts[loads], ROUNDS / 10 * WORK_LOADS);
+        OK(PAPI_read_ts(set, counts, &cycles));
+        work(ROUNDS / 10);
+        OK(PAPI_stop(set, counts));
+        work(ROUNDS);
+        OK(PAPI_read(set, counts));
+        ABOUT(counts[loads], ROUNDS / 5 * WORK_LOADS);
+    }
+    BETWEEN(sums[loads], turns * ROUNDS / 10 * WORK_LOADS,
+            turns * (ROUNDS / 10 * WORK_LOADS + 200));
+}
+
+/* Two runs that differ only in how often they count, for comparing what they execute. */
+static void take_turns(int turns)
+{
+    const int set = SET_OF(FOUR_PRESETS);
+
+    COUNTS(set, WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES);
+    count_in_every_way(set, turns);
+    destroy(set);
+    for (int turn = 0; turn <= turns; turn++) {
+        OK(PAPI_hl_region_begin("region"));
+        OK(PAPI_hl_read("region"));
+        OK(PAPI_hl_region_end("region"));
+    }
+    _exit(0); /* the output grows with the regions */
+}
+
+static void idle(void)
+{
+    take_turns(0);
+}
+
+static void busy(void)
+{
+    take_turns(100);
+}
+
+/* On a real kernel: any system call but exit kills the thread. Strict seccomp forbids rdtsc too. */
+static void without_system_calls(void)
+{
+    const int set = SET_OF("PAPI_TOT_INS");
+    long long count, sum = 0;
+    int code = PAPI_OK;
+
+    COUNTS(set, WORK_INSTRUCTIONS);
+    OK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT));
+    for (int turn = 0; turn < 200; turn++) {
+        code |= PAPI_start(set);
+        work(ROUNDS);
+        code |= PAPI_accum(set, &sum);
+        code |= PAPI_reset(set);
+        code |= PAPI_read(set, &count);
+        code |= PAPI_stop(set, &count);
+    }
+    syscall(SYS_exit, code != PAPI_OK || sum / 200 - ROUNDS * WORK_INSTRUCTIONS > SLACK ||
+                          sum / 200 < ROUNDS * WORK_INSTRUCTIONS);
+}
+
+/* Each needs all four general counters; the last is of the other component. */
+static void sets_take_turns(void)
+{
+    const int first = SET_OF("PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS", "perf::BRANCHES");
+
+    COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+
+    const int second = SET_OF("perf::BRANCHES", "PAPI_BR_INS", "PAPI_LST_INS");
+    COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+    event_prefix = is_drop_in() ? "rdpmc:::" : "";
+
+    const int other = SET_OF("PAPI_SR_INS", "PAPI_LD_INS", "PAPI_BR_INS", "perf::BRANCHES");
+    for (int turn = 0; turn < 4; turn++) {
+        COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+        COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+        COUNTS(second, WORK_BRANCHES, WORK_BRANCHES, WORK_LOADS + WORK_STORES);
+        COUNTS(other, WORK_STORES, WORK_LOADS, WORK_BRANCHES, WORK_BRANCHES);
+    }
+    COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+    OK(PAPI_start(second));
+    EQUAL(PAPI_start(first), PAPI_EISRUN);
+}
+
+/* The new event needs no counter of its own, so no component hears of it. */
+static void change_while_parked(void)
+{
+    const int set = SET_OF("PAPI_LD_INS", "PAPI_SR_INS");
+
+    COUNTS(set, WORK_LOADS, WORK_STORES);
+    OK(add(set, "PAPI_LST_INS"));
+    COUNTS(set, WORK_LOADS, WORK_STORES, WORK_LOADS + WORK_STORES);
+    OK(PAPI_cleanup_eventset(set));
+    OK(add(set, "PAPI_LD_INS"));
+    count_in_every_way(set, 3);
+    PAPI_shutdown();
+    init_papi();
+    EQUAL(PAPI_start(set), PAPI_ENOEVST);
+    COUNTS(SET_OF("PAPI_SR_INS"), WORK_STORES);
+    OK(PAPI_unregister_thread());
+    EQUAL(PAPI_start(set), PAPI_ENOEVST);
+}
+
+static void multiplexed(void)
+{
+    const int set = SET_OF("PAPI_LD_INS");
+
+    COUNTS(set, WORK_LOADS);
+    OK(PAPI_multiplex_init());
+    OK(PAPI_set_multiplex(set));
+    for (int turn = 0; turn < 2; turn++)
+        COUNTS(set, WORK_LOADS);
+}
+
+static void attached(void)
+{
+    const int set = SET_OF("PAPI_LD_INS");
+
+    COUNTS(set, WORK_LOADS);
+    OK(PAPI_attach(set, (unsigned long)getpid()));
+    COUNTS(set, WORK_LOADS);
+}
+
+static void inherited(void)
+{
+    const int set = SET_OF("PAPI_LD_INS");
+    PAPI_option_t option = {.inherit = {.eventset = set, .inherit = PAPI_INHERIT_ALL}};
+
+    OK(PAPI_set_opt(PAPI_INHERIT, &option));
+    OK(add(set, "PAPI_SR_INS"));
+    COUNTS(set, WORK_LOADS, WORK_STORES);
+}
+
+static volatile sig_atomic_t overflows;
+
+static void on_overflow(int set, void *address, long long vector, void *context)
+{
+    (void)set, (void)address, (void)vector, (void)context;
+    overflows++;
+}
+
+/* By PAPI's timer, which needs no PMU that samples. */
+static void sampling(void)
+{
+    const int set = SET_OF("PAPI_TOT_INS");
+    long long count;
+
+    COUNTS(set, WORK_INSTRUCTIONS);
+    OK(PAPI_overflow(set, PAPI_TOT_INS, 1000, PAPI_OVERFLOW_FORCE_SW, on_overflow));
+    OK(PAPI_start(set));
+    for (int round = 0; round < 100000 && !overflows; round++)
+        work(ROUNDS);
+    OK(PAPI_stop(set, &count));
+    HOLDS(overflows && count >= ROUNDS * WORK_INSTRUCTIONS);
+}
+
+static void software_event(void)
+{
+    const int set = SET_OF("perf::TASK-CLOCK");
+    long long nanoseconds;
+
+    OK(PAPI_start(set));
+    work(ROUNDS);
+    OK(PAPI_stop(set, &nanoseconds));
+    HOLDS(nanoseconds > 0);
+}
+
+/* Stock PAPI miscounts these. */
+static void removal(void)
+{
+    static const char *const names[] = {"PAPI_TOT_INS", "PAPI_LST_INS", "PAPI_LD_INS",
+                                        "PAPI_BR_INS"};
+    static const long long all[] = {WORK_INSTRUCTIONS, WORK_LOADS + WORK_STORES, WORK_LOADS,
+                                    WORK_BRANCHES};
+
+    for (int removed = 0; removed < 4; removed++) {
+        const int set = SET_OF(names[0], names[1], names[2], names[3]);
+        long long per_round[4];
+        int codes[4], count = 4;
+
+        expect_counts(set, all);
+        OK(PAPI_list_events(set, codes, &count));
+        OK(PAPI_remove_event(set, codes[removed]));
+        for (int i = 0; i < 3; i++)
+            per_round[i] = all[i + (i >= removed)];
+        expect_counts(set, per_round);
+        OK(PAPI_add_event(set, codes[removed]));
+        per_round[3] = all[removed];
+        expect_counts(set, per_round);
+        destroy(set);
+    }
+}
+
+static void plain_counts(void)
+{
+    COUNTS(SET_OF("PAPI_LD_INS"), WORK_LOADS);
+}
+
+const struct scenario set_scenarios[] = {
+    {"idle", idle},
+    {"busy", busy},
+    {"without-system-calls", without_system_calls},
+    {"sets-take-turns", sets_take_turns},
+    {"change-while-parked", change_while_parked},
+    {"multiplexed", multiplexed},
+    {"attached", attached},
+    {"inherited", inherited},
+    {"sampling", sampling},
+    {"software-event", software_event},
+    {"removal", removal},
+    {"plain-counts", plain_counts},
+    {NULL, NULL},
+};
