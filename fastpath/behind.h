@@ -7,10 +7,11 @@
 #include "papi_rdpmc.h"
 
 #define EACH_LOW_LEVEL_CALL(step)                                                                  \
-    step(PAPI_library_init) step(PAPI_shutdown) step(PAPI_unregister_thread) step(PAPI_add_event)  \
-        step(PAPI_remove_event) step(PAPI_cleanup_eventset) step(PAPI_set_opt) step(PAPI_overflow) \
-            step(PAPI_start) step(PAPI_stop) step(PAPI_read) step(PAPI_read_ts) step(PAPI_accum)   \
-                step(PAPI_reset) step(papi_rdpmc_bind) step(papi_rdpmc_set_fence)
+    step(PAPI_library_init) step(PAPI_event_name_to_code) step(PAPI_shutdown)                      \
+        step(PAPI_unregister_thread) step(PAPI_add_event) step(PAPI_remove_event)                  \
+            step(PAPI_cleanup_eventset) step(PAPI_set_opt) step(PAPI_overflow) step(PAPI_start)    \
+                step(PAPI_stop) step(PAPI_read) step(PAPI_read_ts) step(PAPI_accum)                \
+                    step(PAPI_reset) step(papi_rdpmc_bind) step(papi_rdpmc_set_fence)
 
 #define EACH_HIGH_LEVEL_CALL(step)                                                                 \
     step(PAPI_hl_region_begin) step(PAPI_hl_read) step(PAPI_hl_region_end)

@@ -8,6 +8,7 @@
 #include "rdpmc_status.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 /* PAPI refuses to change a running set. */
 static void before_change(int set)
@@ -35,8 +36,14 @@ static void set_up(void)
 int PAPI_library_init(int version)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const int code = plain_PAPI_library_init(version);
 
+    /* In a forked child PAPI starts afresh. */
+    if (_papi_hwi_system_info.pid != getpid()) {
+        hot_set_drop_all(NULL);
+        counters_forget_all();
+    }
+
+    const int code = plain_PAPI_library_init(version);
     if (code == PAPI_VER_CURRENT)
         pthread_once(&once, set_up);
     return code;

@@ -6,16 +6,20 @@
 
 #include "components/perf_event/perf_event_lib.h"
 
+#include "behind.h"
 #include "notice.h"
 #include "rdpmc_derived.h"
 #include "rdpmc_status.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define INDEX_OF_TOP_DOWN_SHARES (UINT32_C(1) << 29)
 #define VARIABLE "PAPI_RDPMC_DROP_IN"
 
 /* PAPI allocates this in place of the component's own state. */
@@ -143,7 +147,12 @@ static int update_set(hwd_control_state_t *state, NativeInfo_t *native, int coun
     control->served = NULL;
     control->process = getpid();
     control->thread = control->stock.attached ? 0 : thread_id();
-    return stock.update_control_state(state, native, count, context);
+
+    const int code = stock.update_control_state(state, native, count, context);
+    /* A parked set would otherwise keep its counters from the program that replaces this one. */
+    for (int i = 0; code == PAPI_OK && i < control->stock.num_events; i++)
+        fcntl(control->stock.events[i].event_fd, F_SETFD, FD_CLOEXEC);
+    return code;
 }
 
 static int read_set(hwd_context_t *context, hwd_control_state_t *state, long long **values,
@@ -277,7 +286,8 @@ static enum obstacle check_events(const EventSetInfo_t *info, const pe_control_t
             return OBSTACLE_SAMPLING;
         if (!page)
             return OBSTACLE_NO_RDPMC;
-        if (!(page->capabilities & RDPMC_PAGE_ALLOWS_RDPMC))
+        if (!(page->capabilities & RDPMC_PAGE_ALLOWS_RDPMC) ||
+            page->index & INDEX_OF_TOP_DOWN_SHARES)
             return OBSTACLE_SOFTWARE;
         if (page->pmc_width != PAPI_RDPMC_USUAL_WIDTH)
             return OBSTACLE_WIDTH;
@@ -357,4 +367,22 @@ bool drop_in_find_source(const EventSetInfo_t *info, struct hot_source *source)
                                   .parks = true,
                                   .is_hybrid = is_hybrid};
     return true;
+}
+
+/* The program's own libpapi may have had components that ours lacks. */
+int PAPI_event_name_to_code(const char *in, int *out)
+{
+    static bool told;
+    const int code = plain_PAPI_event_name_to_code(in, out);
+    const char *end = is_on && code != PAPI_OK && in ? strstr(in, ":::") : NULL;
+    char component[PAPI_MIN_STR_LEN];
+
+    if (!end || !PAPI_is_initialized())
+        return code;
+    snprintf(component, sizeof component, "%.*s", (int)(end - in), in);
+    if (PAPI_get_component_index(component) < 0 &&
+        !__atomic_exchange_n(&told, true, __ATOMIC_RELAXED))
+        notice("our libpapi lacks the component %s; configure it with --with-papi-components=%s",
+               component, component);
+    return code;
 }

@@ -19,6 +19,13 @@ AS_IF([test -z "$with_papi_src"], [PAPI_SRC=],
       [AC_MSG_ERROR([--with-papi-src: $with_papi_src does not exist])])
 AC_SUBST([PAPI_SRC])
 
+AC_ARG_WITH([papi-components], [AS_HELP_STRING([--with-papi-components=A,B],
+    [PAPI's optional components to build beside ours, for programs that use them
+     @<:@default: sde@:>@])], [], [with_papi_components=sde])
+AS_CASE([$with_papi_components], [no], [with_papi_components=],
+        [yes|*[[!a-z0-9_,]]*], [AC_MSG_ERROR([--with-papi-components takes names such as rapl,net])])
+AC_SUBST([PAPI_COMPONENTS], [$with_papi_components])
+
 AC_ARG_WITH([stock-papi], [AS_HELP_STRING([--with-stock-papi@<:@=PREFIX@:>@],
     [measure PAPI's own methods in this installed PAPI 7.x @<:@default: the one that the compiler
      finds; with another PAPI source or libpfm4, the private one@:>@])])

@@ -135,7 +135,7 @@ blame() {
     result '([.results[].instructions] | add) == .m0 and ([.objects[].instructions] | add) == .m0'
     result 'any(.results[]; .function + " " + .object | test($name))' --arg name "$2"
     result '.lines <= ([.results[].lines] | add) and .lines >= ([.results[].lines] | max)'
-    [ "$1" != papi-rdpmc ] || result 'any(.results[]; .source // "" | test("^(linux-rdpmc.c|rdpmc_set.h|papi_rdpmc.h):"))'
+    [ "$1" != papi-rdpmc ] || result 'any(.results[]; .source // "" | test("^(counting.c|hot_set.h):"))'
     [ "$1" != rdpmc ] || result '.lines == 0'
     local m0
     m0=$(jq .m0 result.json)
@@ -144,7 +144,8 @@ blame() {
     result 'row(".*"; ".*"; "INSTRUCTIONS").m0 | if $method == "likwid" then (. - $m0 | fabs) < . / 50 else . == $m0 end' \
         --argjson m0 "$m0" --arg method "$1"
 }
-for case in rdpmc:worker papi-inline:worker papi-rdpmc:PAPI_read papi:PAPI_read papi-accum:PAPI_accum papi-hl:malloc \
+for case in rdpmc:worker papi-inline:worker papi-rdpmc:PAPI_read papi-hl-rdpmc:PAPI_hl_region_end \
+    papi:PAPI_read papi-accum:PAPI_accum papi-hl:malloc \
     likwid:liblikwid perf-stat:ld-linux perf-stat-region:write perf-read:read msr:pread; do
     check "blame ${case%:*}: the instructions sum to m0" blame "${case%:*}" "${case#*:}"
 done

@@ -56,7 +56,7 @@ check "deschedule: right answers from the methods that can open again, and no wr
 no_rdpmc() {
     under no-rdpmc 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; if .method | test("rdpmc|inline") then unavailable and (.reason | test("/rdpmc")) else right end)'
-    result '.remedy.methods == ["rdpmc", "papi-inline", "papi-rdpmc"] and (.remedy.command | test("^echo 1 . sudo tee .*/rdpmc$"))'
+    result '.remedy.methods == ["rdpmc", "papi-inline", "papi-rdpmc", "papi-hl-rdpmc"] and (.remedy.command | test("^echo 1 . sudo tee .*/rdpmc$"))'
     under no-rdpmc 0 doctor --methods rdpmc,perf-read,papi-rdpmc
     result 'any(.results[]; .check == "rdpmc" and .status == "problem" and (.remedy | test("tee .*/rdpmc$")))'
     result '[.methods[].status] == ["not ready", "ready", "not ready"]

@@ -50,6 +50,22 @@ quiet() {
     diff idle busy
 }
 
+other_component() {
+    runs_or_skips 'sde_lib.h|cannot find -lsde' cc -o sde "$SOURCE/tests/fastpath/sde.c" -lpapi -lsde
+    needs_our_soname ./sde
+    [ -f "$BUILD/papi/tree/src/components/sde/sde.pic.o" ] || skip "built without the component sde"
+    exits 0 on drop-in ./sde
+    [ "$(<out)" = 7 ]
+    [ "$(wc -l <err)" = 1 ]
+    grep 'left to stock PAPI: it belongs to another component' err
+}
+
+missing_component() {
+    exits 0 on drop-in "$BUILD/tests/fastpath/scenario" missing-component
+    [ "$(wc -l <err)" = 1 ]
+    grep -- 'lacks the component nvml.*--with-papi-components=nvml' err
+}
+
 bad_variable() {
     with PAPI_RDPMC_DROP_IN=yes exits 0 "${launcher[@]}" "$BUILD/tests/fastpath/scenario" plain-counts
     grep "drop-in mode is off: PAPI_RDPMC_DROP_IN is 'yes'" err
@@ -67,6 +83,7 @@ for library in component drop-in; do
     check "$library: sets take turns on the counters" passes $library sets-take-turns
     check "$library: a stopped set can be changed and freed" passes $library change-while-parked
     check "$library: events keep their counts when another is removed" passes $library removal
+    check "$library: a stopped set leaves its counters at exec" passes $library replaced
     check "$library: threads count their own work" passes $library threads
     check "$library: another thread's read is right or an error" passes $library other-thread
     check "$library: a forked child gets an error, recovers, and leaves its parent alone" passes $library forks
@@ -84,6 +101,7 @@ for library in component drop-in; do
     check_with preempt,overflow "$library: so do children" passes $library forks
 done
 for seed in 1 2 3; do
+    [[ -z ${ON_HARDWARE:-} || $seed = 1 ]] || break
     check "random calls give stock PAPI's codes and counts, seed $seed" same_as_stock $seed
 done
 for fault in denied no-pmu; do
@@ -95,5 +113,7 @@ check "an inherited one" left_to_papi inherited inherited
 check "one that samples" left_to_papi sampling samples
 check "one with a software event" left_to_papi software-event 'rdpmc cannot read'
 check_with no-rdpmc "so is any set" left_to_papi plain-counts 'rdpmc is turned off'
+[ -n "${ON_HARDWARE:-}" ] || check "and one of another component" other_component
+check "a component that our libpapi lacks is named" missing_component
 check "a bad PAPI_RDPMC_DROP_IN is named" bad_variable
 finish

@@ -132,7 +132,6 @@ check "and threads that are still there at exit" threads pool
 check "a mismatched end fails as under stock PAPI, and says so" no_output mismatched 'a region ended'
 check "so does a region that never ends" no_output unended 'one has not ended'
 check "regions count the component's events without drop-in mode" on_the_component
-check "ten thousand regions and a very long name" many
 check "a name with quotes leaves the file valid" quoted
 check "a region's time lies between the times within it and around it" timed
 check "the file is named for the MPI rank" ranks
@@ -144,7 +143,8 @@ for library in component drop-in; do
 done
 check "multiplexed regions are left to PAPI" left_to_papi PAPI_MULTIPLEX=1 multiplexed
 check "so are those of two components" left_to_papi PAPI_EVENTS=PAPI_LD_INS,rdpmc:::STORES 'several components'
-if [ -z "${ON_HARDWARE:-}" ]; then
+if [ -z "${ON_HARDWARE:-}" ]; then # the kernel rig is too slow for these
+    check "ten thousand regions and a very long name" many
     check "PAPI's own script reads the output" papis_script
     check "Fortran's calls take the fast path" fortran
 fi

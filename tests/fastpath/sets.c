@@ -1,6 +1,7 @@
 /* Sets that keep their counters while stopped, and sets that the fast path leaves to PAPI. */
 #include "scenarios.h"
 
+#include <errno.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -212,6 +213,23 @@ static void removal(void)
     }
 }
 
+static void missing_component(void)
+{
+    int set = PAPI_NULL;
+
+    OK(PAPI_create_eventset(&set));
+    for (int turn = 0; turn < 2; turn++)
+        HOLDS(add(set, "nvml:::power") < PAPI_OK);
+}
+
+/* The set is stopped, and the next program needs every counter. */
+static void replaced(void)
+{
+    COUNTS(SET_OF("PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS", "perf::BRANCHES"), WORK_LOADS,
+           WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
+    OK(execl(program_invocation_name, program_invocation_name, "plain-counts", NULL));
+}
+
 static void plain_counts(void)
 {
     COUNTS(SET_OF("PAPI_LD_INS"), WORK_LOADS);
@@ -229,6 +247,8 @@ const struct scenario set_scenarios[] = {
     {"sampling", sampling},
     {"software-event", software_event},
     {"removal", removal},
+    {"missing-component", missing_component},
+    {"replaced", replaced},
     {"plain-counts", plain_counts},
     {NULL, NULL},
 };

@@ -115,6 +115,13 @@ static void init_in_child(void)
     PAPI_shutdown();
 }
 
+/* The set of the first initialisation is still running, and the next set has its number. */
+static void init_again_in_child(void)
+{
+    OK(PAPI_reset(shared_set));
+    init_in_child();
+}
+
 static void forks(void)
 {
     long long count;
@@ -126,6 +133,7 @@ static void forks(void)
     OK(PAPI_start(shared_set));
     in_child(recover_in_child);
     in_child(init_in_child);
+    in_child(init_again_in_child);
     in_child(PAPI_shutdown);
 
     /* No child stopped the parent's counter, zeroed it or added to it. */
