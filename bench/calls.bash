@@ -25,7 +25,7 @@ library_variables() {
     esac
     case $1 in
     stock) echo LD_LIBRARY_PATH= ;;
-    plain) echo "LD_LIBRARY_PATH=$BUILD/papi/plain" ;;
+    plain) echo "LD_LIBRARY_PATH=$BUILD/home/plain" ;;
     *) echo "LD_LIBRARY_PATH=$BUILD/home/lib" ;;
     esac
 }

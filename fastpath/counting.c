@@ -46,7 +46,8 @@ static __attribute__((noinline)) int read_in_general(int set, long long *values)
     return PAPI_OK;
 }
 
-/* In the usual case it is a leaf that saves no register. */
+/* In the usual case it is a leaf that saves no register. A set that was never hot costs little more
+ * than under stock PAPI. */
 int PAPI_read(int EventSet, long long *values)
 {
     const struct hot_set *hot = hot_set_at(EventSet);
@@ -54,7 +55,7 @@ int PAPI_read(int EventSet, long long *values)
     if (USUALLY(hot && hot->is_plain && hot->running_in == papi_rdpmc_thread_register() && values &&
                 hot_set_sample_fenced(hot, values, PAPI_RDPMC_FENCE_LFENCE)))
         return PAPI_OK;
-    return read_in_general(EventSet, values);
+    return hot && hot->info ? read_in_general(EventSet, values) : plain_PAPI_read(EventSet, values);
 }
 
 static SLOW_PATH int read_ts_through_papi(int set, long long *values, long long *cycles)

@@ -27,8 +27,8 @@ struct hot_set {
     /* The thread, in one of the two; both are 0 in an unused entry. A parked set is stopped for
      * PAPI, but still has its counters, so that it starts again without a system call. */
     uintptr_t running_in, parked_in;
-    uint64_t time_lost; /* of the first counter; Linux schedules a group as one */
-    EventSetInfo_t *info;
+    uint64_t time_lost;            /* of the first counter; Linux schedules a group as one */
+    EventSetInfo_t *info;          /* it stays when the set is dropped */
     EventSetInfo_t **running_slot; /* where PAPI notes the thread's running set */
     bool has_thread_register;
     bool is_plain; /* it has that and lfence, and its events are its counters */

@@ -3,7 +3,7 @@
 # shellcheck source-path=SCRIPTDIR source=component.bash
 . "$SOURCE/tests/component/component.bash"
 needs_virtual_pmu
-export LD_LIBRARY_PATH=$BUILD/papi/plain
+export LD_LIBRARY_PATH=$BUILD/home/plain
 
 is_alone() {
     needs nm

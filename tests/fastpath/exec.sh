@@ -49,7 +49,7 @@ stock() {
 }
 
 run_path() {
-    drop_in -Wl,--disable-new-dtags,-rpath,"$BUILD/papi/plain"
+    drop_in -Wl,--disable-new-dtags,-rpath,"$BUILD/home/plain"
 }
 
 # The program's stub then stands for the function.
