@@ -29,8 +29,8 @@ static SLOW_PATH int give_up_reading(const char *name, int code)
     return give_up(name, code, code == PAPI_ECLOST ? RDPMC_LOST_COUNTER : "PAPI_read failed");
 }
 
-/* NULL if the block has no room for it. */
-PAPI_RDPMC_INLINE struct region *append(struct thread_line *line, const char *name)
+/* The name ends at a null byte or after `most` bytes. NULL if the block has no room for it. */
+PAPI_RDPMC_INLINE struct region *append(struct thread_line *line, const char *name, size_t most)
 {
     struct region *region = (struct region *)line->cursor;
     char *end = region_name(region, line->region_events);
@@ -38,7 +38,7 @@ PAPI_RDPMC_INLINE struct region *append(struct thread_line *line, const char *na
     do {
         if (RARELY(end >= line->limit))
             return NULL;
-    } while ((*end++ = *name++));
+    } while ((*end++ = (char)(most-- ? *name++ : 0)));
     region->bytes = (uint32_t)(end - line->cursor + LINE_BYTES - 1) & -LINE_BYTES;
     region->parent = line->innermost;
     line->cursor += region->bytes;
@@ -47,11 +47,11 @@ PAPI_RDPMC_INLINE struct region *append(struct thread_line *line, const char *na
 
 static SLOW_PATH struct region *append_in_any_case(struct thread_line *line, const char *name)
 {
-    struct region *region = append(line, name);
+    struct region *region = append(line, name, SIZE_MAX);
 
     if (region || !region_log_grow(high_level_log(), line, SPARE_BYTES + strlen(name)))
         return region;
-    return append(line, name);
+    return append(line, name, SIZE_MAX);
 }
 
 /* With no region open, nothing was missed: as after fork, or after Linux took a counter away. */
@@ -88,11 +88,17 @@ static SLOW_PATH int begin_slowly(const char *name)
     return region ? open_region(line, region) : give_up(name, PAPI_ENOMEM, "out of memory");
 }
 
+PAPI_RDPMC_INLINE struct region *append_if_hot(struct thread_line *line, const char *name,
+                                               size_t most)
+{
+    return USUALLY(line->cursor && hot_set_running(line->region_set)) ? append(line, name, most)
+                                                                      : NULL;
+}
+
 int PAPI_hl_region_begin(const char *region)
 {
     struct thread_line *line = thread_line();
-    struct region *record =
-        USUALLY(line->cursor && hot_set_running(line->region_set)) ? append(line, region) : NULL;
+    struct region *record = append_if_hot(line, region, SIZE_MAX);
 
     return USUALLY(record) ? open_region(line, record) : begin_slowly(region);
 }
@@ -118,28 +124,31 @@ PAPI_RDPMC_INLINE void subtract(struct region *result, const struct region *begi
         result->values[i] = values[i] - begin->values[i];
 }
 
-int PAPI_hl_region_end(const char *region)
+/* With the result of reading the counters. */
+PAPI_RDPMC_INLINE int close_region(const char *name, int code, const long long *values)
 {
     struct thread_line *line = thread_line();
-    long long values[RDPMC_GROUP_MAX];
+    struct region *region = line->innermost;
 
-    if (RARELY(!line->cursor))
-        return plain_PAPI_hl_region_end(region);
-
-    const int code = PAPI_read(line->region_set, values);
     if (RARELY(code != PAPI_OK))
-        return give_up_reading(region, code);
-    line = thread_line();
-    if (RARELY(!is_innermost(line, region) || !high_level_is_active()))
-        return give_up(region, PAPI_OK, "a region ended that is not the innermost open one");
-
-    struct region *record = line->innermost;
-    subtract(record, record, values, line->region_events);
-    __atomic_store_n(&record->kind, REGION_CLOSED, __ATOMIC_RELEASE);
-    line->innermost = record->parent;
+        return give_up_reading(name, code);
+    if (RARELY(!is_innermost(line, name) || !high_level_is_active()))
+        return give_up(name, PAPI_OK, "a region ended that is not the innermost open one");
+    subtract(region, region, values, line->region_events);
+    __atomic_store_n(&region->kind, REGION_CLOSED, __ATOMIC_RELEASE);
+    line->innermost = region->parent;
     if (RARELY(line->limit - line->cursor < SPARE_BYTES) && !line->innermost)
         region_log_grow(high_level_log(), line, 0);
     return PAPI_OK;
+}
+
+int PAPI_hl_region_end(const char *region)
+{
+    const struct thread_line *line = thread_line();
+    long long values[RDPMC_GROUP_MAX];
+
+    return USUALLY(line->cursor) ? close_region(region, PAPI_read(line->region_set, values), values)
+                                 : plain_PAPI_hl_region_end(region);
 }
 
 int PAPI_hl_read(const char *region)
@@ -157,10 +166,56 @@ int PAPI_hl_read(const char *region)
     if (RARELY(!is_innermost(line, region)))
         return plain_PAPI_hl_read(region); /* it warns, and records nothing */
 
-    struct region *record = append(line, "");
+    struct region *record = append(line, "", 0);
     if (RARELY(!record) && !(record = append_in_any_case(line, "")))
         return give_up(region, PAPI_ENOMEM, "out of memory");
     subtract(record, record->parent, values, line->region_events);
     __atomic_store_n(&record->kind, REGION_READING, __ATOMIC_RELEASE);
     return PAPI_OK;
+}
+
+/* PAPI's Fortran bindings copy the name first, with libc's help. Rules.fastpath renames these two.
+ */
+typedef void fortran_call(const char *name, int *check, int length);
+PAPI_RDPMC_API fortran_call papif_hl_region_begin_, papif_hl_region_end_;
+fortran_call plain_papif_hl_region_begin_, plain_papif_hl_region_end_;
+
+/* As they take it: cut to PAPI's limit, and without its padding. */
+PAPI_RDPMC_INLINE size_t fortran_length(const char *name, int length)
+{
+    size_t kept = length < PAPI_MAX_STR_LEN ? (size_t)length : PAPI_MAX_STR_LEN;
+
+    while (kept && name[kept - 1] == ' ')
+        kept--;
+    return kept - (kept == PAPI_MAX_STR_LEN);
+}
+
+void papif_hl_region_begin_(const char *name, int *check, int length)
+{
+    struct thread_line *line = thread_line();
+    struct region *record = append_if_hot(line, name, fortran_length(name, length));
+
+    if (USUALLY(record))
+        *check = open_region(line, record);
+    else
+        plain_papif_hl_region_begin_(name, check, length);
+}
+
+void papif_hl_region_end_(const char *name, int *check, int length)
+{
+    const struct thread_line *line = thread_line();
+    long long values[RDPMC_GROUP_MAX];
+    char text[PAPI_MAX_STR_LEN];
+
+    if (RARELY(!line->cursor)) {
+        plain_papif_hl_region_end_(name, check, length);
+        return;
+    }
+
+    const int code = PAPI_read(line->region_set, values);
+    const size_t kept = fortran_length(name, length);
+    for (size_t i = 0; i < kept; i++)
+        text[i] = name[i];
+    text[kept] = '\0';
+    *check = close_region(text, code, values);
 }
