@@ -1,6 +1,6 @@
 # Runs bench/calls on one libpapi or another; the benchmark and the tests share this.
 # It needs BUILD, and in the array `launcher` what to run the program under.
-# shellcheck shell=bash disable=SC2154,SC2016 # jq has $variables too
+# shellcheck shell=bash disable=SC2154,SC2034,SC2016 # shared variables; jq has $variables too
 
 # path, events, and the most instructions and false misses at 32K
 CALL_TARGETS=('read 1 50 40' 'read 4 110 64' 'start-stop 1 120 64' 'accum 1 120 64' 'regions 1 200 80'
@@ -32,10 +32,11 @@ library_variables() {
 
 # calls LIBRARY PATH COUNT EVENTS_ARRAY BYTES...: the median at each size, a line each.
 calls() {
-    local library=$1 path=$2 program=$BUILD/bench/calls-stock variables events folder
+    local library=$1 path=$2 program=$BUILD/bench/calls-stock prefix=rdpmc::: variables events folder
     local -n all_events=$4
     events=("${all_events[@]:0:$3}")
-    [[ $library == stock || $library == drop-in ]] || events=("${events[@]/#/rdpmc:::}")
+    [[ $library != stock && $library != drop-in ]] || prefix=perf_raw:: # PAPI 7.3 needs it
+    events=("${events[@]/#/$prefix}")
     [ "$path" != total ] || program=$BUILD/bench/calls
     mapfile -t variables < <(library_variables "$library" "$program")
     folder=$(mktemp -d)

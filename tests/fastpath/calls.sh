@@ -23,9 +23,9 @@ left_to_papi() {
 }
 
 same_as_stock() {
-    on stock "$BUILD/tests/fastpath/sequence" "$1" >stock
+    on stock "$BUILD/tests/fastpath/sequence" "$1" >expected
     exits 0 on drop-in "$BUILD/tests/fastpath/sequence" "$1"
-    diff stock out
+    diff expected out
     lacks . err
     [ "$(grep -cE '(read|accum|stop) 0 [1-9]' out)" -gt 50 ]
     [ "$(grep -oE ' -[0-9]+' out | sort -u | wc -l)" -ge 6 ]
@@ -73,9 +73,9 @@ bad_variable() {
 
 # fails_as_stock: PAPI finds no counters, and neither crashes nor counts.
 fails_as_stock() {
-    on stock "$BUILD/tests/fastpath/sequence" 1 >stock
-    on drop-in "$BUILD/tests/fastpath/sequence" 1 | diff stock -
-    lacks 'start 0' stock
+    on stock "$BUILD/tests/fastpath/sequence" 1 >expected
+    on drop-in "$BUILD/tests/fastpath/sequence" 1 | diff expected -
+    lacks 'start 0' expected
 }
 
 for library in component drop-in; do

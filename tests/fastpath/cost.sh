@@ -15,10 +15,10 @@ within() {
 # never_worse PATH EVENTS
 never_worse() {
     needs jq
-    calls stock "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >stock
+    calls stock "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >theirs
     calls drop-in "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >ours
     [ "$(wc -l <ours)" = ${#CALL_SIZES[@]} ]
-    worst_excess stock ours >excess
+    worst_excess theirs ours >excess
     holds excess '. <= 2'
 }
 

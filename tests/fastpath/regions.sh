@@ -85,9 +85,12 @@ forked() {
 papis_script() {
     needs python3
     record drop-in pool
-    python3 "$BUILD/papi/tree/src/high-level/scripts/papi_hl_output_writer.py" --source papi_hl_output \
-        --type summary --notation raw >summary
-    holds summary '.together.PAPI_LD_INS | (.total? // .) | tonumber / 100000 | round == 3 * (2 + 3 + 4)'
+    local script=$BUILD/papi/tree/src/high-level/scripts/papi_hl_output_writer.py option=--source
+    if grep -qe --source_dir "$script"; then # its name in later versions
+        option=--source_dir
+    fi
+    python3 "$script" $option papi_hl_output --type summary --notation raw >totals
+    holds totals '.together.PAPI_LD_INS | (.total? // .) | tonumber / 100000 | round == 3 * (2 + 3 + 4)'
 }
 
 stays_right() {

@@ -118,7 +118,7 @@ static void change_while_parked(void)
     PAPI_shutdown();
     init_papi();
     EQUAL(PAPI_start(set), PAPI_ENOEVST);
-    COUNTS(SET_OF("PAPI_SR_INS"), WORK_STORES);
+    COUNTS(SET_OF("perf::BRANCHES"), WORK_BRANCHES); /* PAPI 7.3 has lost its presets by now */
     OK(PAPI_unregister_thread());
     EQUAL(PAPI_start(set), PAPI_ENOEVST);
 }

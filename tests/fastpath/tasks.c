@@ -111,7 +111,7 @@ static void recover_in_child(void)
 static void init_in_child(void)
 {
     init_papi();
-    COUNTS(SET_OF("PAPI_SR_INS"), WORK_STORES);
+    COUNTS(SET_OF("perf::BRANCHES"), WORK_BRANCHES); /* PAPI 7.3 has lost its presets by now */
     PAPI_shutdown();
 }
 
