@@ -9,7 +9,8 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component
 # Our papi.h comes first: a module may bring another.
 AM_CPPFLAGS = $(OWN_CPPFLAGS) -Ihome/include $(PFM_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
-AM_CFLAGS = -std=gnu11 $(WARNINGS)
+# Valgrind 3.19 cannot read clang's DWARF 5.
+AM_CFLAGS = -std=gnu11 -gdwarf-4 $(WARNINGS)
 ARFLAGS = cr
 
 home_PROGRAMS =

@@ -57,10 +57,10 @@ static void require(int code)
 
 PATH(reads)
 {
-    long long before[EVENTS_MAX], after[EVENTS_MAX];
+    long long counts[2][EVENTS_MAX]; /* one array, so that every compiler lays them out alike */
 
-    WINDOW(PAPI_read(set, before), PAPI_read(set, after));
-    return after[0] - before[0];
+    WINDOW(PAPI_read(set, counts[0]), PAPI_read(set, counts[1]));
+    return counts[1][0] - counts[0][0];
 }
 
 PATH(start_stop)

@@ -43,7 +43,9 @@ void binding_resolve_now(void)
     const struct link_map *program = _r_debug.r_map;
     const struct jump_slots slots = jump_slots_of(program);
 
-    for (uint64_t i = 0; slots.relocations && !slots.are_bound && i < slots.count; i++) {
+    if (!slots.relocations || !slots.symbols || !slots.names || slots.are_bound)
+        return;
+    for (uint64_t i = 0; i < slots.count; i++) {
         const Elf64_Rela *relocation = &slots.relocations[i];
         const Elf64_Sym *symbol = &slots.symbols[ELF64_R_SYM(relocation->r_info)];
         const char *name = slots.names + symbol->st_name;

@@ -79,27 +79,28 @@ static void domains(void)
     EQUAL(domain_of_new_event("LOADS"), PAPI_DOM_KERNEL);
 }
 
-static long long instructions_between_reads(int set)
+/* Two fences may cost the same number of instructions, but not of branches too. */
+static long long cost_between_reads(int set)
 {
-    long long first, second;
+    long long first[2], second[2];
 
     OK(PAPI_start(set));
-    PAPI_read(set, &first);
-    PAPI_read(set, &second);
+    PAPI_read(set, first);
+    PAPI_read(set, second);
     OK(PAPI_stop(set, NULL));
-    return second - first;
+    return (second[0] - first[0]) << 32 | (second[1] - first[1]);
 }
 
 static void fences(void)
 {
-    const int set = SET_OF("INSTRUCTIONS");
+    const int set = SET_OF("INSTRUCTIONS", "BRANCHES");
     long long cost[PAPI_RDPMC_FENCE_CPUID + 1];
 
     FAILS(papi_rdpmc_set_fence(set, (papi_rdpmc_fence_t)4), PAPI_EINVAL, "not a fence");
     for (uint32_t fence = 0; fence <= PAPI_RDPMC_FENCE_CPUID; fence++) {
         OK(papi_rdpmc_set_fence(set, (papi_rdpmc_fence_t)fence));
-        COUNTS(set, WORK_INSTRUCTIONS);
-        cost[fence] = instructions_between_reads(set);
+        COUNTS(set, WORK_INSTRUCTIONS, WORK_BRANCHES);
+        cost[fence] = cost_between_reads(set);
     }
     HOLDS(cost[PAPI_RDPMC_FENCE_MFENCE] != cost[PAPI_RDPMC_FENCE_NONE]);
     HOLDS(cost[PAPI_RDPMC_FENCE_CPUID] != cost[PAPI_RDPMC_FENCE_NONE]);
@@ -110,12 +111,12 @@ static void fences(void)
 static void default_fence(void)
 {
     static const char *const names[] = {"none", "lfence", "mfence", "cpuid"};
-    const int set = SET_OF("INSTRUCTIONS");
-    const long long cost = instructions_between_reads(set);
+    const int set = SET_OF("INSTRUCTIONS", "BRANCHES");
+    const long long cost = cost_between_reads(set);
 
     for (uint32_t fence = 0; fence <= PAPI_RDPMC_FENCE_CPUID; fence++) {
         OK(papi_rdpmc_set_fence(set, (papi_rdpmc_fence_t)fence));
-        if (instructions_between_reads(set) == cost)
+        if (cost_between_reads(set) == cost)
             puts(names[fence]);
     }
 }
