@@ -176,6 +176,24 @@ static void repeated(void)
         region("again", 1);
 }
 
+static void *begin_in_vain(void *unused)
+{
+    SHOW(PAPI_hl_region_begin("starved") < 0);
+    return unused;
+}
+
+/* The second thread has no descriptor left for its events. */
+static void starved(void)
+{
+    pthread_t thread;
+
+    region("first", 1);
+    while (dup(STDOUT_FILENO) >= 0)
+        continue;
+    if (pthread_create(&thread, NULL, begin_in_vain, NULL) || pthread_join(thread, NULL))
+        exit(1);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -184,7 +202,7 @@ int main(int argc, char **argv)
     } cases[] = {{"nested", nested},         {"threads", threads}, {"pool", pool},
                  {"mismatched", mismatched}, {"unended", unended}, {"many", many},
                  {"quoted", quoted},         {"timed", timed},     {"forked", forked},
-                 {"repeated", repeated}};
+                 {"repeated", repeated},     {"starved", starved}};
 
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
         if (!strcmp(argv[1], cases[i].name)) {

@@ -17,7 +17,7 @@ record() {
     rm -rf papi_hl_output*
     exits "${3:-0}" on "$1" "$BUILD/tests/fastpath/regions" "$2"
     cp out "$1.codes"
-    find . -path './papi_hl_output/*.json' | sort | xargs -r jq "$in_units" >"$1.json"
+    find . -path './papi_hl_output/*.json' | sort | xargs -r jq "del(.papi_version) | $in_units" >"$1.json"
 }
 
 same_as_stock() {
@@ -104,6 +104,12 @@ gives_an_error() {
     grep -E 'counts were missed|is not counted' err
 }
 
+starved() {
+    ulimit -n 256
+    MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 record drop-in starved
+    grep ' 1$' out
+}
+
 # dropped LIBRARY
 dropped() {
     PAPI_EVENTS=$'PAPI_LD_INS=delta, PAPI_NO\033SUCH,rdpmc:::LAODS,PAPI_SR_INS,PAPI_BR_INS,PAPI_BR_CN,PAPI_L1_DCM' \
@@ -139,6 +145,7 @@ check "a name with quotes leaves the file valid" quoted
 check "a region's time lies between the times within it and around it" timed
 check "the file is named for the MPI rank" ranks
 check "a forked child counts its own regions" forked
+check "a thread that cannot open its events gets an error" starved
 check_with preempt,overflow "regions stay right" stays_right
 check_with deschedule "a region that missed counts is an error" gives_an_error
 for library in component drop-in; do
