@@ -156,6 +156,7 @@ static void measure(const struct path *path, const char *events, char **sizes)
     const bool has_set = path != &paths[0];
     uint16_t seed[3] = {1, 2, 3};
 
+    memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */
     setenv("PAPI_EVENTS", events, 1);
     for (uint32_t layout = 0; layout < LAYOUTS; layout++) {
         heap_shift = malloc((size_t)nrand48(seed) % PAGE_BYTES + 1);
