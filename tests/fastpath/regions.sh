@@ -11,11 +11,17 @@ in_units='walk(if type == "object" then with_entries(
     elif .key | test("^(cycles|real_time_nsec)$") then .value |= walk(if type == "string" then tonumber > 0 else . end)
     else . end) else . end)'
 
+# afresh STATUS LIBRARY PROGRAM ARGUMENT...: PAPI moves an earlier output aside only once that is a
+# second old. Before then it takes it for another MPI rank's, and adds to it.
+afresh() {
+    rm -rf papi_hl_output
+    exits "$1" on "${@:2}"
+}
+
 # record LIBRARY CASE [STATUS]: leaves PAPI's output in LIBRARY.json, with the counts in units.
 record() {
     needs jq
-    rm -rf papi_hl_output*
-    exits "${3:-0}" on "$1" "$BUILD/tests/fastpath/regions" "$2"
+    afresh "${3:-0}" "$1" "$BUILD/tests/fastpath/regions" "$2"
     cp out "$1.codes"
     find . -path './papi_hl_output/*.json' | sort | xargs -r jq "del(.papi_version) | $in_units" >"$1.json"
 }
@@ -130,7 +136,7 @@ left_to_papi() {
 
 fortran() {
     build gfortran counters "$SOURCE/tests/fastpath/counters.F90"
-    PAPI_EVENTS=PAPI_TOT_INS exits 0 on drop-in ./counters
+    PAPI_EVENTS=PAPI_TOT_INS afresh 0 drop-in ./counters
     holds out '.[0] <= 70 and .[1] <= 140 and min > 0' --slurp
     holds papi_hl_output/*.json '.threads["0"].regions["1"] | .name == "empty" and (.PAPI_TOT_INS | tonumber) <= 200'
 }
