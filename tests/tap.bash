@@ -108,11 +108,13 @@ exits() {
     return 1
 }
 
-# holds FILE JQ_EXPRESSION [JQ_OPTION...]
+# holds FILE JQ_EXPRESSION [JQ_OPTION...]: there is an answer, and none is false, null or an error.
+# `jq -e` judges the last answer only, and in version 1.6 passes an empty file.
 holds() {
+    local answers
     command -v jq >/dev/null || skip "jq is not installed"
-    jq -e "${@:3}" "$2" "$1" >/dev/null && return
-    echo "$1 does not satisfy: $2"
+    answers=$(jq -c "${@:3}" "$2" "$1" 2>&1) && ! grep -qxE '(false|null|jq: error.*)?' <<<"$answers" && return
+    printf '%s\n' "$1 does not satisfy: $2" "${answers:0:1000}"
     head -c 3000 "$1"
     return 1
 }
