@@ -1,7 +1,9 @@
 /* The msr device, and the files that stand in for the host's. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -166,6 +168,33 @@ static void the_overlay_is_read_only_by_every_route(void)
     EXPECT_ERRNO(access("/proc/bus/pci", F_OK), ENOENT);
 }
 
+static struct sockaddr_un socket_of_daemon(int pid)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+    snprintf(address.sun_path, sizeof address.sun_path, "./likwid-%d", pid);
+    return address;
+}
+
+/* As LIKWID connects, but without its pauses: on Linux the tries would be spent at once. */
+static void a_slow_likwid_daemon_is_waited_for(void)
+{
+    const int daemon = fork(), end = socket(AF_UNIX, SOCK_STREAM, 0);
+    const struct sockaddr_un address = socket_of_daemon(daemon ? daemon : getpid());
+    int tries = 1000;
+
+    if (!daemon) {
+        alarm(60);
+        sleep(2);
+        _exit(bind(end, (const struct sockaddr *)&address, sizeof address) || listen(end, 1) ||
+              accept(end, NULL, NULL) < 0);
+    }
+    while (connect(end, (const struct sockaddr *)&address, sizeof address) && tries)
+        tries -= errno == ENOENT;
+    EXPECT(tries > 0);
+    EXPECT_EQUAL(wait_for(daemon), 0);
+}
+
 const struct guest_case guest_cases[] = {
     CASE(a_counter_runs_when_both_controls_allow, ""),
     CASE(counters_have_48_bits_and_report_overflow, ""),
@@ -173,5 +202,6 @@ const struct guest_case guest_cases[] = {
     CASE(a_perf_event_shows_in_the_registers, ""),
     CASE(the_device_refuses_what_is_not_modelled, ""),
     CASE(the_overlay_is_read_only_by_every_route, ""),
+    CASE(a_slow_likwid_daemon_is_waited_for, ""),
     {0},
 };

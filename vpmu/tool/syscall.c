@@ -14,6 +14,7 @@
 #include "../vpmu.h"
 #include "blame.h"
 #include "counter.h"
+#include "daemon.h"
 #include "mapping.h"
 #include "msr_file.h"
 #include "path.h"
@@ -237,6 +238,9 @@ static int64_t serve(const struct call *call)
     case __NR_execve:
     case __NR_execveat:
         process_before_exec();
+        return PASS_ON;
+    case __NR_connect:
+        daemon_await(a[1], a[2]);
         return PASS_ON;
     case __NR_getrusage:
         return serve_getrusage((int32_t)a[0], a[1]);
