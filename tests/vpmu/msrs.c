@@ -183,8 +183,8 @@ static void a_slow_likwid_daemon_is_waited_for(void)
     const struct sockaddr_un address = socket_of_daemon(daemon ? daemon : getpid());
     int tries = 1000;
 
+    alarm(60); /* in both, should the other fail */
     if (!daemon) {
-        alarm(60);
         sleep(2);
         _exit(bind(end, (const struct sockaddr *)&address, sizeof address) || listen(end, 1) ||
               accept(end, NULL, NULL) < 0);
