@@ -3,6 +3,7 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "job/access.h"
 #include "machine/cache.h"
 #include "machine/remedy.h"
 #include "papi_rdpmc.h"
@@ -73,22 +74,6 @@ enum record_kind {
     RECORD_JOB_DONE
 };
 
-enum access_reader {
-    ACCESS_BY_RDPMC,
-    ACCESS_BY_MSR,
-    ACCESS_READERS
-};
-
-enum access_level {
-    ACCESS_L1,
-    ACCESS_L2,
-    ACCESS_LLC,
-    ACCESS_MEMORY,
-    ACCESS_LEVELS
-};
-
-#define LOOP_ACCESSES 16
-
 struct sample {
     int64_t counts[COPY_COUNTS][PASS_EVENTS_MAX];
 };
@@ -108,11 +93,7 @@ struct record {
             bool locked;
         } done;
         struct timing_result timing;
-        struct {
-            uint32_t position;
-            enum access_level planned;
-            int64_t counts[PASS_EVENTS_MAX];
-        } access;
+        struct access_record access;
         struct rdpmc_error failure;
     };
 };
