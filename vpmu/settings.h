@@ -5,12 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model.h"
+#include "vpmu.h"
+
 #define SETTINGS_MAGIC 0x31554d50562d4d50
 #define SETTINGS_PATH_BYTES 4096
 #define MACHINE_FD_OPTION "--machine-fd="
 #define MACHINE_FILE_NAME "pmc-vpmu"
 
-#define LINE_BYTES 64
+#define LINE_BYTES VPMU_LINE_BYTES
 #define WAYS_MAX 64
 #define CPUS_MAX 4096
 
@@ -50,8 +53,11 @@ struct settings {
     bool plru;
     uint32_t faults, cpus;
     int32_t paranoid;
-    /* Absolute paths; the last two may be empty. */
-    char overlay[SETTINGS_PATH_BYTES], blame[SETTINGS_PATH_BYTES], summary[SETTINGS_PATH_BYTES];
+    /* From --counter: a mask, and the event select of each counter in it. */
+    uint32_t presets, preset_evtsel[COUNTERS];
+    /* Absolute paths; all but the first may be empty. */
+    char overlay[SETTINGS_PATH_BYTES], blame[SETTINGS_PATH_BYTES], summary[SETTINGS_PATH_BYTES],
+        audit[SETTINGS_PATH_BYTES];
 };
 
 #endif

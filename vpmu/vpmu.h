@@ -10,6 +10,7 @@
 /* The core that it presents, by libpfm4's name. */
 #define VPMU_CORE "bdw"
 
+#define VPMU_LINE_BYTES 64
 #define VPMU_L1D_BYTES (32 << 10)
 #define VPMU_L1D_WAYS 8
 #define VPMU_L2_BYTES (256 << 10)

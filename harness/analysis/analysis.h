@@ -14,6 +14,7 @@ struct request {
     const char *cpu_model;
     char **operands;
     size_t operand_count;
+    bool reports_to_stdout;
 };
 
 typedef int analysis_function(struct result *result, struct request *request,
@@ -21,6 +22,9 @@ typedef int analysis_function(struct result *result, struct request *request,
 
 analysis_function analyse_run, analyse_sweep, analyse_timing, analyse_doctor, analyse_explain,
     analyse_list;
+
+/* Of the program in the operands. It opens the session itself. */
+analysis_function analyse_audit;
 
 /* Of the first method in the settings. */
 analysis_function analyse_blame;

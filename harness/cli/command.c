@@ -40,6 +40,12 @@ const struct command commands[] = {
      "  pmc-compare --kernel-file mine.c --events 'LOADS,LOADS - L1D_LOAD_HIT'\n"
      "  pmc-compare --output report.html\n",
      OPTIONS_OF_RUN, .kind = RESULT_RUN, .analyse = analyse_run},
+    {"audit", "-- PROGRAM [ARG...]", "Show how wrong your program's PAPI or LIKWID counts are",
+     "  pmc-compare audit -- ./a.out\n"
+     "  pmc-compare audit --drop-in -- ./a.out\n"
+     "  pmc-compare audit --events PAPI_L1_DCM --l1d 48K,12 --output audit.html -- ./a.out\n",
+     OPTIONS_AUDIT | OPTIONS_OUTPUT | OPTIONS_SOURCE, 1, OPERANDS_ANY, .kind = RESULT_AUDIT,
+     .analyse = analyse_audit},
     {"list", NULL, "List the methods, kernels, event aliases and studies", "  pmc-compare list\n",
      OPTIONS_OUTPUT, .kind = RESULT_LIST, .analyse = analyse_list},
     {"doctor", NULL, "Check what works on this machine, and say how to fix the rest",
@@ -83,8 +89,9 @@ const struct command commands[] = {
     {"exec", "-- PROGRAM [ARG...]", "Run a program with our libpapi, on the virtual PMU if need be",
      "  pmc-compare exec --drop-in -- ./a.out\n"
      "  pmc-compare exec -- papi_component_avail\n"
-     "  pmc-compare exec --source virtual --fault preempt,overflow -- ./a.out\n",
-     OPTIONS_LIBRARY | OPTIONS_SOURCE, 1, OPERANDS_ANY, .run = command_exec},
+     "  pmc-compare exec --source virtual --fault preempt,overflow -- ./a.out\n"
+     "  pmc-compare exec --counter 0=0x4108D1 -- ./a.out\n",
+     OPTIONS_LIBRARY | OPTIONS_OWN_RDPMC | OPTIONS_SOURCE, 1, OPERANDS_ANY, .run = command_exec},
     {0},
 };
 

@@ -14,9 +14,12 @@ enum option_group {
     OPTIONS_COUNTING = 1,
     OPTIONS_CPU_MODEL = 2,
     OPTIONS_WORKERS = 4, /* the command gets an open session */
-    OPTIONS_OUTPUT = 8,
-    OPTIONS_LIBRARY = 16,
-    OPTIONS_SOURCE = 32,
+    OPTIONS_AUDIT = 8,
+    OPTIONS_OUTPUT = 16,
+    OPTIONS_LIBRARY = 32,
+    OPTIONS_OWN_RDPMC = 64,
+    OPTIONS_SOURCE = 128,
+    OPTIONS_OF_PROGRAM = OPTIONS_AUDIT | OPTIONS_LIBRARY, /* the operands are a command line */
     OPTIONS_OF_RUN = OPTIONS_COUNTING | OPTIONS_WORKERS | OPTIONS_OUTPUT | OPTIONS_SOURCE
 };
 
@@ -26,6 +29,7 @@ struct invocation {
     const char *format, *output_path;
     struct output output;
     bool drop_in, stock;
+    text_list counters;
 };
 
 typedef int command_function(struct invocation *invocation, struct rdpmc_error *error);

@@ -1,6 +1,7 @@
 /* exec: becomes the user's program, with our libpapi, on the virtual PMU if need be. */
 #include "command.h"
 
+#include "exec_counters.h"
 #include "exec_library.h"
 
 #include "machine/home.h"
@@ -33,6 +34,7 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
     const struct request *request = &invocation->request;
     const struct settings *settings = &request->settings;
     const bool is_chosen = settings->source || settings->simulation.asked_for;
+    const bool has_counters = list_count(invocation->counters);
     struct source_choice source;
     text_list argv = {0};
 
@@ -49,7 +51,11 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
             fprintf(stderr, "pmc-compare: counts are simulated, on the virtual PMU (%s)\n",
                     source.reason.cause);
         vpmu_command_start(&argv, &settings->simulation);
+        if (has_counters && exec_counters_simulate(invocation->counters, &argv, error))
+            return error->code;
         list_add(argv, "--");
+    } else if (has_counters && exec_counters_check(invocation->counters, error)) {
+        return error->code;
     } else if (inside_emulator() && !is_chosen) {
         fputs("pmc-compare: counts are emulated, by QEMU\n", stderr);
     }

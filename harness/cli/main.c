@@ -1,6 +1,8 @@
 /* pmc-compare: picks the subcommand, runs it, and writes its result. */
 #include "command.h"
 
+#include "exec_library.h"
+
 #include "machine/memory.h"
 #include "measure/progress.h"
 
@@ -17,6 +19,9 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
     int status = 0;
 
     result->date = text_keep(date);
+    request->reports_to_stdout = !invocation->output.path;
+    if (invocation->drop_in)
+        status = exec_library_drop_in(request->operands[0], error);
     if (invocation->command->options & OPTIONS_WORKERS)
         status = session_open(&request->session, &request->settings, &result->warnings, error);
     if (!status)
@@ -57,6 +62,9 @@ int main(int argc, char **argv)
             command->run ? command->run(invocation, &error) : analyse(invocation, result, &error);
     if (!status && fflush(stdout))
         status = rdpmc_fail(&error, -EIO, "cannot write to standard output: %s", strerror(errno));
+
+    const int own_status = status ? command_complain(&error) : EXIT_SUCCESS;
+    const int exit_status = result->exit_status > 0 ? (int)result->exit_status : own_status;
     result_free(result);
-    return status ? command_complain(&error) : EXIT_SUCCESS;
+    return exit_status;
 }

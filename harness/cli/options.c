@@ -83,6 +83,13 @@ static int take_event_file(const char *text, struct rdpmc_error *error)
     return add_event_source((struct event_source){text, true}, error);
 }
 
+static int take_counter(const char *text, struct rdpmc_error *error)
+{
+    (void)error;
+    list_add(given.counters, text);
+    return 0;
+}
+
 static int take_size(const char *text, struct rdpmc_error *error)
 {
     return value_size(text, SETTING(size), error);
@@ -144,6 +151,11 @@ static const struct option_row rows[] = {
     {"likwid-force", NULL, "Let LIKWID take counters that others use",
      .flag = SETTING(likwid_force)},
 
+    {.help = "What to audit:", .heads = OPTIONS_AUDIT},
+    {"events", "A,B", "For PAPI's high-level regions and LIKWID's markers", .take = take_events},
+    {"drop-in", NULL, "The program with our libpapi's fast path, not its own libpapi",
+     .flag = &given.drop_in},
+
     {.help = "Output:", .heads = OPTIONS_OUTPUT},
     {"detail", NULL, "Show every table of a run", .flag = &given.output.detail},
     {"format", "F", "The first is the default:", .text = &given.format},
@@ -157,6 +169,10 @@ static const struct option_row rows[] = {
     {"drop-in", NULL, "Also give presets and PAPI's own events the fast path",
      .flag = &given.drop_in},
     {"stock", NULL, "Leave the program its own, for comparison", .flag = &given.stock},
+
+    {.help = "For a program with its own rdpmc:", .heads = OPTIONS_OWN_RDPMC},
+    {"counter", "N=EVENT", "Set counter N up; on hardware, check it and print the commands",
+     .take = take_counter},
 
     {.help = "Hardware or the virtual PMU (all but --source choose the latter):",
      .heads = OPTIONS_SOURCE},
@@ -319,11 +335,12 @@ struct invocation *options_parse(int argc, char **argv)
 
     argv[named] = (char *)text_join("pmc-compare", " ", named ? command->name : "");
     given.request.settings = default_settings;
-    /* What follows exec's program belongs to that program. */
+    /* What follows a program belongs to that program. */
     argp_parse(&(struct argp){list_items(options), parse_option, command->operands,
                               .doc = command->summary},
                argc - named, argv + named,
-               ARGP_NO_HELP | ARGP_NO_EXIT | (command->run == command_exec ? ARGP_IN_ORDER : 0),
+               ARGP_NO_HELP | ARGP_NO_EXIT |
+                   (command->options & OPTIONS_OF_PROGRAM ? ARGP_IN_ORDER : 0),
                NULL, NULL);
     return &given;
 }

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-const char *const result_kind_names[] = {"run",    "sweep",   "timing", "blame",  "study",
+const char *const result_kind_names[] = {"run",    "sweep",   "timing", "blame",  "audit", "study",
                                          "doctor", "explain", "list",   "report", NULL};
 
 /* clang-format off */
@@ -57,6 +57,10 @@ const struct schema result_kind_schemas[RESULT_KINDS] = {
         FIELD(result, method),
         FIELD(result, m0),
         FIELD(result, lines)),
+    [RESULT_AUDIT] = SCHEMA(result,
+        LIST_FIELD_AS("results", result, regions, .schema = &audit_row_schema),
+        FIELD(result, exit_status),
+        FIELD(result, signal)),
 };
 /* clang-format on */
 
@@ -69,7 +73,7 @@ struct result *result_new(enum result_kind kind)
     schema_clear(&result_schema, result);
     result->format = RESULT_FORMAT;
     result->kind = kind;
-    result->m0 = result->lines = NAN;
+    result->m0 = result->lines = result->exit_status = result->signal = NAN;
     return result;
 }
 

@@ -2,6 +2,7 @@
 #ifndef RESULT_H
 #define RESULT_H
 
+#include "audit_rows.h"
 #include "listing.h"
 #include "rows.h"
 
@@ -14,6 +15,7 @@ enum result_kind {
     RESULT_SWEEP,
     RESULT_TIMING,
     RESULT_BLAME,
+    RESULT_AUDIT,
     RESULT_STUDY, /* from here on, the rows are in listings */
     RESULT_DOCTOR,
     RESULT_EXPLAIN,
@@ -63,6 +65,10 @@ struct result {
     const char *method;
     double m0, lines;
     blame_rows functions, objects;
+
+    /* audit */
+    audit_rows regions;
+    double exit_status, signal; /* of the program */
 
     /* the others */
     LIST(struct listing) listings;

@@ -53,6 +53,7 @@ int main(int argc, char **argv)
              "already on the virtual PMU, which cannot run on itself; run '%s' directly",
              options.command[0]);
     guest_require_program(options.command[0]);
+    prepare_output("audit", options.audit, settings->audit);
     prepare_output("blame", options.blame, settings->blame);
     prepare_output("summary", options.summary, settings->summary);
 

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../evtsel.h"
 #include "../vpmu.h"
 #include "config.h"
 
@@ -25,6 +26,8 @@ enum key {
     KEY_POLICY,
     KEY_FAULT,
     KEY_SEED,
+    KEY_COUNTER,
+    KEY_AUDIT,
     KEY_BLAME,
     KEY_SUMMARY,
     KEY_CHECK
@@ -40,6 +43,8 @@ static const struct argp_option table[] = {
     {"fault", KEY_FAULT, "A,B", 0,
      "Be hostile: preempt, overflow, deschedule, watchdog, no-rdpmc, denied, no-pmu", 0},
     {"seed", KEY_SEED, "N", 0, "Decides when the faults strike (default 1)", 0},
+    {"counter", KEY_COUNTER, "ECX=EVTSEL", 0, "Set a counter up, and permit rdpmc to all", 0},
+    {"audit", KEY_AUDIT, "FILE", 0, "Pass calls of PAPI and LIKWID to 'pmc-compare audit'", 0},
     {"blame", KEY_BLAME, "FILE", 0, "Append the instructions that were counted to FILE", 0},
     {"summary", KEY_SUMMARY, "FILE", 0, "Append each process's totals to FILE, as JSON lines", 0},
     {"check", KEY_CHECK, NULL, 0, "Only validate the options", 0},
@@ -124,6 +129,33 @@ static uint32_t parse_faults(const char *list)
     return faults;
 }
 
+static void parse_counter(struct settings *settings, const char *text)
+{
+    char *end;
+    const uint64_t ecx = strtoull(text, &end, 0), number = ecx & ~(uint64_t)ECX_FIXED;
+    const uint64_t evtsel = end > text && *end == '=' ? strtoull(end + 1, &end, 0) : 0;
+    const uint64_t counter = number + (ecx & ECX_FIXED ? GENERAL_COUNTERS : 0);
+    const struct model *model = model_of_evtsel(evtsel);
+
+    if (!evtsel || *end)
+        errx(EXIT_USAGE, "--counter '%s': expected ECX=EVTSEL, such as 0=0x4108d1", text);
+    if (number >= (ecx & ECX_FIXED ? FIXED_COUNTERS : GENERAL_COUNTERS))
+        errx(EXIT_USAGE,
+             "--counter %s: the virtual PMU has the counters 0 to 3, and the fixed ones 0x40000000 "
+             "to 0x40000002",
+             text);
+    if (!(evtsel & EVTSEL_EN) || !(evtsel & EVTSEL_USR))
+        errx(EXIT_USAGE, "--counter %s: the virtual PMU counts user mode only; set bits 16 and 22",
+             text);
+    if (!model)
+        errx(EXIT_USAGE, "--counter %s: the virtual PMU does not model this event; see 'list'",
+             text);
+    if (!(model->counters >> counter & 1))
+        errx(EXIT_USAGE, "--counter %s: this counter cannot count this event", text);
+    settings->presets |= 1U << counter;
+    settings->preset_evtsel[counter] = (uint32_t)evtsel;
+}
+
 /* The outer levels make do with an uneven tree; known answers rest on the L1D's being even. */
 static void check_policy(const struct settings *settings)
 {
@@ -159,6 +191,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_SEED:
         if (!take_number(&rest, &settings->seed) || *rest)
             errx(EXIT_USAGE, "--seed '%s': expected a whole number below 2^64", argument);
+        break;
+    case KEY_COUNTER:
+        parse_counter(settings, argument);
+        break;
+    case KEY_AUDIT:
+        options->audit = argument;
         break;
     case KEY_BLAME:
         options->blame = argument;

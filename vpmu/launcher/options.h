@@ -8,7 +8,7 @@
 
 struct options {
     struct settings settings;
-    const char *blame, *summary;
+    const char *audit, *blame, *summary;
     bool check_only;
     char **command;
 };

@@ -166,7 +166,7 @@ static void put_pmus(struct builder *builder, const struct settings *settings)
         return;
     put_link(builder, "cpu", "../../../devices/cpu");
     enter(builder, PMU_FOLDER);
-    put(builder, "rdpmc", "%d\n", !(settings->faults & FAULT_NO_RDPMC));
+    put(builder, "rdpmc", "%d\n", settings->faults & FAULT_NO_RDPMC ? 0 : 1 + !!settings->presets);
     for (size_t i = 0; i < LENGTH(pmu_files); i++)
         put(builder, pmu_files[i].name, "%s\n", pmu_files[i].text);
 }

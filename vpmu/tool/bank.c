@@ -49,8 +49,7 @@ static uint32_t fixed_shift(uint32_t counter)
     return (counter - GENERAL_COUNTERS) * FIXED_FIELD_BITS;
 }
 
-/* The event that a counter is set to, whether or not the global control lets it run. */
-static const struct model *selected(const struct bank *bank, uint32_t counter)
+const struct model *bank_selected(const struct bank *bank, uint32_t counter)
 {
     if (counter >= GENERAL_COUNTERS)
         return bank->fixed_control >> fixed_shift(counter) & FIXED_USR
@@ -65,7 +64,7 @@ static void refresh(struct bank *bank)
 {
     for (uint32_t counter = 0; counter < COUNTERS; counter++)
         bank->counting[counter] =
-            bank->global_control & global_bit(counter) ? selected(bank, counter) : NULL;
+            bank->global_control & global_bit(counter) ? bank_selected(bank, counter) : NULL;
 }
 
 /* Linux's own copy of the control register, without the events of tasks. */
@@ -76,6 +75,18 @@ static uint64_t linux_fixed_control(void)
                : 0;
 }
 
+static bool is_preset(uint32_t counter)
+{
+    return machine.settings.presets >> counter & 1;
+}
+
+/* A counter from --counter follows its thread, which need not be pinned: as if it had a CPU to
+ * itself. */
+static uint64_t *value_of(struct task *task, uint32_t cpu, uint32_t counter)
+{
+    return is_preset(counter) ? &task->preset_value[counter] : &machine.banks[cpu].value[counter];
+}
+
 void bank_init_all(void)
 {
     for (struct bank *bank = machine.banks; bank < machine.banks + machine.settings.cpus; bank++) {
@@ -83,11 +94,17 @@ void bank_init_all(void)
         bank->fixed_control = linux_fixed_control();
         if (machine_has_fault(FAULT_WATCHDOG))
             bank->value[WATCHDOG_COUNTER] = COUNTER_MASK / 2 + 2;
+        for (uint32_t counter = 0; counter < COUNTERS; counter++) {
+            if (is_preset(counter) && counter < GENERAL_COUNTERS)
+                bank->evtsel[counter] = machine.settings.preset_evtsel[counter];
+            else if (is_preset(counter))
+                bank->fixed_control |= FIXED_USR << fixed_shift(counter);
+        }
         refresh(bank);
     }
 }
 
-bool bank_advance(const struct task *task, const struct tallies *work)
+bool bank_advance(struct task *task, const struct tallies *work)
 {
     struct bank *bank = &machine.banks[task->cpu];
     bool counted_instructions = false;
@@ -97,10 +114,12 @@ bool bank_advance(const struct task *task, const struct tallies *work)
 
         if (!model || task->on_counter[counter])
             continue;
-        bank->value[counter] += model_count(model, work);
-        if (bank->value[counter] > COUNTER_MASK)
+
+        uint64_t *value = value_of(task, task->cpu, counter);
+        *value += model_count(model, work);
+        if (*value > COUNTER_MASK)
             bank->global_status |= global_bit(counter);
-        bank->value[counter] &= COUNTER_MASK;
+        *value &= COUNTER_MASK;
         counted_instructions |= model_is_instructions(model);
     }
     return counted_instructions;
@@ -130,13 +149,13 @@ static struct event *holder(const struct task *task, uint32_t cpu, uint32_t coun
     return task->cpu == cpu ? task->on_counter[counter] : NULL;
 }
 
-uint64_t bank_read_counter(const struct task *task, uint32_t cpu, uint32_t counter,
+uint64_t bank_read_counter(struct task *task, uint32_t cpu, uint32_t counter,
                            const struct model **counted)
 {
     const struct event *event = holder(task, cpu, counter);
 
-    *counted = event ? event->model : selected(&machine.banks[cpu], counter);
-    return event ? event->raw : machine.banks[cpu].value[counter];
+    *counted = event ? event->model : bank_selected(&machine.banks[cpu], counter);
+    return event ? event->raw : *value_of(task, cpu, counter);
 }
 
 static int32_t counter_at(uint32_t msr)
@@ -173,14 +192,15 @@ static const struct constant *constant_at(uint32_t msr)
     return NULL;
 }
 
-bool bank_read(const struct task *task, uint32_t cpu, uint32_t msr, uint64_t *value,
+bool bank_read(struct task *task, uint32_t cpu, uint32_t msr, uint64_t *value,
                const struct model **counted)
 {
-    const struct bank *bank = &machine.banks[cpu];
+    struct bank *bank = &machine.banks[cpu];
+    const int32_t counter = counter_at(msr);
 
     *counted = NULL;
-    if (counter_at(msr) != NO_COUNTER) {
-        *value = bank_read_counter(task, cpu, counter_at(msr), counted);
+    if (counter != NO_COUNTER) {
+        *value = bank->last_read[counter] = bank_read_counter(task, cpu, counter, counted);
     } else if (msr - MSR_EVTSEL0 < GENERAL_COUNTERS) {
         const struct event *event = holder(task, cpu, msr - MSR_EVTSEL0);
 
@@ -221,17 +241,17 @@ static bool is_valid_fixed_control(uint64_t control)
     return !control;
 }
 
-static bool write_counter(const struct task *task, uint32_t cpu, uint32_t counter, uint64_t value)
+static bool write_counter(struct task *task, uint32_t cpu, uint32_t counter, uint64_t value)
 {
     struct event *event = holder(task, cpu, counter);
 
     if (value > COUNTER_MASK)
         return false;
-    *(event ? &event->raw : &machine.banks[cpu].value[counter]) = value;
+    *(event ? &event->raw : value_of(task, cpu, counter)) = value;
     return true;
 }
 
-bool bank_write(const struct task *task, uint32_t cpu, uint32_t msr, uint64_t value)
+bool bank_write(struct task *task, uint32_t cpu, uint32_t msr, uint64_t value)
 {
     struct bank *bank = &machine.banks[cpu];
     const int32_t counter = counter_at(msr);

@@ -1,188 +1,248 @@
 /* Three levels, indexed by virtual address. A miss fills every level that it passed, and no level
- * evicts from another. */
+ * evicts from another. A store takes its line from the other threads' caches. */
 #include "cache.h"
 
-#include "core.h"
-#include "tally.h"
+#include <linux/mman.h>
+
+#include "pub_tool_threadstate.h"
+
+#include "level.h"
+
+#define OWNED_LINES 256
+#define INLINE static inline __attribute__((always_inline))
 
 struct tallies totals;
 
-/* A tag is the line's number. Line 0 is never mapped, so fresh zeroed memory is an empty cache. */
-struct cache {
-    uint64_t *tags;  /* set after set; under LRU the most recent way is first */
-    uint64_t *trees; /* under tree-PLRU, a set's nodes: the root is bit 1 */
-    uint64_t sets, ways;
-    uint64_t set_mask; /* 0 unless `sets` is a power of two above 1 */
+struct private_caches {
+    struct cache of[LEVEL_LLC];
 };
 
-static struct cache caches[LEVEL_COUNT];
+struct hierarchy {
+    struct cache levels[LEVEL_COUNT]; /* as the running thread sees them */
+    struct private_caches *threads;   /* by Valgrind's thread id; NULL if it is not simulated */
+    uint64_t owned[OWNED_LINES];      /* some lines that no other thread has */
+};
 
-static uint64_t *zeroed_words(uint64_t count)
+static struct hierarchy seen, clean;
+static struct tallies *clean_tallies;
+static const struct settings *chosen;
+static ThreadId *living, running;
+static uint32_t living_count;
+
+static uint64_t bytes_of(const struct cache *cache)
 {
-    const SysRes mapped = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(count * sizeof(uint64_t)));
+    return VG_PGROUNDUP(cache->sets * (cache->ways + 1) * sizeof(uint64_t));
+}
 
+static void make_empty(struct cache *cache, enum level level)
+{
+    const uint64_t sets = chosen->caches[level].sets, ways = chosen->caches[level].ways;
+
+    if (cache->tags) {
+        HOST_CALL(madvise, (uint64_t)cache->tags, bytes_of(cache), MADV_DONTNEED);
+        return;
+    }
+    *cache =
+        (struct cache){.sets = sets, .ways = ways, .set_mask = sets & (sets - 1) ? 0 : sets - 1};
+
+    const SysRes mapped = VG_(am_mmap_anon_float_valgrind)(bytes_of(cache));
     if (sr_isError(mapped)) {
         COMPLAIN("out of memory for the simulated caches; choose smaller ones");
         VG_(exit)(1);
     }
-    return (uint64_t *)sr_Res(mapped);
+    cache->tags = (uint64_t *)sr_Res(mapped);
+    cache->trees = chosen->plru ? cache->tags + sets * ways : NULL;
+}
+
+static void create(struct hierarchy *caches)
+{
+    caches->threads = VG_(calloc)("vpmu.caches", VG_N_THREADS, sizeof *caches->threads);
+    make_empty(&caches->levels[LEVEL_LLC], LEVEL_LLC);
 }
 
 void cache_init(const struct settings *settings)
 {
-    for (uint32_t level = 0; level < LEVEL_COUNT; level++) {
-        const uint64_t sets = settings->caches[level].sets, ways = settings->caches[level].ways;
+    chosen = settings;
+    living = VG_(calloc)("vpmu.living", VG_N_THREADS, sizeof *living);
+    create(&seen);
+    if (settings->audit[0])
+        create(&clean);
+}
 
-        caches[level] = (struct cache){
-            .tags = zeroed_words(sets * ways),
-            .trees = settings->plru ? zeroed_words(sets) : NULL,
-            .sets = sets,
-            .ways = ways,
-            .set_mask = sets & (sets - 1) ? 0 : sets - 1,
-        };
+static uint32_t place_among_living(ThreadId thread)
+{
+    uint32_t place = 0;
+
+    while (place < living_count && living[place] != thread)
+        place++;
+    return place;
+}
+
+static void show_running(struct hierarchy *caches, bool is_new)
+{
+    for (enum level level = 0; caches->threads && level < LEVEL_LLC; level++) {
+        if (is_new)
+            make_empty(&caches->threads[running].of[level], level);
+        caches->levels[level] = caches->threads[running].of[level];
     }
+    VG_(memset)(caches->owned, 0, sizeof caches->owned);
 }
 
-static inline uint64_t set_of(const struct cache *cache, uint64_t line)
+void cache_switch_thread(ThreadId thread)
 {
-    return LIKELY(cache->set_mask) ? line & cache->set_mask : line % cache->sets;
+    if (thread == running)
+        return;
+
+    const bool is_new = place_among_living(thread) == living_count;
+    if (is_new)
+        living[living_count++] = thread;
+    running = thread;
+    show_running(&seen, is_new);
+    show_running(&clean, is_new);
 }
 
-static inline bool touch_lru(uint64_t *tags, uint64_t ways, uint64_t line)
+void cache_end_thread(ThreadId thread)
 {
-    uint64_t carried = line;
+    const uint32_t place = place_among_living(thread);
 
-    for (uint64_t way = 0; way < ways; way++) {
-        const uint64_t tag = tags[way];
+    if (place < living_count)
+        living[place] = living[--living_count];
+    if (thread == running)
+        running = VG_INVALID_THREADID;
+}
 
-        tags[way] = carried;
-        if (tag == line)
-            return true;
-        carried = tag;
+void cache_count_clean(struct tallies *tallies)
+{
+    clean_tallies = tallies;
+}
+
+static __attribute__((noinline)) void evict_from_others(struct hierarchy *caches, uint64_t line)
+{
+    for (const ThreadId *other = living; other < living + living_count; other++) {
+        for (enum level level = 0; *other != running && level < LEVEL_LLC; level++)
+            evict(&caches->threads[*other].of[level], line);
     }
-    return false;
-}
-
-static uint64_t find_way(const uint64_t *tags, uint64_t ways, uint64_t line)
-{
-    uint64_t way = 0;
-
-    while (way < ways && tags[way] != line)
-        way++;
-    return way;
-}
-
-/* Each node points to the half that was used longer ago. An empty way is filled first. Unless the
- * ways are a power of two, some leaves lie one level deeper than others. */
-static bool touch_plru(uint64_t *tags, uint64_t *tree, uint64_t ways, uint64_t line)
-{
-    uint64_t way = find_way(tags, ways, line);
-    const bool hit = way < ways;
-
-    if (!hit)
-        way = find_way(tags, ways, 0);
-    if (way == ways) {
-        uint64_t node = 1;
-
-        while (node < ways)
-            node = 2 * node + (*tree >> node & 1);
-        way = node - ways;
-    }
-    tags[way] = line;
-    for (uint64_t node = ways + way; node > 1; node /= 2)
-        *tree = (*tree & ~(UINT64_C(1) << node / 2)) | (~node & 1) << node / 2;
-    return hit;
-}
-
-static inline bool touch(const struct cache *cache, uint64_t line)
-{
-    const uint64_t set = set_of(cache, line);
-    uint64_t *tags = cache->tags + set * cache->ways;
-
-    if (UNLIKELY(cache->trees))
-        return touch_plru(tags, &cache->trees[set], cache->ways, line);
-    return tags[0] == line || touch_lru(tags, cache->ways, line);
+    caches->owned[line % OWNED_LINES] = line;
 }
 
 /* Serves a request to the L2. Returns how far it went: 1 for the L2, up to 3 for memory. */
-static uint32_t request(uint64_t line, enum tally from_l2)
+static uint32_t request(const struct hierarchy *caches, struct tallies *tallies, uint64_t line,
+                        enum tally from_l2)
 {
     uint32_t level = LEVEL_L2;
 
-    while (level < LEVEL_COUNT && !touch(&caches[level], line))
+    while (level < LEVEL_COUNT && !touch(&caches->levels[level], line))
         level++;
-    totals.of[from_l2 + level - LEVEL_L2]++;
+    tallies->of[from_l2 + level - LEVEL_L2]++;
     return level;
 }
 
-static inline uint32_t access_line(uint64_t line, enum tally from_l2)
+INLINE uint32_t access_line(struct hierarchy *caches, struct tallies *tallies, uint64_t line,
+                            enum tally from_l2)
 {
-    return touch(&caches[LEVEL_L1D], line) ? LEVEL_L1D : request(line, from_l2);
+    if (from_l2 == TALLY_RFO_FROM_L2 && UNLIKELY(living_count > 1) &&
+        caches->owned[line % OWNED_LINES] != line)
+        evict_from_others(caches, line);
+    return touch(&caches->levels[LEVEL_L1D], line) ? LEVEL_L1D
+                                                   : request(caches, tallies, line, from_l2);
 }
 
-static __attribute__((noinline)) uint32_t access_lines(uint64_t address, uint64_t bytes,
-                                                       enum tally from_l2, enum tally split)
+static __attribute__((noinline)) uint32_t access_lines(struct hierarchy *caches,
+                                                       struct tallies *tallies, uint64_t address,
+                                                       uint64_t bytes, enum tally from_l2)
 {
     uint32_t farthest = LEVEL_L1D;
 
-    totals.of[split]++;
+    tallies->of[from_l2 == TALLY_RFO_FROM_L2 ? TALLY_SPLIT_STORES : TALLY_SPLIT_LOADS]++;
     for (uint64_t line = address / LINE_BYTES; line <= (address + bytes - 1) / LINE_BYTES; line++) {
-        const uint32_t level = access_line(line, from_l2);
+        const uint32_t level = access_line(caches, tallies, line, from_l2);
 
         farthest = level > farthest ? level : farthest;
     }
     return farthest;
 }
 
-static inline uint32_t access_bytes(uint64_t address, uint64_t bytes, enum tally from_l2,
-                                    enum tally split)
+INLINE uint32_t access_bytes(struct hierarchy *caches, struct tallies *tallies, uint64_t address,
+                             uint64_t bytes, enum tally from_l2)
 {
     if (UNLIKELY(address % LINE_BYTES + bytes > LINE_BYTES))
-        return access_lines(address, bytes, from_l2, split);
-    return access_line(address / LINE_BYTES, from_l2);
+        return access_lines(caches, tallies, address, bytes, from_l2);
+    return access_line(caches, tallies, address / LINE_BYTES, from_l2);
+}
+
+INLINE void load(struct hierarchy *caches, struct tallies *tallies, uint64_t address,
+                 uint64_t bytes)
+{
+    const uint32_t level = access_bytes(caches, tallies, address, bytes, TALLY_READ_FROM_L2);
+
+    if (level != LEVEL_L1D)
+        tallies->of[TALLY_LOAD_FROM_L2 + level - LEVEL_L2]++;
+}
+
+INLINE void store(struct hierarchy *caches, struct tallies *tallies, uint64_t address,
+                  uint64_t bytes)
+{
+    if (access_bytes(caches, tallies, address, bytes, TALLY_RFO_FROM_L2) != LEVEL_L1D)
+        tallies->of[TALLY_STORE_MISSES]++;
 }
 
 void cache_load(uint64_t address, uint64_t bytes)
 {
-    const uint32_t level = access_bytes(address, bytes, TALLY_READ_FROM_L2, TALLY_SPLIT_LOADS);
-
     totals.of[TALLY_LOADS]++;
-    if (level != LEVEL_L1D)
-        totals.of[TALLY_LOAD_FROM_L2 + level - LEVEL_L2]++;
+    load(&seen, &totals, address, bytes);
 }
 
 void cache_store(uint64_t address, uint64_t bytes)
 {
     totals.of[TALLY_STORES]++;
-    if (access_bytes(address, bytes, TALLY_RFO_FROM_L2, TALLY_SPLIT_STORES) != LEVEL_L1D)
-        totals.of[TALLY_STORE_MISSES]++;
+    store(&seen, &totals, address, bytes);
+}
+
+void cache_load_audited(uint64_t address, uint64_t bytes)
+{
+    totals.of[TALLY_LOADS]++;
+    load(&seen, &totals, address, bytes);
+    if (clean_tallies)
+        load(&clean, clean_tallies, address, bytes);
+}
+
+void cache_store_audited(uint64_t address, uint64_t bytes)
+{
+    totals.of[TALLY_STORES]++;
+    store(&seen, &totals, address, bytes);
+    if (clean_tallies)
+        store(&clean, clean_tallies, address, bytes);
+}
+
+static void prefetch(struct hierarchy *caches, struct tallies *tallies, uint64_t line,
+                     uint64_t kind)
+{
+    if (kind == PREFETCH_TO_L2)
+        request(caches, tallies, line, TALLY_HINT_FROM_L2);
+    else
+        access_line(caches, tallies, line,
+                    kind == PREFETCH_TO_WRITE ? TALLY_RFO_FROM_L2 : TALLY_READ_FROM_L2);
 }
 
 void cache_prefetch(uint64_t address, uint64_t kind)
 {
-    const uint64_t line = address / LINE_BYTES;
-
     if (!VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
         return;
-    if (kind == PREFETCH_TO_L2)
-        request(line, TALLY_HINT_FROM_L2);
-    else
-        access_line(line, kind == PREFETCH_TO_WRITE ? TALLY_RFO_FROM_L2 : TALLY_READ_FROM_L2);
+    prefetch(&seen, &totals, address / LINE_BYTES, kind);
+    if (clean_tallies)
+        prefetch(&clean, clean_tallies, address / LINE_BYTES, kind);
+}
+
+static void flush(struct hierarchy *caches, uint64_t line)
+{
+    for (enum level level = 0; level < LEVEL_COUNT; level++)
+        evict(&caches->levels[level], line);
+    evict_from_others(caches, line);
 }
 
 void cache_flush(uint64_t address)
 {
-    const uint64_t line = address / LINE_BYTES;
-
-    for (const struct cache *cache = caches; cache < caches + LEVEL_COUNT; cache++) {
-        uint64_t *tags = cache->tags + set_of(cache, line) * cache->ways;
-        uint64_t way = find_way(tags, cache->ways, line);
-
-        if (way == cache->ways)
-            continue;
-        /* Under LRU the hole goes last, where the next miss takes it. */
-        for (; !cache->trees && way + 1 < cache->ways; way++)
-            tags[way] = tags[way + 1];
-        tags[way] = 0;
-    }
+    flush(&seen, address / LINE_BYTES);
+    if (clean_tallies)
+        flush(&clean, address / LINE_BYTES);
 }

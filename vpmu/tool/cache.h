@@ -1,13 +1,28 @@
-/* The data caches of this process. Translated code calls these, and they add to `totals`. */
+/* The data caches of this process: an L1D and an L2 for each thread, and one LLC. Under --audit
+ * there is a second, clean set of them, which the API's instructions do not touch. */
 #ifndef VPMU_CACHE_H
 #define VPMU_CACHE_H
 
 #include "../settings.h"
+#include "core.h"
+
+/* Of all threads of this process. Translated code adds to them directly. */
+extern struct tallies totals;
 
 void cache_init(const struct settings *settings);
 
+/* A thread gets empty caches when it first runs. */
+void cache_switch_thread(ThreadId thread);
+void cache_end_thread(ThreadId thread);
+
+/* Where the clean caches count from now on; with NULL they are left untouched. */
+void cache_count_clean(struct tallies *tallies);
+
+/* Translated code calls the rest, and they add to `totals`. */
 void cache_load(uint64_t address, uint64_t bytes);
 void cache_store(uint64_t address, uint64_t bytes);
+void cache_load_audited(uint64_t address, uint64_t bytes);
+void cache_store_audited(uint64_t address, uint64_t bytes);
 void cache_flush(uint64_t address);
 
 enum prefetch {

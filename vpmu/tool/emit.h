@@ -8,7 +8,6 @@
 #include "pub_tool_tooliface.h"
 
 #include "opcode.h"
-#include "tally.h"
 
 #define GUEST_OFFSET(name) offsetof(VexGuestAMD64State, guest_##name)
 

@@ -4,9 +4,11 @@
 
 #include "pub_tool_options.h"
 
+#include "audit_hooks.h"
 #include "blame.h"
 #include "cpuid.h"
 #include "emit.h"
+#include "privilege.h"
 #include "process.h"
 
 #define SHOWN_BYTES 8
@@ -77,8 +79,15 @@ static void count_access(struct translation *t, bool is_store, IRExpr *address, 
     if (t->opcode.kind == OPCODE_REGISTER_BIT)
         return;
     t->has_loaded |= !is_store;
-    emit_call(t->out, is_store ? CALL_OF(cache_store, arguments) : CALL_OF(cache_load, arguments),
-              guard);
+    if (machine.settings.audit[0])
+        emit_call(t->out,
+                  is_store ? CALL_OF(cache_store_audited, arguments)
+                           : CALL_OF(cache_load_audited, arguments),
+                  guard);
+    else
+        emit_call(t->out,
+                  is_store ? CALL_OF(cache_store, arguments) : CALL_OF(cache_load, arguments),
+                  guard);
     if (machine.settings.blame[0])
         emit_call(t->out,
                   CALL_OF(blame_access,
@@ -112,13 +121,19 @@ static void begin_instruction(struct translation *t, uint64_t address, uint32_t 
                                                 [OPCODE_RETURN] = TALLY_RETURNS,
                                                 [OPCODE_CONDITIONAL] = TALLY_CONDITIONALS};
 
+    const bool is_first = !t->address;
+
     t->address = address;
     t->opcode = opcode_at(address, length);
     t->is_decoded = length && t->opcode.kind != OPCODE_RDPMC;
     t->has_loaded = false;
 
     const enum opcode_kind kind = t->opcode.kind;
-    if (t->is_decoded && kind != OPCODE_REPEATED && kind != OPCODE_UD2)
+    if (machine.settings.audit[0] && (is_first || kind == OPCODE_CALL || kind == OPCODE_JUMP)) {
+        add_instructions(t);
+        audit_hook_instruction(t->out, address, &t->opcode, is_first);
+    }
+    if (t->is_decoded && kind != OPCODE_REPEATED && kind < OPCODE_UD2)
         retire(t, NULL);
     if (kind >= OPCODE_JUMP && kind <= OPCODE_CONDITIONAL)
         add_one_if(t, branch_tallies[kind], NULL);
@@ -228,7 +243,8 @@ static void go_past_undecoded(struct translation *t)
 /* Valgrind ends the block at rdpmc, which it cannot decode. The value excludes the rdpmc itself. */
 static void finish_with_rdpmc(struct translation *t)
 {
-    IRDirty *call = CALL_OF(process_rdpmc, mkIRExprVec_1(emit_register(t->out, GUEST_OFFSET(RCX))));
+    IRDirty *call = CALL_OF(process_rdpmc, mkIRExprVec_2(emit_register(t->out, GUEST_OFFSET(RCX)),
+                                                         emit_constant(t->address)));
 
     add_instructions(t);
     call->tmp = newIRTemp(t->out->tyenv, Ity_I64);
@@ -259,6 +275,18 @@ static void finish_with_base_access(struct translation *t)
     else
         addStmtToIRSB(t->out, IRStmt_Put((Int)(reads ? general : base), value));
     go_past_undecoded(t);
+}
+
+/* The CPU raises a general-protection fault, which Linux turns into SIGSEGV. */
+static void finish_with_msr_access(struct translation *t)
+{
+    emit_call(
+        t->out,
+        CALL_OF(privilege_refuse_msr, mkIRExprVec_2(emit_constant(t->opcode.kind == OPCODE_WRMSR),
+                                                    emit_constant(t->address))),
+        NULL);
+    t->out->next = emit_constant(t->address);
+    t->out->jumpkind = Ijk_SigSEGV;
 }
 
 static void report_undecodable(uint64_t address)
@@ -293,6 +321,8 @@ static void finish_block(struct translation *t)
         finish_with_rdpmc(t);
     else if (t->opcode.kind == OPCODE_READ_BASE || t->opcode.kind == OPCODE_WRITE_BASE)
         finish_with_base_access(t);
+    else if (t->opcode.kind == OPCODE_RDMSR || t->opcode.kind == OPCODE_WRMSR)
+        finish_with_msr_access(t);
     else if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind != OPCODE_UD2)
         emit_call(t->out, CALL_OF(report_undecodable, mkIRExprVec_1(emit_constant(t->address))),
                   NULL);
@@ -302,6 +332,8 @@ static void finish_block(struct translation *t)
     else if (t->out->jumpkind == Ijk_ClientReq)
         ignore_client_request(t);
     add_instructions(t);
+    if (machine.settings.audit[0] && t->opcode.kind == OPCODE_RETURN)
+        audit_hook_return(t->out);
 }
 
 IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,

@@ -7,9 +7,10 @@
 
 #include <linux/perf_event.h>
 
+#include "../evtsel.h"
+#include "../model.h"
 #include "../settings.h"
 #include "core.h"
-#include "model.h"
 
 #define TASKS_MAX 4096
 #define EVENTS_MAX 8192
@@ -55,6 +56,8 @@ struct event {
     struct reading own, exited_children;
     uint64_t turn; /* among groups that are not pinned, the lowest goes first */
     bool has_page; /* it has been mapped at some time */
+    bool was_read;
+    uint64_t last_read; /* by read() */
 
     int32_t counter;
     uint64_t raw;          /* the counter's 48 bits */
@@ -73,6 +76,7 @@ struct task {
     bool gave_way;   /* and another thread of its process has run meanwhile */
     struct event *events;
     struct event *on_counter[COUNTERS];
+    uint64_t preset_value[COUNTERS]; /* of the counters that --counter set up */
     uint64_t clock, rotate_at;
     uint64_t random, preempt_at, deschedule_at, descheduled_until, preemptions;
 };
@@ -80,7 +84,7 @@ struct task {
 /* One CPU's registers, as programs set them through the msr device. */
 struct bank {
     uint64_t evtsel[GENERAL_COUNTERS], fixed_control, global_control, global_status;
-    uint64_t value[COUNTERS];
+    uint64_t value[COUNTERS], last_read[COUNTERS];
     const struct model *counting[COUNTERS];
 };
 
@@ -95,6 +99,7 @@ struct machine {
     uint64_t serials;
     uint32_t tasks_end, events_end; /* no slot beyond these has been used */
     uint32_t software_events;
+    uint32_t next_cpu; /* for the next thread that --audit pins */
     struct task tasks[TASKS_MAX];
     struct event events[EVENTS_MAX];
     struct bank banks[CPUS_MAX];

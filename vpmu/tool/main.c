@@ -5,6 +5,7 @@
 #include "pub_tool_machine.h"
 #include "pub_tool_tooliface.h"
 
+#include "audit.h"
 #include "bank.h"
 #include "cache.h"
 #include "instrument.h"
@@ -105,6 +106,7 @@ static void start(void)
     instrument_init();
     mapping_init();
     process_init();
+    audit_init();
 
     /* exec may have closed descriptors. */
     process_enter();

@@ -121,7 +121,7 @@ int64_t mapping_create(ThreadId thread, struct event *event, const uint64_t argu
 
 bool mapping_permits_rdpmc(void)
 {
-    return hardware_mappings && !machine_has_fault(FAULT_NO_RDPMC);
+    return (hardware_mappings || machine.settings.presets) && !machine_has_fault(FAULT_NO_RDPMC);
 }
 
 /* The kernel has dropped them already, but Valgrind would go on thinking the addresses taken. */

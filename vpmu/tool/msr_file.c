@@ -4,8 +4,7 @@
 #include "bank.h"
 #include "blame.h"
 
-static int64_t read_register(const struct task *caller, const struct descriptor *device,
-                             uint64_t buffer)
+static int64_t read_register(struct task *caller, const struct descriptor *device, uint64_t buffer)
 {
     const struct model *counted;
     uint64_t value;
@@ -17,8 +16,7 @@ static int64_t read_register(const struct task *caller, const struct descriptor 
     return guest_write(buffer, &value, sizeof value) ? 0 : -EFAULT;
 }
 
-static int64_t write_register(const struct task *caller, const struct descriptor *device,
-                              uint64_t buffer)
+static int64_t write_register(struct task *caller, const struct descriptor *device, uint64_t buffer)
 {
     uint64_t value;
 
@@ -27,8 +25,8 @@ static int64_t write_register(const struct task *caller, const struct descriptor
     return bank_write(caller, device->cpu, device->msr, value) ? 0 : -EIO;
 }
 
-int64_t msr_transfer(const struct task *caller, int fd, const struct descriptor *device,
-                     uint64_t buffer, uint64_t bytes, bool writing)
+int64_t msr_transfer(struct task *caller, int fd, const struct descriptor *device, uint64_t buffer,
+                     uint64_t bytes, bool writing)
 {
     const int64_t mode = HOST_CALL(fcntl, fd, VKI_F_GETFL) & VKI_O_ACCMODE;
 

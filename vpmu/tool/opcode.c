@@ -76,6 +76,10 @@ static enum opcode_kind kind_of_escaped(struct opcode *opcode, const uint8_t *co
             opcode->prefetch = PREFETCH_TO_WRITE;
         decode_operand(opcode, code + 1, rex);
         return OPCODE_PREFETCH;
+    case 0x30:
+        return OPCODE_WRMSR;
+    case 0x32:
+        return OPCODE_RDMSR;
     case 0x33:
         return OPCODE_RDPMC;
     case 0x80 ... 0x8f:
@@ -169,7 +173,7 @@ struct opcode opcode_at(uint64_t address, uint32_t length)
         *code == ESCAPE ? kind_of_escaped(&opcode, code + 1, rex) : kind_of_plain(code, repeated);
     if (opcode.kind == OPCODE_RDPMC)
         opcode.next = address + (code + 2 - bytes);
-    else if (!length && opcode.kind != OPCODE_UD2)
+    else if (!length && opcode.kind < OPCODE_UD2)
         opcode.kind = OPCODE_PLAIN;
     return opcode;
 }

@@ -20,7 +20,9 @@ enum opcode_kind {
     OPCODE_RDPMC,
     OPCODE_READ_BASE, /* rdfsbase and rdgsbase */
     OPCODE_WRITE_BASE,
-    OPCODE_UD2
+    OPCODE_UD2, /* this and the rest always fault */
+    OPCODE_RDMSR,
+    OPCODE_WRMSR
 };
 
 #define NO_REGISTER (-1)

@@ -30,7 +30,9 @@ static void put_times(struct writer *writer, uint64_t format, struct event *even
 
 static void put_count(struct writer *writer, struct event *event)
 {
-    put_if(writer, true, event->model ? event_read(event).count : software_count(event));
+    event->last_read = event->model ? event_read(event).count : software_count(event);
+    event->was_read = true;
+    put_if(writer, true, event->last_read);
 }
 
 static void put_identity(struct writer *writer, uint64_t format, const struct event *event)

@@ -5,11 +5,14 @@
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
+#include "audit.h"
 #include "bank.h"
 #include "blame.h"
+#include "cache.h"
 #include "counter.h"
 #include "fault.h"
 #include "mapping.h"
+#include "privilege.h"
 #include "schedule.h"
 #include "summary.h"
 #include "task.h"
@@ -84,6 +87,11 @@ void process_leave(void)
     machine_unlock();
 }
 
+const struct task *process_task(void)
+{
+    return current;
+}
+
 static inline void settle_if_due(void)
 {
     if (UNLIKELY(totals.of[TALLY_INSTRUCTIONS] >= deadline)) {
@@ -105,13 +113,13 @@ void process_step(uint64_t address)
         blame_instruction(address);
 }
 
-uint64_t process_rdpmc(uint64_t ecx)
+uint64_t process_rdpmc(uint64_t ecx, uint64_t address)
 {
     const bool fixed = ecx & ECX_FIXED;
     const uint32_t number = (uint32_t)ecx & ~ECX_FIXED;
     const struct model *counted;
 
-    if (!mapping_permits_rdpmc() || number >= (fixed ? FIXED_COUNTERS : GENERAL_COUNTERS))
+    if (!privilege_permits_rdpmc((uint32_t)ecx, address))
         return RDPMC_FAULT;
 
     struct task *task = process_enter();
@@ -128,6 +136,8 @@ uint64_t process_rdpmc(uint64_t ecx)
 static void on_thread_start(ThreadId thread, ULong blocks)
 {
     (void)blocks;
+    cache_switch_thread(thread);
+    audit_switch_thread(thread);
     if (tasks[thread] == current && !(current && current->in_syscall))
         return;
     process_enter();
@@ -157,6 +167,8 @@ static void on_thread_exit(ThreadId thread)
 {
     if (!tasks[thread])
         return;
+    cache_end_thread(thread);
+    audit_end_thread(thread);
     process_enter();
     preemptions_of_the_exited += tasks[thread]->preemptions;
     task_exit(tasks[thread]);
@@ -200,6 +212,12 @@ int64_t process_before_clone(bool is_thread)
 static void become_child(ThreadId thread)
 {
     machine_note_fork();
+    audit_note_fork(thread);
+    privilege_note_fork();
+    for (ThreadId other = 0; other < VG_N_THREADS; other++) {
+        if (other != thread)
+            cache_end_thread(other);
+    }
     VG_(memset)(tasks, 0, VG_N_THREADS * sizeof(struct task *));
     current = tasks[thread] = offspring.task;
     totals = settled = (struct tallies){{0}};
@@ -246,6 +264,8 @@ void process_exit(void)
 {
     for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
         on_thread_exit(thread);
+    audit_end_process();
+    privilege_explain();
     blame_finish();
     summary_write();
 }

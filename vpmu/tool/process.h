@@ -11,13 +11,16 @@ void process_init(void);
 struct task *process_enter(void);
 void process_leave(void);
 
+/* The running thread's, without the lock. */
+const struct task *process_task(void);
+
 /* Whether translated code must call process_step before each instruction. */
 bool process_needs_steps(void);
 void process_step(uint64_t address);
 
-/* The counter that ECX names, or RDPMC_FAULT. */
+/* The counter that ECX names, or RDPMC_FAULT. `address` is the instruction's. */
 #define RDPMC_FAULT UINT64_MAX
-uint64_t process_rdpmc(uint64_t ecx);
+uint64_t process_rdpmc(uint64_t ecx, uint64_t address);
 
 /* Around clone and fork. The first gives PASS_ON, or -EAGAIN if the machine is full. */
 int64_t process_before_clone(bool is_thread);

@@ -1,6 +1,7 @@
 /* The totals need no counter, so they can be compared with another simulator's. */
 #include "summary.h"
 
+#include "cache.h"
 #include "machine.h"
 #include "output.h"
 

@@ -12,6 +12,7 @@
 #include "pub_tool_tooliface.h"
 
 #include "../vpmu.h"
+#include "audit.h"
 #include "blame.h"
 #include "counter.h"
 #include "daemon.h"
@@ -20,6 +21,7 @@
 #include "path.h"
 #include "perf_file.h"
 #include "perf_open.h"
+#include "privilege.h"
 #include "process.h"
 #include "software.h"
 
@@ -80,7 +82,7 @@ static struct event *event_behind(int fd)
     return event ? event : software_find(fd);
 }
 
-static int64_t serve_transfer(const struct call *call, const struct task *caller)
+static int64_t serve_transfer(const struct call *call, struct task *caller)
 {
     const uint64_t *a = call->arguments;
     const int fd = (int)a[0];
@@ -218,6 +220,7 @@ static int64_t serve(const struct call *call)
 
     if (enters_linux(call)) {
         calls_made++;
+        audit_note_syscall(call->number);
         if (result == PASS_ON)
             counter_note_sleep(caller, false);
     }
@@ -238,6 +241,9 @@ static int64_t serve(const struct call *call)
     case __NR_execve:
     case __NR_execveat:
         process_before_exec();
+        return PASS_ON;
+    case __NR_exit_group:
+        privilege_note_exit((uint8_t)a[0]);
         return PASS_ON;
     case __NR_connect:
         daemon_await(a[1], a[2]);

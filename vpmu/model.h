@@ -2,7 +2,8 @@
 #ifndef VPMU_MODEL_H
 #define VPMU_MODEL_H
 
-#include "core.h"
+#include <stdbool.h>
+
 #include "tally.h"
 
 /* Counters are numbered: the general ones, then the fixed ones. */
@@ -13,12 +14,6 @@
 #define COUNTER_BITS 48
 #define COUNTER_MASK ((UINT64_C(1) << COUNTER_BITS) - 1)
 #define ECX_FIXED (1U << 30)
-
-#define EVTSEL_USR (1U << 16)
-#define EVTSEL_OS (1U << 17)
-#define EVTSEL_PIN (1U << 19)
-#define EVTSEL_INT (1U << 20)
-#define EVTSEL_EN (1U << 22)
 
 struct model {
     uint16_t config;
@@ -34,5 +29,6 @@ const struct model *model_of_cache_event(uint32_t config);
 
 uint64_t model_count(const struct model *model, const struct tallies *tallies);
 bool model_is_instructions(const struct model *model);
+bool model_depends_on_caches(const struct model *model);
 
 #endif

@@ -37,11 +37,11 @@ enum tally {
     TALLY_COUNT
 };
 
+/* From this one on, they depend on what the caches hold. */
+#define TALLY_FIRST_OF_CACHES TALLY_STORE_MISSES
+
 struct tallies {
     uint64_t of[TALLY_COUNT];
 };
-
-/* Of all threads of this process. Translated code adds to them directly. */
-extern struct tallies totals;
 
 #endif

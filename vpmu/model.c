@@ -3,6 +3,9 @@
 #include "model.h"
 
 #include <linux/perf_event.h>
+#include <stddef.h>
+
+#include "evtsel.h"
 
 #define T(name) (1U << TALLY_##name)
 #define PAST_L2(kind) (T(kind##_FROM_LLC) | T(kind##_FROM_MEMORY))
@@ -100,7 +103,7 @@ const struct model *model_of_evtsel(uint64_t evtsel)
     const uint64_t config =
         evtsel & ~(uint64_t)(EVTSEL_USR | EVTSEL_OS | EVTSEL_PIN | EVTSEL_INT | EVTSEL_EN);
 
-    for (size_t i = 0; i < LENGTH(models); i++) {
+    for (size_t i = 0; i < sizeof models / sizeof models[0]; i++) {
         if (models[i].config == config)
             return &models[i];
     }
@@ -146,4 +149,9 @@ uint64_t model_count(const struct model *model, const struct tallies *tallies)
 bool model_is_instructions(const struct model *model)
 {
     return model && model->config == CONFIG_INSTRUCTIONS;
+}
+
+bool model_depends_on_caches(const struct model *model)
+{
+    return (model->plus | model->minus) >> TALLY_FIRST_OF_CACHES;
 }

@@ -1,0 +1,33 @@
+/* The median and the sum of any number of counts, in bounded memory. */
+#ifndef MEDIAN_H
+#define MEDIAN_H
+
+#include "text/list.h"
+
+#include <stdint.h>
+
+#define MEDIAN_EXACT_VALUES 4096
+#define MEDIAN_ROUNDED_BITS 10
+
+struct value_count {
+    int64_t value;
+    uint64_t count;
+};
+
+/* It starts zeroed. */
+struct median {
+    LIST(struct value_count) counts; /* by value */
+    uint64_t total_count;
+    double sum;
+    bool is_rounded; /* to MEDIAN_ROUNDED_BITS, since there were too many different values */
+};
+
+void median_add(struct median *median, int64_t value);
+void median_merge(struct median *median, const struct median *other);
+
+/* Of at least one value. */
+double median_value(const struct median *median);
+
+void median_free(struct median *median);
+
+#endif

@@ -1,0 +1,48 @@
+/* An event of the audited program, as a sum of the virtual PMU's tallies. */
+#ifndef MODELLED_EVENT_H
+#define MODELLED_EVENT_H
+
+#include "events/event_list.h"
+#include "model.h"
+
+struct modelled_event {
+    const char *label;
+    const char *unavailable; /* why its truth is not known */
+    bool depends_on_caches, counts_kernel;
+    uint32_t part_count;
+    struct {
+        struct model model;
+        int32_t sign;
+    } parts[EVENT_PARTS_MAX];
+};
+
+/* It owns the events that it gives out, and gives the same one for the same question. */
+struct event_catalogue {
+    const struct event_list *chosen; /* by --events; these keep their labels */
+    GHashTable *by_name, *by_model;
+};
+
+void event_catalogue_open(struct event_catalogue *catalogue, const struct event_list *chosen);
+void event_catalogue_close(struct event_catalogue *catalogue);
+
+/* How PAPI_EVENTS names one of the chosen events. */
+const char *papi_name_of(const struct event_list *chosen, const struct listed_event *event);
+
+/* The name of a preset's code; NULL for other codes. */
+const char *papi_preset_name(int32_t code);
+
+/* `name` is interned. */
+const struct modelled_event *event_named_by_papi(struct event_catalogue *catalogue,
+                                                 const char *name);
+
+/* NULL for the cycles that LIKWID adds unasked. */
+const struct modelled_event *event_read_by_likwid(struct event_catalogue *catalogue,
+                                                  const struct model *model);
+
+/* NULL if the virtual PMU lacks it, or has only a placeholder. */
+const struct model *model_of_term(const struct term *term);
+
+int64_t modelled_event_count(const struct modelled_event *event, const struct tallies *from,
+                             const struct tallies *to);
+
+#endif

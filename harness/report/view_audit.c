@@ -1,0 +1,172 @@
+/* The report of `audit`: for each region and event, what the API reported and what is true. */
+#include "view.h"
+
+#define MOST_BARS 15
+#define MOST_CHARTS 8
+#define NEGLIGIBLE 8
+
+static const char *const figure_names[AUDIT_FIGURES] = {"reported", "true", "overhead",
+                                                        "pollution"};
+
+static bool is_bounded(const struct audit_row *row, enum audit_figure figure)
+{
+    return row->lower_bound && (figure == AUDIT_REPORTED || figure == AUDIT_POLLUTION);
+}
+
+static bool starts_region(const struct result *result, const struct audit_row *row)
+{
+    return row == list_items(result->regions) || row->api != row[-1].api ||
+           !text_equal(row->region, row[-1].region);
+}
+
+static const char *title_of(const struct audit_row *row)
+{
+    const char *calls =
+        text_printf("%s call%s", text_number(row->calls), row->calls == 1 ? "" : "s");
+
+    return text_printf("%s (%s%s)", row->region, text_join(audit_api_names[row->api], ", ", calls),
+                       row->threads > 1 ? text_printf(" in %s threads", text_number(row->threads))
+                                        : "");
+}
+
+static struct table *add_table(struct page *page, const struct audit_row *row)
+{
+    struct table *table = page_add_table(page, title_of(row));
+
+    table_add_column(table, COLUMN_TEXT, "event");
+    for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++)
+        table_add_grouped_column(table, "a call", figure_names[figure]);
+    for (enum audit_figure figure = 0; figure <= AUDIT_TRUE; figure++)
+        table_add_grouped_column(table, "all calls", figure_names[figure]);
+    table_add_column(table, COLUMN_TEXT, "what to do");
+    return table;
+}
+
+static void draw_tables(struct page *page, const struct result *result)
+{
+    struct table *table = NULL;
+
+    LIST_FOR_EACH (row, result->regions) {
+        if (starts_region(result, row))
+            table = add_table(page, row);
+        table_add_text(table, row->event);
+        for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++)
+            table_add_number(table, row->figures[figure],
+                             is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
+        for (enum audit_figure figure = 0; figure <= AUDIT_TRUE; figure++)
+            table_add_number(table, row->totals[figure],
+                             is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
+        table_add_text(table, row->advice ? audit_advice_names[row->advice] : "");
+    }
+}
+
+static int by_falling_error(const void *first, const void *second)
+{
+    const double *a = ((const struct audit_row *)first)->figures;
+    const double *b = ((const struct audit_row *)second)->figures;
+    const double lead = b[AUDIT_REPORTED] - b[AUDIT_TRUE] - (a[AUDIT_REPORTED] - a[AUDIT_TRUE]);
+
+    return (lead > 0) - (lead < 0);
+}
+
+static void draw_chart(struct page *page, const struct result *result, const char *event)
+{
+    audit_rows rows LIST_AUTO = {0};
+
+    LIST_FOR_EACH (row, result->regions) {
+        if (row->status == STATUS_OK && text_equal(row->event, event))
+            list_add(rows, *row);
+    }
+    g_array_sort(rows.array, by_falling_error);
+
+    const size_t count = list_count(rows), shown = MIN(count, MOST_BARS);
+    struct chart *chart = page_add_chart(
+        page, CHART_STACKED_BARS,
+        text_printf("What the reported %s is made of%s", event,
+                    count > shown ? text_printf(" (the worst %zu of %zu regions)", shown, count)
+                                  : ""),
+        "count a call", NULL);
+    for (size_t i = 0; i < shown; i++)
+        chart_add_category(chart, list_items(rows)[i].region);
+    for (enum audit_figure figure = AUDIT_TRUE; figure < AUDIT_FIGURES; figure++) {
+        chart_add_series(chart, figure_names[figure]);
+        for (size_t i = 0; i < shown; i++)
+            chart_add_point(chart, (double)i, list_items(rows)[i].figures[figure],
+                            is_bounded(&list_items(rows)[i], figure));
+    }
+}
+
+/* Those with pollution come first. */
+static void draw_charts(struct page *page, const struct result *result)
+{
+    text_list events LIST_AUTO = {0};
+
+    for (uint32_t round = 0; round < 2; round++) {
+        LIST_FOR_EACH (row, result->regions) {
+            if (row->status == STATUS_OK && (round || row->figures[AUDIT_POLLUTION] > 0))
+                list_add(events, row->event);
+        }
+    }
+    text_list_distinct(&events);
+    for (size_t i = 0; i < MIN(list_count(events), MOST_CHARTS); i++)
+        draw_chart(page, result, list_items(events)[i]);
+}
+
+static void draw_legend(struct page *page, const struct result *result)
+{
+    remark_list unavailable LIST_AUTO = {0}, remarks LIST_AUTO = {0};
+    text_list libraries LIST_AUTO = {0};
+    bool has_bounds = false;
+
+    LIST_FOR_EACH (row, result->regions) {
+        const char *name = text_join(row->event, " in ", row->region);
+
+        has_bounds |= row->lower_bound;
+        list_add(libraries, row->library);
+        if (row->reason)
+            list_add(unavailable, {name, row->reason});
+        if (row->rounded)
+            list_add(remarks, {name, "the calls differ so much that the medians are rounded, by at "
+                                     "most 0.1%; the totals are exact"});
+        if (row->foreign_calls > 0)
+            list_add(remarks, {name, "in some calls the counter did not count just that thread; "
+                                     "the reported total includes them"});
+    }
+    page_add(page, BLOCK_ITEM,
+             "A call's figures are medians. true: in caches that the API never touched. overhead: "
+             "the API's own events. pollution: the rest of reported - true, as when the region "
+             "misses a line that the API evicted.");
+    if (has_bounds)
+        page_add(page, BLOCK_ITEM, "%s", LOWER_BOUND_LEGEND);
+    page_add_remarks(page, "Unavailable: ", unavailable);
+    page_add_remarks(page, "", remarks);
+    text_list_distinct(&libraries);
+    if (list_count(libraries))
+        page_add(page, BLOCK_ITEM, "The API's code is in %s.", text_list_join(libraries, " and "));
+}
+
+static void draw(struct page *page, const struct result *result)
+{
+    page_add(page, BLOCK_FINDING, "%s", result->finding ? result->finding : "");
+    draw_charts(page, result);
+    draw_tables(page, result);
+    draw_legend(page, result);
+}
+
+static void list_figures(figure_list *figures, const struct result *result)
+{
+    for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++) {
+        LIST_FOR_EACH (row, result->regions) {
+            struct value value = value_of_number(row->figures[figure]);
+
+            value.lower_bound = is_bounded(row, figure);
+            list_add(*figures, {figure <= AUDIT_TRUE ? FIGURE_HEADLINE : FIGURE_DETAIL,
+                                text_join(figure_names[figure], ", ", "a call"),
+                                text_printf("%s in %s%s", row->event, row->region,
+                                            text_after(", ", audit_api_names[row->api])),
+                                value, row->reason, .negligible = NEGLIGIBLE});
+        }
+    }
+}
+
+const struct view audit_view = {"How wrong this program's counts are", draw, list_figures};
