@@ -49,12 +49,13 @@ static const char *likwid_events(const struct event_list *chosen, text_list *lef
         if (likwid_cannot_count(&term->event, term->raw) || (!fixed && general == GENERAL_COUNTERS))
             list_add(*left_out, text_intern(term->name));
         else
-            names = text_join(names, ",",
-                              spell_for_likwid(&term->event, term->raw, fixed ? fixed : general++,
-                                               RDPMC_VENDOR_INTEL)
-                                  .text);
+            names = text_join(
+                names, ",",
+                text_intern(spell_for_likwid(&term->event, term->raw, fixed ? fixed : general++,
+                                             RDPMC_VENDOR_INTEL)
+                                .text));
     }
-    return text_intern(names);
+    return names;
 }
 
 static const char *cpu_list(const cpu_set_t *cpus)

@@ -6,8 +6,6 @@
 
 #include "papi_rdpmc.h"
 
-#define COMPONENT_PREFIX "rdpmc:::"
-
 void event_catalogue_open(struct event_catalogue *catalogue, const struct event_list *chosen)
 {
     *catalogue = (struct event_catalogue){chosen, g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -27,6 +25,15 @@ const char *papi_name_of(const struct event_list *chosen, const struct listed_ev
     if (g_str_has_prefix(event->label, "PAPI_") || g_str_has_prefix(event->label, COMPONENT_PREFIX))
         return event->label;
     return text_intern(spell_for_papi(&term->event, term->name).text);
+}
+
+const char *label_of_papi_name(const struct event_list *chosen, const char *name)
+{
+    LIST_FOR_EACH (listed, chosen->events) {
+        if (text_equal(papi_name_of(chosen, listed), name))
+            return listed->label;
+    }
+    return name;
 }
 
 /* In the order of their codes, which is part of PAPI's binary interface. */
@@ -116,10 +123,6 @@ const struct modelled_event *event_named_by_papi(struct event_catalogue *catalog
         return event;
     event = g_new0(struct modelled_event, 1);
     event->label = name;
-    LIST_FOR_EACH (listed, chosen->events) {
-        if (text_equal(papi_name_of(chosen, listed), name))
-            event->label = listed->label;
-    }
     event->unavailable = add_parts(event, &list, event->label);
     event_list_free(&list);
     g_hash_table_insert(catalogue->by_name, (char *)name, event);

@@ -18,15 +18,16 @@ struct modelled_event {
 
 /* It owns the events that it gives out, and gives the same one for the same question. */
 struct event_catalogue {
-    const struct event_list *chosen; /* by --events; these keep their labels */
+    const struct event_list *chosen; /* by --events */
     GHashTable *by_name, *by_model;
 };
 
 void event_catalogue_open(struct event_catalogue *catalogue, const struct event_list *chosen);
 void event_catalogue_close(struct event_catalogue *catalogue);
 
-/* How PAPI_EVENTS names one of the chosen events. */
+/* How PAPI_EVENTS names one of the chosen events; and the way back, which keeps other names. */
 const char *papi_name_of(const struct event_list *chosen, const struct listed_event *event);
+const char *label_of_papi_name(const struct event_list *chosen, const char *name);
 
 /* The name of a preset's code; NULL for other codes. */
 const char *papi_preset_name(int32_t code);

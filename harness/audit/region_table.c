@@ -6,8 +6,9 @@
 #include "median.h"
 
 #define REASON_FOREIGN                                                                             \
-    "the counter did not count just this thread: it is multiplexed, inherited or attached, or "    \
-    "counts a CPU that others run on too, as LIKWID's daemon does"
+    "the API's own work cannot explain what it reported. The counter may be multiplexed, "         \
+    "inherited "                                                                                   \
+    "or attached, or count a CPU that others run on too, as LIKWID's daemon does"
 
 struct event_sums {
     const struct modelled_event *event;
@@ -226,7 +227,8 @@ static struct audit_row row_of(const struct audited_region *region, const struct
     row.threads = g_hash_table_size(region->threads);
     row.syscalls = median_value(&region->syscalls);
     row.library = object_path(objects, region->library);
-    row.has_fast_path = region->linkage == LINKAGE_DROP_IN || strstr(event->label, "rdpmc:::");
+    row.has_fast_path =
+        region->linkage == LINKAGE_DROP_IN || g_str_has_prefix(event->label, COMPONENT_PREFIX);
     row.is_static = region->linkage == LINKAGE_STATIC;
     row.depends_on_caches = event->depends_on_caches;
     row.reason = event->unavailable                ? event->unavailable

@@ -147,7 +147,9 @@ static struct set_member member_of(struct replay *replay, const struct audit_rec
                                    GINT_TO_POINTER(code));
     if (!name)
         name = text_printf("%#x", (uint32_t)code);
-    return (struct set_member){name, code, event_named_by_papi(&replay->catalogue, name)};
+
+    const char *label = record->inner ? label_of_papi_name(replay->catalogue.chosen, name) : name;
+    return (struct set_member){name, code, event_named_by_papi(&replay->catalogue, label)};
 }
 
 static void remove_member(struct audited_set *set, struct set_member removed)

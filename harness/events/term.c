@@ -58,8 +58,14 @@ static uint64_t raw_behind_generic(const char *name, const struct rdpmc_core *co
 int term_parse(struct term *term, const char *name, const struct rdpmc_core *core,
                enum rdpmc_domain domain, struct rdpmc_error *error)
 {
-    const int status = rdpmc_event_parse(&term->event, name, core, error);
+    static const char *const papi_prefixes[] = {COMPONENT_PREFIX, "perf_raw::"};
 
+    for (size_t i = 0; i < sizeof papi_prefixes / sizeof papi_prefixes[0]; i++) {
+        if (!strncmp(name, papi_prefixes[i], strlen(papi_prefixes[i])))
+            name += strlen(papi_prefixes[i]);
+    }
+
+    const int status = rdpmc_event_parse(&term->event, name, core, error);
     if (status)
         return status;
     snprintf(term->name, sizeof term->name, "%s", name);

@@ -4,6 +4,8 @@
 
 #include "rdpmc_event.h"
 
+#define COMPONENT_PREFIX "rdpmc:::" /* a name may have it */
+
 struct term {
     char name[RDPMC_NAME_MAX + 1];
     struct rdpmc_event event;

@@ -129,7 +129,7 @@ static void draw_legend(struct page *page, const struct result *result)
             list_add(remarks, {name, "the calls differ so much that the medians are rounded, by at "
                                      "most 0.1%; the totals are exact"});
         if (row->foreign_calls > 0)
-            list_add(remarks, {name, "in some calls the counter did not count just that thread; "
+            list_add(remarks, {name, "in some calls the counter did not count just this thread; "
                                      "the reported total includes them"});
     }
     page_add(page, BLOCK_ITEM,

@@ -2,6 +2,7 @@
  * beside it. */
 #include <asm/hwcap2.h>
 #include <cpuid.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -270,6 +271,52 @@ static void trap(void)
     __builtin_trap();
 }
 
+static void *walk_other_lines(void *unused)
+{
+    (void)unused;
+    for (int line = 0; line < 1024; line++)
+        (void)*(volatile char *)(buffer + KIB * KIB + line * LINE_BYTES);
+    return NULL;
+}
+
+static void *store_to_ten_lines(void *unused)
+{
+    (void)unused;
+    for (int line = 0; line < 10; line++)
+        *(volatile char *)(buffer + line * LINE_BYTES) = 1;
+    return NULL;
+}
+
+static void *flush_ten_lines(void *unused)
+{
+    (void)unused;
+    for (int line = 0; line < 10; line++)
+        __builtin_ia32_clflush(buffer + line * LINE_BYTES);
+    return NULL;
+}
+
+/* Of a second walk over 64 lines, one in each set. Starting a thread does not fill eight ways. */
+static int64_t count_after_thread(uint64_t event, void *(*work)(void *))
+{
+    pthread_t thread;
+
+    for (int round = 0; round < 2; round++) {
+        (void)COUNT(event, LOAD(64));
+        pthread_create(&thread, NULL, work, NULL);
+        pthread_join(thread, NULL);
+    }
+    return COUNT(event, LOAD(64));
+}
+
+static void a_thread_has_its_own_l1d_and_l2(void)
+{
+    prepare();
+    EXPECT_EQUAL(count_after_thread(L1_MISS, walk_other_lines), 0);
+    EXPECT_EQUAL(count_after_thread(L2_MISS, store_to_ten_lines), 10);
+    EXPECT_EQUAL(count_after_thread(L3_MISS, store_to_ten_lines), 0);
+    EXPECT_EQUAL(count_after_thread(L3_MISS, flush_ten_lines), 10);
+}
+
 const struct guest_case guest_cases[] = {
     CASE(instructions_and_their_accesses, ""),
     CASE(instructions_and_their_accesses, "--blame /dev/null"),
@@ -287,6 +334,7 @@ const struct guest_case guest_cases[] = {
     CASE(lru_evicts_the_oldest, ""),
     CASE(plru_follows_its_tree, "--policy plru"),
     CASE(another_geometry_is_simulated_and_described, "--l1d 48K,12 --l2 1280K,16"),
+    CASE(a_thread_has_its_own_l1d_and_l2, ""),
     CASE(segment_bases_are_registers, ""),
     CASE(undecodable, NULL),
     CASE(trap, NULL),

@@ -63,6 +63,32 @@ with_the_watchdog() {
 }
 check "beside the watchdog it counts, unless it is the watchdog's own" with_the_watchdog
 
+# The commands that it prints are run as they stand, but for sudo and wrmsr, which the guest lacks.
+own_rdpmc() {
+    local command=(taskset -c 0 "$COMPARE" exec --counter "2=L1D_LOAD_MISS" -- "$BUILD/tests/audit/own-rdpmc" 2)
+    # shellcheck disable=SC2317 # the printed commands call these
+    sudo() { "$@"; }
+    # shellcheck disable=SC2317
+    wrmsr() { write_msr "$2" "$3"; }
+    watchdog 1
+    exits 1 "${command[@]}"
+    grep 'permits rdpmc only to' err
+    sed -n 's/^  //p' err >commands
+    eval "$(grep -v wrmsr commands)"
+    exits 1 "${command[@]}"
+    grep 'counter 0x2 of CPU 0 is not set to that event' err
+    eval "$(<commands)"
+    exits 0 "${command[@]}"
+    [ "$(<out)" = '0 1' ]
+    lacks 'set the counters up' err
+    exits 0 as-user "${command[@]}"
+    [ "$(<out)" = '0 1' ]
+    grep 'not checked, since /dev/cpu/0/msr needs root' err
+}
+check "exec --counter prints the commands that make a program's own rdpmc work" own_rdpmc
+
+echo 1 >/sys/bus/event_source/devices/cpu/rdpmc
+if is_amd; then write_msr 0xc0010204 0; else write_msr 0x188 0; fi
 write_msr $CONTROL 0
 ! is_amd || write_msr 0xc0010202 0
 finish

@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# audit on programs as people build them, against the inline reader, and with LIKWID.
+# shellcheck disable=SC2016 # jq's variables
+# shellcheck source=tests/audit/audit.bash
+. "$SOURCE/tests/audit/audit.bash"
+
+AUDIT=$SOURCE/tests/audit
+
+# build COMPILER FILE OPTION...: ./app, with the system's PAPI.
+build() {
+    has_dependency stock-papi || skip "no stock libpapi is installed"
+    needs "$1" addr2line
+    "$1" -O2 -pthread -o app "$AUDIT/$2" "${@:3}" -lpapi
+}
+
+agrees_with_inline_reader() {
+    build cc workloads.c
+    audit --events L1D_REPLACEMENT -- ./app "$1"
+    cc -O2 -DINLINE -o inline "$AUDIT/workloads.c" -I"$BUILD/home/include" -L"$BUILD/home/lib" -lpapi
+    "$COMPARE" exec --source virtual -- ./inline "$1" >exact
+    row work L1D_REPLACEMENT '(.true - ($exact | median) | fabs) <= 8' --slurpfile exact exact
+}
+for work in stencil tile probe scatter; do
+    check "$work: the truth is what the inline reader counts" agrees_with_inline_reader $work
+done
+
+shrinks() {
+    build cc workloads.c
+    needs_our_soname ./app
+    audit -- ./app stencil
+    row work L1D_REPLACEMENT '.pollution > 100, .lower_bound, .syscalls > 0, .advice == "drop-in"'
+    row work INSTRUCTIONS '.advice == "two-copies", .lower_bound == false'
+    holds result.json '.finding | test("^The worst region is .work.: PAPI reports .* L1D_.*system calls.*drop-in")'
+    mv result.json stock.json
+    audit --drop-in -- ./app stencil
+    row work L1D_REPLACEMENT '$stock[0].results[3] as $old | .lower_bound == false, (.true - $old.true | fabs) <= 8,
+        4 * (.reported - .true) < $old.reported - $old.true, .advice == "inline-reader"' --slurpfile stock stock.json
+    exits 0 "$SANITIZED" report stock.json result.json
+    grep 'L1D_REPLACEMENT in work' out
+}
+check "in drop-in mode the error shrinks, and the truth stays" shrinks
+
+nothing_to_do() {
+    build cc workloads.c
+    audit --events INSTRUCTIONS -- ./app tile
+    holds result.json '.results[0].advice == "nothing", (.finding | test("Nothing needs doing"))'
+}
+check "an error that is small beside the truth needs nothing" nothing_to_do
+
+# linked OPTION...: the call, the stub and the dynamic linker are the API's, in the first call too.
+linked() {
+    build cc regions.c -g "$@"
+    audit -- ./app start_stop
+    row "$(between start stop)" PAPI_LD_INS '(.true | just_over(520)), .total_true == 9 * .true'
+}
+check "bound lazily" linked -Wl,-z,lazy
+check "without stubs" linked -fno-plt
+check "with stubs that start with endbr64" linked -fcf-protection=full -Wl,-z,ibtplt
+check "not position-independent" linked -no-pie -fno-pie
+check "built at -Os" linked -Os
+
+static() {
+    has_dependency stock-papi || skip "no stock libpapi is installed"
+    runs_or_skips 'cannot find -l' cc -O2 -g -static -pthread -o app "$AUDIT/regions.c" -lpapi -lpfm
+    audit -- ./app nested 512
+    row inner LOADS '.true | just_over(512)'
+    row inner L1D_LOAD_MISS '.advice == "inline-reader", (.library | endswith("/app"))'
+    needs strip
+    strip app
+    audit_exits 1 -- ./app nested
+    grep 'had no region.*needs its symbols' err
+}
+check "linked statically, while it has symbols" static
+
+by_function() {
+    build cc regions.c -g0
+    audit -- ./app wrappers
+    holds result.json '.results | map(.region) | unique | length == 5, (.[] | test("^wrappers at app\\+0x[0-9a-f]+ to 0x"))'
+    needs strip
+    strip app
+    audit -- ./app start_stop
+    holds result.json '.results[0] | (.region | test("^app\\+0x[0-9a-f]+ to 0x")), .calls == 9'
+}
+check "without lines a region is named by its function, and when stripped by address" by_function
+
+cxx() {
+    build g++ scoped.cpp
+    audit -- ./app
+    holds result.json '.results | map(.calls) == [5, 5], (.[].region | startswith("app::step(bool)")),
+        (.[0].true | . >= 1000 and . <= 1016), .[1].true > 1100'
+}
+check "C++: a destructor ends the region, also after an exception" cxx
+
+fortran() {
+    build gfortran nested.F90 -g -I/usr/include -ffree-line-length-none
+    [ $# = 0 ] || needs_our_soname ./app
+    audit "$@" -- ./app
+    row 'from fortran' LOADS '.calls == 5, (.true | just_over(1000))'
+    audit "$@" -- ./app low
+    row "$(between start stop nested.F90)" PAPI_LD_INS '.reported == $told[0], (.true | just_over(1000))' --slurpfile told out
+}
+check "Fortran" fortran
+check "Fortran in drop-in mode" fortran --drop-in
+
+build_markers() {
+    has_dependency likwid || skip "LIKWID is not installed"
+    cc -O2 -pthread -o app "$AUDIT/markers.c" -llikwid
+}
+
+# markers THREADS
+markers() {
+    [ "$(nproc)" -ge "$1" ] || skip "LIKWID needs a CPU for each thread"
+    build_markers
+    audit --events LOADS,L1D_LOAD_MISS -- ./app "$1"
+    lacks . err
+    row inner LOADS '.api == "likwid", .calls == 9 * $n, .threads == $n, (.true | just_over(520)),
+        .total_reported == ($told | map(.[0]) | add)' --slurpfile told out --argjson n "$1"
+    row inner L1D_LOAD_MISS '.true >= 72 and .true <= 72 + 3 * 9, .lower_bound, .advice == "inline-reader",
+        .total_reported == ($told | map(.[1]) | add)' --slurpfile told out
+    row outer LOADS '.true >= 18 * 520 and .true <= 18 * 528'
+    adds_up
+}
+check "LIKWID's markers nest, and agree with its own totals" markers 1
+check "in two threads, which get a CPU each" markers 2
+
+through_perfctr() {
+    needs likwid-perfctr
+    build_markers
+    audit -- likwid-perfctr -M 0 -m -C N:0 -g MEM_LOAD_UOPS_RETIRED_L1_MISS:PMC2 ./app
+    row inner L1D_LOAD_MISS '.total_reported == $told[0][0]' --slurpfile told <(grep '^\[' out)
+}
+check "under likwid-perfctr, with its events" through_perfctr
+
+too_many_for_likwid() {
+    build_markers
+    audit --events LOADS,STORES,BRANCHES,L1D_LOAD_MISS,L1D_LOAD_HIT -- ./app
+    holds result.json '.warnings == ["LIKWID has no counter for L1D_LOAD_HIT."]'
+}
+check "an event for which LIKWID has no counter is named" too_many_for_likwid
+
+finish
