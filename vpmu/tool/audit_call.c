@@ -2,7 +2,7 @@
 #include "audit_call.h"
 
 #include "bank.h"
-#include "schedule.h"
+#include "event.h"
 
 #define PAPI_NAME_BYTES 128
 
@@ -124,13 +124,16 @@ static void add_reading(struct audit_record *record, const struct model *model, 
     record->values[record->count++] = (int64_t)value;
 }
 
-/* LIKWID keeps its readings to itself. It got them from perf_event, or else from the msr device. */
+/* LIKWID keeps its readings to itself. It got them from the perf events that it opened for this
+ * CPU, which all threads share; or else from the msr device. */
 static void collect_readings(struct audit_record *record, const struct task *task)
 {
-    const struct bank *bank = &machine.banks[host_cpu()];
+    const uint32_t cpu = host_cpu();
+    const struct bank *bank = &machine.banks[cpu];
 
-    FOR_EACH_EVENT (event, task) {
-        if (event->was_read && (event->cpu < 0 || event->cpu == (int32_t)host_cpu()))
+    FOR_EACH_SLOT (event) {
+        if (event->task && event->was_read && event->owner_pid == task->pid &&
+            event->cpu == (int32_t)cpu)
             add_reading(record, event->model, event->last_read);
     }
     if (record->count)
