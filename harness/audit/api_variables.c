@@ -78,8 +78,8 @@ text_list api_set_variables(char ***environment, const struct api_choice *choice
     } variables[] = {
         {"PAPI_EVENTS", papi_events(choice->events), choice->overrides},
         {"LIKWID_EVENTS", likwid_events(choice->events, &left_out), choice->overrides},
-        {"LIKWID_MODE", "0", false},         /* by the msr device, without the daemon */
-        {"LIKWID_PERF_EXECPID", "1", false}, /* a perf_event build counts its own process */
+        {"LIKWID_MODE", "0", false},     /* by the msr device, without the daemon */
+        {"LIKWID_PERF_PID", "0", false}, /* a perf_event build counts its own process */
         {"LIKWID_FORCE", "1", false},
         {"LIKWID_THREADS", cpu_list(choice->cpus), false},
         {"LIKWID_FILEPATH", text_printf("%s/likwid-markers", choice->scratch), false},
