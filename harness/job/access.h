@@ -1,4 +1,6 @@
-/* What a worker sends for the study of single accesses. */
+/* JOB_PER_ACCESS. Without a method it counts a loop, and sends the records below. With one it is
+ * answered like JOB_SAMPLE: its kernels, one-hit and one-miss, each have the size of the L1 and one
+ * way more, and run in a full L1. */
 #ifndef JOB_ACCESS_H
 #define JOB_ACCESS_H
 

@@ -75,6 +75,17 @@ flushed_line() {
 }
 check "study flushed-line: written pages miss, and the finding follows the numbers" flushed_line
 
+# static_array WHERE_THE_SECOND_LINE_IS AWK_CONDITION CC_OPTION...: the first load always misses.
+static_array() {
+    runs_or_skips 'cannot find -lc' cc -O2 -Wall -Wextra -Werror "${@:3}" -o static_array "$SOURCE/examples/static_array.c"
+    runs_or_skips 'cannot read /proc/self/pagemap' ./static_array
+    grep '^first load: .* in the zero page' out
+    grep "^second load: .* in $1" out
+    awk "{ ticks[NR] = \$3 } END { exit !(ticks[2] $2 * ticks[1]) }" out
+}
+check "a static array's flushed last line hits" static_array 'the zero page' '< 0.6'
+check "and with -static it misses" static_array 'a page of its own' '> 0.6' -static
+
 needs_virtual_pmu
 
 hot_array() {
@@ -87,34 +98,52 @@ hot_array() {
 }
 check "study hot-array: pollution is the cause, and only where the numbers say so" hot_array
 
-single_load() {
-    simulate study single-load --methods papi --reps 20
-    has_released_fields single-load
-    result '[.results[] | select(.source == "virtual")] | length == 5 and all(.miss - .hit == 1 and .error_percent == 0)'
-    result '(.finding | startswith("Yes") and test("only on hardware")) and any(.results[]; .source == "clock")'
+# The fast path's PAPI_read touches four or five sets of 8 ways, and makes no system call.
+hot_array_cure() {
+    simulate study hot-array
+    result '[.drop_in[].method] == ["papi", "papi-accum", "papi-hl"] and all(.drop_in[]; .syscalls == 0)'
+    result '.drop_in[0].m1 | . >= 4 * 8 and . <= 5 * 9'
+    result 'row("papi-accum"; ".*"; ".*") as $stock | .drop_in[1].m1 as $cured | $stock.lower_bound and $cured < $stock.m1 / 2
+        and (.finding | contains("papi-accum from at least \($stock.m1) to \($cured)") and endswith("papi_rdpmc.h leaves 0."))'
 }
-check "study single-load: counting tells hit from miss, and fences are left to hardware" single_load
+check "study hot-array: it ends with the cure, measured in drop-in mode" hot_array_cure
+
+single_load() {
+    simulate study single-load --methods papi,papi-hl,perf-read --reps 40
+    has_released_fields single-load
+    result '[.results[] | select(.source == "virtual")] | length == 7 and all(.miss - .hit == 1 and .error_percent == 0)'
+    result 'all(.results[:4][]; .full_hit == 0 and .full_miss == 1 and .full_error_percent == 0)'
+    # Stock PAPI_read touches a third of the sets, and so evicts as many of the lines that should hit.
+    result '.results[4:7] | .[0].full_error_percent > 5 and map(.lower_bound) == [false, true, true]'
+    result '.finding | startswith("The virtual PMU") and test("only on hardware.*lower bounds for papi-hl, perf-read. Yes: ")'
+    result 'any(.results[]; .source == "clock")'
+}
+check "study single-load: every reader is right in an idle L1, and only a light one in a full L1" single_load
 
 per_access() {
     simulate study per-access
     has_released_fields per-access
     result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed and (.rdpmc_counts | endswith(" of 1")))'
-    result 'all(.results[]; .msr_counts | endswith(" of 1") | not) and (.finding | contains("16 of 16"))'
+    result 'all(.results[]; .lower_bound and (.msr_counts | contains("+") and (endswith(" of 1") | not)))'
+    result '.finding | startswith("The virtual PMU cannot show") and contains("16 of 16") and endswith("gave trap 13 (#GP) and SIGSEGV.")'
 }
-check "study per-access: rdpmc names each level, and the msr device's window holds other loads" per_access
+check "study per-access: rdpmc names each level, the msr device's counts are lower bounds, and wrmsr faults" per_access
 
 perf_vs_papi() {
     needs_method perf-stat
     simulate study perf-vs-papi
     has_released_fields perf-vs-papi
-    # The loop misses once on each of its 125,000 lines. The process also fills and warms them.
-    result '.results[0].count == null and all(.results[2:5][]; .count == 125000) and .results[1].count > 3 * 125000'
+    # The loop misses L1 once on each of its 16,384 lines. The process also fills and warms them.
+    result '.results[0].count == null and all(.results[2:5][]; .count == 16384) and .results[1].count > 3 * 16384'
     result '.results[3].difference == 0 and .results[4].really != .results[3].really'
     # Filling the array brings each line in by a store, which is no load request.
-    result '.results[5].difference <= -125000'
-    result '. as $all | .finding | contains("that accounts for \($all.results[1].count - $all.results[2].count)")'
+    result '.results[5].difference <= -16384'
+    # The array fits the last level.
+    result '.results[6] | .event == "cache-misses" and .count == 0'
+    result '. as $all | .finding | startswith("Mostly because perf stat counts the whole process") and contains("cache-misses is no L1 event")
+        and (gsub(","; "") | contains("\($all.results[1].count - $all.results[2].count) for the scope"))'
 }
-check "study perf-vs-papi: the difference splits into scope and event" perf_vs_papi
+check "study perf-vs-papi: it leads with the cause, and splits the gap into scope and event" perf_vs_papi
 
 sweep() {
     simulate sweep --methods rdpmc,papi --events LOADS,L1D_LOAD_MISS --reps 3

@@ -79,7 +79,9 @@ static void conclude(struct result *result, const struct flushed_case *cases)
         result_conclude(
             result,
             "Pages that were never written all map the kernel's one zero page, so the two "
-            "addresses are one line, and the first load brings it back. Write your buffers first.");
+            "addresses are one line, and the first load brings it back. Write your buffers first. "
+            "A write to a neighbour in the page does the same, which is why -static can change the "
+            "outcome: it puts libc's variables behind a static array (examples/static_array.c).");
     else
         result_conclude(
             result,

@@ -1,10 +1,13 @@
-/* hot-array: the false misses on an array that fits L1, and the subtraction that removes them. */
+/* hot-array: the false misses on an array that fits L1, and what removes them. */
 #include "study.h"
 
 #include "kernels/table.h"
+#include "machine/home.h"
+#include "machine/library_path.h"
 #include "measure/results.h"
 
 #define MISSES "L1D_LOAD_MISS"
+#define STOCK_PAPI_WORKER "worker-papi"
 
 /* clang-format off */
 static const struct schema columns = SCHEMA(run_row,
@@ -58,21 +61,97 @@ static void conclude(struct result *result, run_rows rows, const struct session 
                     left);
 }
 
+/* The workers' environment under `exec --drop-in`. Like the original, it is not closed. */
+static struct session in_drop_in_mode(const struct session *session)
+{
+    struct session changed = *session;
+    const char *const environment[] = {
+        "PAPI_RDPMC_DROP_IN=1", "LD_PRELOAD=libpapi.so.preload",
+        text_after("LD_LIBRARY_PATH=",
+                   text_join(home_path("lib").text, ":", library_path_without_ours())),
+        text_after("TMPDIR=", session->scratch), NULL};
+
+    G_STATIC_ASSERT(sizeof environment <= sizeof changed.environment);
+    memcpy(changed.environment, environment, sizeof environment);
+    return changed;
+}
+
+/* The same binary that gave the rows of stock PAPI, on our libpapi. */
+static int measure_drop_in(run_rows *cured, run_rows rows, const struct session *session,
+                           struct settings settings, struct rdpmc_error *error)
+{
+    const struct session changed = in_drop_in_mode(session);
+
+    settings.method_count = 0;
+    LIST_FOR_EACH (row, rows) {
+        const struct method_entry *method = method_named(row->method);
+
+        if (row->status == STATUS_OK && text_equal(method->worker, STOCK_PAPI_WORKER))
+            settings.methods[settings.method_count++] = method;
+    }
+    return settings.method_count ? results_of_settings(cured, &changed, &settings, error) : 0;
+}
+
+/* NULL unless its error was measured. */
+static const struct run_row *row_of(run_rows rows, const char *method)
+{
+    LIST_FOR_EACH (row, rows) {
+        if (text_equal(row->method, method) && !isnan(row->figures[QUANTITY_ERROR_RAW]))
+            return row;
+    }
+    return NULL;
+}
+
+static const char *false_misses_of(const struct run_row *row)
+{
+    return text_printf("%s%g", row->lower_bound ? "at least " : "",
+                       row->figures[QUANTITY_ERROR_RAW]);
+}
+
+static void conclude_on_cure(struct result *result, run_rows rows, run_rows cured)
+{
+    const struct run_row *inlined = row_of(rows, "papi-inline");
+    text_list changes LIST_AUTO = {0};
+
+    LIST_FOR_EACH (row, rows) {
+        const struct run_row *after = row_of(cured, row->method);
+
+        if (after)
+            list_add(changes, text_printf("%s from %s to %s", row->method, false_misses_of(row),
+                                          false_misses_of(after)));
+    }
+    if (list_count(changes))
+        result_conclude(
+            result, "With no change to the program, 'exec --drop-in' takes the false misses of %s.",
+            text_list_join(changes, ", "));
+    if (inlined)
+        result_conclude(result, "The inline reader of papi_rdpmc.h leaves %s.",
+                        false_misses_of(inlined));
+}
+
 static int run(struct result *result, const struct session *session, struct settings settings,
                struct rdpmc_error *error)
 {
-    run_rows rows;
+    run_rows rows, cured = {0};
 
-    settings_default_methods(&settings, (const char *const[]){"rdpmc", "papi-inline", "papi-rdpmc",
-                                                              "papi", "papi-hl", "likwid", NULL});
+    settings_default_methods(&settings,
+                             (const char *const[]){"rdpmc", "papi-inline", "papi-rdpmc", "papi",
+                                                   "papi-accum", "papi-hl", "likwid", NULL});
     settings_default_kernel(&settings, KERNEL_HOT_LOADS);
     settings_choose_events(&settings, MISSES);
 
-    const int status = results_of_settings(&rows, session, &settings, error);
+    int status = results_of_settings(&rows, session, &settings, error);
     if (status)
         return status;
     result_add_listing(result, MISSES " on hot-loads", "results", &run_row_schema, rows, &columns);
+    status = measure_drop_in(&cured, rows, session, settings, error);
+    if (status)
+        return status;
+    if (list_count(cured))
+        result_add_listing(result, "The same program in drop-in mode", "drop_in", &run_row_schema,
+                           cured, &columns);
     conclude(result, rows, session);
+    conclude_on_cure(result, rows, cured);
     return results_check_any(rows, error);
 }
 

@@ -7,6 +7,8 @@
 #include "measure/results.h"
 
 #define PERF_EVENT "L1-dcache-load-misses"
+/* Beyond any L1 and within any last level, so that the levels' events differ. */
+#define ARRAY_BYTES (1 << 20)
 
 enum {
     AS_PERF_RUNS,
@@ -15,6 +17,7 @@ enum {
     DCM,
     LDM,
     LDM_PROCESS,
+    CACHE_MISSES,
     STEPS
 };
 
@@ -36,6 +39,8 @@ static const struct step {
              REGION},
     [LDM_PROCESS] = {"event", "perf-stat", "PAPI_L1_LDM", "process", QUANTITY_M1, RDPMC_DOMAIN_USER,
                      USER_MODE},
+    [CACHE_MISSES] = {"event", "papi", "cache-misses", "loop", QUANTITY_TWO_COPIES,
+                      RDPMC_DOMAIN_USER, REGION},
 };
 
 struct step_row {
@@ -112,36 +117,64 @@ static int take_step(struct step_row *row, const struct step *step, const struct
     return status;
 }
 
+static const char *count_of(const struct step_row *row)
+{
+    return text_after(row->lower_bound ? "at least " : "", text_number(row->count));
+}
+
+/* The answer: the gap between the two tools' figures, and its largest part. */
+static void conclude_on_gap(struct result *result, const struct step_row *rows)
+{
+    static const char *const causes[] = {
+        [USER_MODE] = "perf stat counts the kernel too, and PAPI only user mode",
+        [REGION] = "perf stat counts the whole process, and PAPI only the code between its calls",
+        [DCM] = "the two names stand for different hardware events"};
+    const struct step_row *perf = &rows[isnan(rows[AS_PERF_RUNS].count) ? USER_MODE : AS_PERF_RUNS];
+    text_list parts LIST_AUTO = {0};
+    uint32_t largest = REGION;
+
+    if (isnan(rows[REGION].difference)) {
+        result_conclude(result, "The two tools cannot be compared here: %s.",
+                        rows[rows[USER_MODE].reason ? USER_MODE : REGION].reason);
+        return;
+    }
+    for (uint32_t step = USER_MODE; step <= DCM; step++) {
+        if (fabs(rows[step].difference) > fabs(rows[largest].difference))
+            largest = step;
+        if (!isnan(rows[step].difference))
+            list_add(parts, text_printf("%s for the %s", text_number(0 - rows[step].difference),
+                                        rows[step].change));
+    }
+
+    const struct step_row *papi = &rows[isnan(rows[DCM].count) ? REGION : DCM];
+    result_conclude(result, "Mostly because %s.", causes[largest]);
+    result_conclude(result,
+                    "Around one loop, perf stat gives %s for " PERF_EVENT
+                    " and PAPI gives %s for %s; the gap is %s.",
+                    count_of(perf), count_of(papi), papi->event, text_list_join(parts, ", "));
+}
+
 static void conclude(struct result *result, const struct step_row *rows)
 {
-    if (isnan(rows[USER_MODE].difference))
-        result_conclude(result, "Domain: not measured (%s).",
-                        rows[rows[AS_PERF_RUNS].reason ? AS_PERF_RUNS : USER_MODE].reason);
-    else
-        result_conclude(
-            result,
-            "Domain: perf counts the kernel too and PAPI does not, which accounts for %.0f.",
-            -rows[USER_MODE].difference);
-    if (!isnan(rows[REGION].difference))
-        result_conclude(
-            result,
-            "Scope: perf stat counts %.0f for the whole process, which also loads, fills and warms "
-            "the array, and the loop alone has %.0f; that accounts for %.0f.",
-            rows[USER_MODE].count, rows[REGION].count, -rows[REGION].difference);
-    for (const struct step_row *row = &rows[DCM]; row <= &rows[LDM]; row++) {
-        if (!isnan(row->difference))
-            result_conclude(result, "Event: %s is %s, %s, and on the loop differs by %.0f.",
-                            row->event, row->really,
-                            text_equal(row->really, rows[REGION].really)
-                                ? "the same event as perf's"
-                                : "another event than perf's",
-                            row->difference);
-    }
-    if (!isnan(rows[LDM_PROCESS].difference))
+    const struct step_row *loads = &rows[LDM], *deepest = &rows[CACHE_MISSES];
+
+    conclude_on_gap(result, rows);
+    if (!isnan(deepest->difference))
         result_conclude(result,
-                        "The loop only loads. On the whole process, which also stores, PAPI_L1_LDM "
-                        "differs by %.0f.",
-                        rows[LDM_PROCESS].difference);
+                        "cache-misses is no L1 event: it is %s, and gives %s on the same loop.",
+                        deepest->really, count_of(deepest));
+    if (!isnan(loads->difference) && !isnan(rows[LDM_PROCESS].difference))
+        result_conclude(result,
+                        "PAPI_L1_LDM is %s, %s perf's %s: it differs by %s on the loop, which only "
+                        "loads, and by %s on the process, which also stores.",
+                        loads->really,
+                        text_equal(loads->really, rows[REGION].really) ? "the same as" : "not",
+                        rows[REGION].really, text_number(loads->difference),
+                        text_number(rows[LDM_PROCESS].difference));
+    if (isnan(rows[AS_PERF_RUNS].count) && !isnan(rows[USER_MODE].count))
+        result_conclude(result,
+                        "By default perf stat also counts the kernel, which was not measured: %s.",
+                        rows[AS_PERF_RUNS].reason);
 }
 
 static int run(struct result *result, const struct session *session, struct settings settings,
@@ -152,6 +185,8 @@ static int run(struct result *result, const struct session *session, struct sett
     bool any = false;
 
     settings_default_kernel(&settings, KERNEL_STREAM);
+    if (!settings.size)
+        settings.size = ARRAY_BYTES;
     for (size_t i = 0; i < STEPS; i++) {
         if (take_step(&rows[i], &steps[i], session, settings, error))
             return error->code;
@@ -167,5 +202,6 @@ static int run(struct result *result, const struct session *session, struct sett
 }
 
 STUDY(.name = "perf-vs-papi",
-      .question = "Why do perf stat's L1-dcache-load-misses, PAPI_L1_DCM and PAPI_L1_LDM disagree?",
+      .question = "Why do perf stat's L1-dcache-load-misses and cache-misses, PAPI_L1_DCM and "
+                  "PAPI_L1_LDM disagree?",
       .run = run);

@@ -11,8 +11,18 @@ done < <("$KNOWN")
 per_access() {
     watchdog 0
     "$COMPARE" study per-access --format json >result.json
-    result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed)'
+    result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed and (.lower_bound | not))'
+    # Its four system calls before the load run through most sets of the L1.
+    result '[.results[] | select(.placed == "L1").msr != "L1"] | map(select(.)) | length >= 5'
+    result '.finding | startswith("In a full L1, rdpmc") and contains("gave trap 13")'
 }
-check "study per-access names every level, by the caches that CPUID states" per_access
+check "study per-access: rdpmc names every level, and the msr device evicts what would have hit" per_access
+
+single_load() {
+    watchdog 0
+    "$COMPARE" study single-load --methods perf-read --reps 30 --format json >result.json
+    result 'all(.results[:4][]; .full_error_percent == 0) and (.results[4] | .error_percent < 10 and .full_error_percent > 15)'
+}
+check "study single-load: in a full L1 a reader's system call turns hits into misses" single_load
 
 finish
