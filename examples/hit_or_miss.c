@@ -7,13 +7,14 @@
 #include <stdio.h>
 
 #define ACCESSES 12
+#define TRIES 100
 #define STRIDE (4096 + 64) /* a page and a set apart, out of the prefetchers' reach */
 
 static char array[ACCESSES * STRIDE];
 
-static int fail(void)
+static int fail(const char *cause)
 {
-    fprintf(stderr, "cannot count: %s\n", papi_rdpmc_last_error());
+    fprintf(stderr, "cannot count: %s\n", cause);
     return 1;
 }
 
@@ -27,14 +28,15 @@ int main(void)
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
         PAPI_add_named_event(set, "rdpmc:::L1D_LOAD_MISS") || PAPI_start(set) ||
         papi_rdpmc_bind(set, &reader))
-        return fail();
+        return fail(papi_rdpmc_last_error());
 
     for (int i = 0; i < ACCESSES; i++) {
         volatile char *line = &array[i * STRIDE];
+        int status = PAPI_RDPMC_DISTURBED;
 
-        do {
+        for (int tries = 0; tries < TRIES && status == PAPI_RDPMC_DISTURBED; tries++) {
             if (papi_rdpmc_arm(&reader, &window) != PAPI_OK)
-                return fail();
+                return fail("the event lost its counter");
             *line = 1; /* brings the line in; every third is thrown out again */
             if (i % 3 == 0)
                 _mm_clflush(&array[i * STRIDE]);
@@ -42,7 +44,10 @@ int main(void)
             papi_rdpmc_begin(&window);
             (void)*line;
             papi_rdpmc_end(&window);
-        } while (papi_rdpmc_check(&reader, &window, &misses[i]) == PAPI_RDPMC_DISTURBED);
+            status = papi_rdpmc_check(&reader, &window, &misses[i]);
+        }
+        if (status != PAPI_OK)
+            return fail("every window was disturbed");
     }
     for (int i = 0; i < ACCESSES; i++)
         printf("access %2d, %s: %s\n", i, i % 3 ? "warm" : "flushed", misses[i] ? "miss" : "hit");

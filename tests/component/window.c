@@ -46,30 +46,36 @@ PAPI_RDPMC_INLINE void count_one(papi_rdpmc_reader_t *reader, enum work work,
                                  papi_rdpmc_fence_t fence, long long *count)
 {
     papi_rdpmc_window_t window;
+    int status = PAPI_RDPMC_DISTURBED;
 
-    do {
+    for (int tries = 0; tries < 100 && status == PAPI_RDPMC_DISTURBED; tries++) {
         require(papi_rdpmc_arm(reader, &window) == PAPI_OK);
         warm(work);
         papi_rdpmc_begin_fenced(&window, fence);
         if (work == WALK)
             walk();
         papi_rdpmc_end_fenced(&window, fence);
-    } while (papi_rdpmc_check(reader, &window, count) == PAPI_RDPMC_DISTURBED);
+        status = papi_rdpmc_check(reader, &window, count);
+    }
+    require(status == PAPI_OK);
 }
 
 PAPI_RDPMC_INLINE void count_group(papi_rdpmc_reader_t *reader, uint32_t count, enum work work,
                                    papi_rdpmc_fence_t fence, long long *counts)
 {
     papi_rdpmc_group_t group;
+    int status = PAPI_RDPMC_DISTURBED;
 
-    do {
+    for (int tries = 0; tries < 100 && status == PAPI_RDPMC_DISTURBED; tries++) {
         require(papi_rdpmc_group_arm(reader, &group, count) == PAPI_OK);
         warm(work);
         papi_rdpmc_group_begin(&group, count, fence);
         if (work == WALK)
             walk();
         papi_rdpmc_group_end(&group, count, fence);
-    } while (papi_rdpmc_group_check(reader, &group, count, counts) == PAPI_RDPMC_DISTURBED);
+        status = papi_rdpmc_group_check(reader, &group, count, counts);
+    }
+    require(status == PAPI_OK);
 }
 
 static void restart(int set, int first, int count, papi_rdpmc_reader_t *reader)

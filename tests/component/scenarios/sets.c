@@ -137,14 +137,17 @@ static void several_sets(void)
 static void expect_inline_count(papi_rdpmc_reader_t *reader, long long per_round)
 {
     papi_rdpmc_window_t window;
-    long long count;
+    long long count = 0;
+    int status = PAPI_RDPMC_DISTURBED;
 
-    do {
+    for (int tries = 0; tries < 100 && status == PAPI_RDPMC_DISTURBED; tries++) {
         OK(papi_rdpmc_arm(reader, &window));
         papi_rdpmc_begin(&window);
         work(ROUNDS);
         papi_rdpmc_end(&window);
-    } while (papi_rdpmc_check(reader, &window, &count) == PAPI_RDPMC_DISTURBED);
+        status = papi_rdpmc_check(reader, &window, &count);
+    }
+    OK(status);
     EQUAL(count, ROUNDS * per_round);
 }
 
