@@ -1,14 +1,18 @@
-/* papi-rdpmc's inline reader: counts a stretch of code without touching memory.
+/* papi_rdpmc_measure, below, counts a function in one call. The inline reader counts a stretch of
+ * code without touching memory:
  *
  *     papi_rdpmc_bind(set, &reader);              once, on a running event set
- *     do {
+ *     int status = PAPI_RDPMC_DISTURBED;
+ *     for (int tries = 0; tries < 100 && status == PAPI_RDPMC_DISTURBED; tries++) {
  *         if (papi_rdpmc_arm(&reader, &window) != PAPI_OK) ...
  *         warm your data;
  *         papi_rdpmc_begin(&window);
  *         the code to count;
  *         papi_rdpmc_end(&window);
- *     } while (papi_rdpmc_check(&reader, &window, &count) == PAPI_RDPMC_DISTURBED);
+ *         status = papi_rdpmc_check(&reader, &window, &count);
+ *     }
  *
+ * If it is still disturbed, the window is too long; use papi_rdpmc_read.
  * Keep the window a local variable and compile with optimisation, so that it lives in registers.
  * Where it does not, the compiler prints a notice; define PAPI_RDPMC_NO_NOTICE to accept that.
  * A reader belongs to the thread that bound it, which must stay on one kind of core (on one CPU
@@ -29,6 +33,7 @@
 #pragma GCC diagnostic pop
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -91,6 +96,47 @@ PAPI_RDPMC_API int papi_rdpmc_set_fence(int event_set, papi_rdpmc_fence_t fence)
 
 /* The cause and remedy of this thread's last error from the component. */
 PAPI_RDPMC_API const char *papi_rdpmc_last_error(void);
+
+/* ---- One call that measures. Only papi-rdpmc's own libpapi has it. -------------------------- */
+
+#define PAPI_RDPMC_REPETITIONS_MAX 100000
+
+/* C++ warns of members that an initialiser leaves out, unless they have a default. */
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define PAPI_RDPMC_OPTIONAL = {}
+#else
+#define PAPI_RDPMC_OPTIONAL
+#endif
+
+/* Both functions are called many times, in the caller's thread, and must return. */
+typedef struct papi_rdpmc_task {
+    void (*prepare)(void *argument) PAPI_RDPMC_OPTIONAL; /* before each window; may be NULL */
+    void (*run)(void *argument) PAPI_RDPMC_OPTIONAL;     /* what is counted, but for its ret */
+    void *argument PAPI_RDPMC_OPTIONAL;
+    uint32_t repetitions PAPI_RDPMC_OPTIONAL; /* 0 means 31 */
+    uint32_t reserved[9] PAPI_RDPMC_OPTIONAL; /* must be 0 */
+} papi_rdpmc_task_t;
+
+/* 95%, for a median. It is NAN with fewer than six repetitions. */
+typedef struct papi_rdpmc_interval {
+    double low, high;
+} papi_rdpmc_interval_t;
+
+typedef struct papi_rdpmc_result {
+    double count;  /* the first run after prepare */
+    double steady; /* a run straight after another */
+    papi_rdpmc_interval_t count_interval, steady_interval;
+    uint32_t samples;   /* the repetitions behind each median */
+    uint32_t discarded; /* windows that were measured again */
+    bool locked;        /* too long to go undisturbed, so it was read as by papi_rdpmc_read */
+    uint64_t reserved[8];
+} papi_rdpmc_result_t;
+
+/* Fills in a result for each of the `count` events, whose names need no rdpmc::: before them. It
+ * initialises PAPI if need be, leaves event sets alone, and may run in several threads at once.
+ * PAPI_OK; or else a PAPI error, with every figure NAN and the cause in papi_rdpmc_last_error. */
+PAPI_RDPMC_API int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events,
+                                      size_t count, papi_rdpmc_result_t *results);
 
 /* ---- Building blocks ------------------------------------------------------------------------ */
 

@@ -2,7 +2,6 @@
 #include "scenarios.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
 static int two_events[] = {PAPI_LD_INS, PAPI_SR_INS};
 
@@ -21,14 +20,6 @@ static void *count_in_thread(void *unused)
 {
     count_once(two_events, WORK_LOADS, WORK_STORES);
     return unused;
-}
-
-static int lowest_free_descriptor(void)
-{
-    const int descriptor = dup(STDERR_FILENO);
-
-    close(descriptor);
-    return descriptor;
 }
 
 static void counter_calls(void)

@@ -7,9 +7,10 @@
 /* Their counts a round are four_per_round. */
 #define FOUR_PRESETS "PAPI_TOT_INS", "PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS"
 
-extern const struct scenario counter_scenarios[], fault_scenarios[], set_scenarios[],
-    task_scenarios[];
+extern const struct scenario counter_scenarios[], fault_scenarios[], measure_scenarios[],
+    set_scenarios[], task_scenarios[];
 
 bool is_drop_in(void);
+int lowest_free_descriptor(void);
 
 #endif
