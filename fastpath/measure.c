@@ -36,8 +36,7 @@ struct measurement {
     struct rdpmc_error error;
 };
 
-static int check_input(struct measurement *measurement, const papi_rdpmc_task_t *task,
-                       const papi_rdpmc_result_t *results)
+static int check_input(struct measurement *measurement, const papi_rdpmc_task_t *task)
 {
     static const papi_rdpmc_task_t blank;
     struct rdpmc_error *error = &measurement->error;
@@ -53,8 +52,6 @@ static int check_input(struct measurement *measurement, const papi_rdpmc_task_t 
             "give it an initialiser, or use the libpapi that the program was built for");
     if (!measurement->names || !measurement->name_count)
         return rdpmc_fail(error, -EINVAL, "there are no events");
-    if (!results)
-        return rdpmc_fail(error, -EINVAL, "the results are NULL");
     for (size_t i = 0; i < measurement->name_count; i++) {
         if (!measurement->names[i])
             return rdpmc_fail(error, -EINVAL, "event %zu of %zu is NULL", i + 1,
@@ -119,8 +116,8 @@ static int resolve_names(struct measurement *measurement)
     if (rdpmc_cpu_check_one_kind(&measurement->cpu, error))
         return error->code;
 
-    const int code = PAPI_is_initialized() ? PAPI_VER_CURRENT : PAPI_library_init(PAPI_VER_CURRENT);
-    if (code != PAPI_VER_CURRENT)
+    const int code = PAPI_is_initialized() ? PAPI_OK : PAPI_library_init(PAPI_VER_CURRENT);
+    if (code < 0)
         return rdpmc_fail(error, -EIO, "PAPI_library_init failed with code %d", code);
     for (size_t i = 0; i < measurement->name_count; i++) {
         if (add_terms(measurement, i))
@@ -203,10 +200,13 @@ int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events,
                        papi_rdpmc_result_t *results)
 {
     struct measurement measurement = {.names = events, .name_count = count};
-    int status = check_input(&measurement, task, results);
 
-    for (size_t i = 0; results && i < count; i++)
+    if (!results)
+        return rdpmc_papi_code(rdpmc_fail(&rdpmc_last_error, -EINVAL, "the results are NULL"));
+    for (size_t i = 0; i < count; i++)
         results[i] = (papi_rdpmc_result_t){NAN, NAN, {NAN, NAN}, .steady_interval = {NAN, NAN}};
+
+    int status = check_input(&measurement, task);
     if (!status)
         status = allocate(&measurement);
     if (!status)

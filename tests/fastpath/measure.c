@@ -106,12 +106,12 @@ static void sorted(void)
     expect_exactly(&loads, NUMBERS - 1 + NUMBERS * (NUMBERS - 1) / 2, 2 * (NUMBERS - 1));
 }
 
-/* PAPI defines PAPI_BR_TKN as a difference of two events. */
+/* PAPI defines PAPI_LST_INS as a sum of two events. */
 static void many_events(void)
 {
-    static const char *const kinds[] = {FOUR_EVENTS, "PAPI_BR_TKN", "rdpmc:::PAPI_LD_INS",
+    static const char *const kinds[] = {FOUR_EVENTS, "PAPI_LST_INS", "rdpmc:::PAPI_LD_INS",
                                         "r82d0:u"};
-    const long long answers[] = {700, 300, 200, 100, 99, 300, 200};
+    const long long answers[] = {700, 300, 200, 100, 500, 300, 200};
     const papi_rdpmc_task_t task = {.run = spin, .argument = (void *)100, .repetitions = 7};
     const int descriptor = lowest_free_descriptor();
     papi_rdpmc_result_t results[70];
@@ -123,6 +123,16 @@ static void many_events(void)
     for (int i = 0; i < 70; i++)
         expect_exactly(&results[i], answers[i % 7], answers[i % 7]);
     EQUAL(lowest_free_descriptor(), descriptor);
+}
+
+/* PAPI_BR_TKN is the conditional branches less those not taken, which the kernel rig lacks. */
+static void difference(void)
+{
+    const papi_rdpmc_task_t task = {.run = spin, .argument = (void *)100};
+    papi_rdpmc_result_t taken;
+
+    OK(papi_rdpmc_measure(&task, NAMES("PAPI_BR_TKN"), 1, &taken));
+    expect_exactly(&taken, 99, 99);
 }
 
 static void short_window(void)
@@ -335,6 +345,7 @@ static void threads(void)
 const struct scenario measure_scenarios[] = {{"measure-flushed", flushed},
                                              {"measure-sorted", sorted},
                                              {"measure-many-events", many_events},
+                                             {"measure-difference", difference},
                                              {"measure-short-window", short_window},
                                              {"measure-long-window", long_window},
                                              {"measure-preempted", preempted},

@@ -90,6 +90,7 @@ check_with denied "the cause is named" refuses 'no permission'
 check_with no-rdpmc "the cause is named" refuses 'rdpmc is turned off'
 if [ -z "${ON_HARDWARE:-}" ]; then
     check "intervals have the ranks of the binomial distribution" passes intervals
+    check "a preset may be a difference of events" passes difference
     check "an event that the PMU refuses is named" passes refused-event
     for compiler in gcc clang; do
         check "$compiler: a caller built at -O0" caller $compiler -O0

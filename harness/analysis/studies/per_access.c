@@ -154,8 +154,8 @@ static void conclude(struct result *result, const struct loop *loop, const struc
                         reason_of(&msr->failure).message);
     else if (simulated)
         result_conclude(result,
-                        "Even without the kernel's, a window of the msr device holds up to %g "
-                        "loads; its misses are lower bounds.",
+                        "A window of that device holds up to %g loads in user mode alone, and its "
+                        "misses are lower bounds.",
                         msr->loads);
     else
         result_conclude(

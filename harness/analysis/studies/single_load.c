@@ -215,7 +215,10 @@ static void conclude(struct result *result, reader_rows readers)
             continue;
         if (row->lower_bound)
             list_add(bounded, row->reader);
-        if (!best || (!row->lower_bound && row->full_error_percent < best->full_error_percent))
+        /* A lower bound cannot beat a complete figure. */
+        if (!best || (row->lower_bound == best->lower_bound
+                          ? row->full_error_percent < best->full_error_percent
+                          : best->lower_bound))
             best = row;
         if (!worst || row->full_error_percent > worst->full_error_percent)
             worst = row;
@@ -232,9 +235,12 @@ static void conclude(struct result *result, reader_rows readers)
                 : "");
     result_conclude(result,
                     "%s: in a full L1, with the line the oldest of its set, the best reader (%s) "
-                    "reads %g for a hit and %g for a miss, and is wrong in %g%% of trials.",
-                    best->full_error_percent <= RELIABLE_PERCENT ? "Yes" : "Not reliably",
-                    best->reader, best->full_hit, best->full_miss, best->full_error_percent);
+                    "reads %g for a hit and %g for a miss, and is wrong in %s%g%% of trials.",
+                    best->full_error_percent > RELIABLE_PERCENT ? "Not reliably"
+                    : best->lower_bound                         ? "Perhaps"
+                                                                : "Yes",
+                    best->reader, best->full_hit, best->full_miss,
+                    best->lower_bound ? "at least " : "", best->full_error_percent);
     if (worst->full_error_percent > best->full_error_percent + RELIABLE_PERCENT)
         result_conclude(result,
                         "The worst (%s) is wrong in %s%g%%, against %g%% in an idle L1: a reader's "

@@ -12,8 +12,8 @@ per_access() {
     watchdog 0
     "$COMPARE" study per-access --format json >result.json
     result '([.results[].placed] | unique | length == 4) and all(.results[]; .rdpmc == .placed and (.lower_bound | not))'
-    # Its four system calls before the load run through most sets of the L1.
-    result '[.results[] | select(.placed == "L1").msr != "L1"] | map(select(.)) | length >= 5'
+    # How many depends on the sets in which this boot has put the kernel's data.
+    result 'any(.results[]; .placed == "L1" and .msr != "L1")'
     result '.finding | startswith("In a full L1, rdpmc") and contains("gave trap 13")'
 }
 check "study per-access: rdpmc names every level, and the msr device evicts what would have hit" per_access
