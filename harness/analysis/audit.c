@@ -49,7 +49,7 @@ static const char *describe_ending(struct result *result, int status)
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
     result->exit_status = signal ? 128 + signal : WEXITSTATUS(status);
-    result->signal = signal ? signal : NAN;
+    result->signal = signal ? (double)signal : NAN;
     if (signal)
         return text_printf("was killed by signal %d (%s)", signal, strsignal(signal));
     return status ? text_printf("exited with status %d", WEXITSTATUS(status)) : NULL;

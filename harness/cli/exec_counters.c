@@ -36,7 +36,7 @@ static int parse(struct wanted_counter *counter, const char *text, const struct 
         return rdpmc_fail(error, -EINVAL,
                           "expected N=EVENT, such as 0=0x4108D1 or 0=L1D_LOAD_MISS");
     if (term_parse(&term, end + 1, core, RDPMC_DOMAIN_USER, error))
-        return error->code;
+        return rdpmc_error_code(error);
     if (!term.raw || term.event.config1)
         return rdpmc_fail(error, -EINVAL, "one event-select register cannot hold this event");
     if (ecx & RDPMC_ECX_FIXED && fixed_counter_of(term.raw) != ecx)

@@ -9,9 +9,11 @@ namespace app
 alignas(4096) static char array[1024 * LINE_BYTES];
 static int set = PAPI_NULL;
 
-struct scope {
+class scope
+{
     long long counts[1] = {};
 
+  public:
     __attribute__((noinline)) scope()
     {
         PAPI_start(set);
