@@ -7,6 +7,9 @@
 #include "measure/session.h"
 #include "result/result.h"
 
+/* The code of a verdict: a count is above its limit. */
+#define ERROR_GREW (-ECANCELED)
+
 /* What the command line asks for. */
 struct request {
     struct settings settings;
@@ -15,13 +18,20 @@ struct request {
     char **operands;
     size_t operand_count;
     bool reports_to_stdout;
+    LIST(struct kernel_source) kernel_sources; /* the settings have the last of them */
+
+    /* count's */
+    const char *baseline;
+    double fail_above; /* in per cent */
+    bool gated;
+    struct rdpmc_error verdict; /* a failure that is to follow the whole result */
 };
 
 typedef int analysis_function(struct result *result, struct request *request,
                               struct rdpmc_error *error);
 
 analysis_function analyse_run, analyse_sweep, analyse_timing, analyse_doctor, analyse_explain,
-    analyse_list;
+    analyse_list, analyse_count;
 
 /* Of the program in the operands. It opens the session itself. */
 analysis_function analyse_audit;

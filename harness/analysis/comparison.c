@@ -90,6 +90,19 @@ static struct judged_run judge_run(const struct run_set *set, size_t place)
     return judged;
 }
 
+/* Whether some run has counts of kernels, and no other run has any of the same. */
+static bool shares_no_count(const struct run_set *set)
+{
+    bool has_counts = false;
+
+    LIST_FOR_EACH (spread, set->spreads) {
+        if (spread->first->kernel && spread->measured > 1)
+            return false;
+        has_counts |= spread->first->kernel != NULL;
+    }
+    return has_counts;
+}
+
 static void conclude(struct result *comparison, const struct run_set *set, text_list odd)
 {
     const struct saved_run *runs = list_items(set->runs);
@@ -101,6 +114,9 @@ static void conclude(struct result *comparison, const struct run_set *set, text_
 
     if (count == 1)
         result_conclude(comparison, "%s: only %s has these figures.", subject, runs->name);
+    else if (!list_count(odd) && shares_no_count(set))
+        result_conclude(comparison, "%s: the runs have no count of your kernels in common.",
+                        subject);
     else if (count == 2 && !list_count(odd))
         result_conclude(comparison, "%s: the two runs agree in what both measured.", subject);
     else if (count == 2)

@@ -89,19 +89,22 @@ static void explain_terms(struct result *result, struct explanation *explanation
                           const struct event_list *list)
 {
     const struct listed_event *event = list_items(list->events);
-    const char *meaning = "";
+    const char *meaning = "", *meanings[EVENT_PARTS_MAX];
     fact_rows rows = {0};
 
     for (uint32_t i = 0; i < event->part_count; i++) {
         struct term_facts facts =
             term_facts_of(event_term(list, event, i), list->core, &rows, &result->notes);
 
-        if (event->part_count == 1)
+        if (event_is_single(event))
             add_facts(result, &term_facts_schema, &facts);
-        facts.sign = event->parts[i].sign;
+        facts.sign = event->formula.count ? NAN : (double)event->parts[i].sign;
         list_add(explanation->terms, facts);
         meaning = text_join(meaning, facts.sign > 0 ? "; plus " : "; minus ", facts.meaning);
+        meanings[i] = text_printf("[%s]", facts.meaning);
     }
+    if (event->formula.count)
+        meaning = formula_text(&event->formula, meanings);
     text_list_distinct(&result->notes);
     result_conclude(result, "On %s, %s is %s.", list->core->name, event->label, meaning);
     /* A single term needs no column to tell it from others. */

@@ -2,6 +2,7 @@
  *
  * A number is odd when it lies farther from the median than noise explains: by a quarter of the
  * median, six robust standard deviations, its own interval, and what is negligible for its kind.
+ * The count of a user's kernel is the point of its run, and gets no such quarter.
  * A text is odd when more than half of the runs agree on another. Of two runs, neither is the odd
  * one: the second is judged against the first. */
 #include "outliers.h"
@@ -89,9 +90,10 @@ static void judge(struct figure_spread *spread, size_t runs)
         if (figure && spread->usual && !text_equal(figure_state(figure), spread->usual))
             own->odd = true;
         else if (is_measured(figure))
-            own->odd = fabs(figure->value.number - centre) >
-                       fmax(fmax(ODD_FRACTION * fabs(centre), figure->negligible),
-                            noise + figure->value.margin);
+            own->odd =
+                fabs(figure->value.number - centre) >
+                fmax(fmax(figure->kernel ? 0 : ODD_FRACTION * fabs(centre), figure->negligible),
+                     noise + figure->value.margin);
         spread->odd += own->odd;
     }
 }
@@ -117,10 +119,34 @@ static struct figure_spread *find_spread(struct run_set *set, GHashTable *places
     }
 }
 
+/* Runs of one kernel each are compared whatever its name, which becomes part of the set-up. Else
+ * counts are matched by their kernel. */
+static void name_kernels(struct run_set *set)
+{
+    bool several = false;
+
+    LIST_FOR_EACH (run, set->runs) {
+        LIST_FOR_EACH (figure, run->figures) {
+            several |= figure->kernel && run->kernel && !text_equal(figure->kernel, run->kernel);
+            run->kernel = figure->kernel ? figure->kernel : run->kernel;
+        }
+    }
+    LIST_FOR_EACH (run, set->runs) {
+        LIST_FOR_EACH (figure, run->figures) {
+            if (several && figure->kernel)
+                figure->label = text_join(figure->label, ", ", figure->kernel);
+        }
+        if (!several && run->kernel)
+            list_add(run->figures,
+                     {FIGURE_SETUP, "Set-up", "kernel", .value = value_of_text(run->kernel)});
+    }
+}
+
 static void line_up(struct run_set *set)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
 
+    name_kernels(set);
     for (size_t run = 0; run < list_count(set->runs); run++) {
         LIST_FOR_EACH (figure, list_items(set->runs)[run].figures) {
             struct figure_spread *spread = find_spread(set, places, figure, run);
@@ -173,7 +199,8 @@ static void name_runs(struct run_set *set)
 
 static void add_run(run_sets *sets, const struct result *file, const struct result *part)
 {
-    const struct saved_run run = {file, part->origin, view_title(part), NULL, view_figures(part)};
+    const struct saved_run run = {file, part->origin, view_title(part),
+                                  .figures = view_figures(part)};
 
     LIST_FOR_EACH (set, *sets) {
         const struct saved_run *first = list_items(set->runs);

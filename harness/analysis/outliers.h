@@ -11,7 +11,8 @@ struct saved_run {
     const struct result *file;
     struct origin origin;
     const char *title;
-    const char *name; /* the shortest that tells it from the others */
+    const char *name;   /* the shortest that tells it from the others */
+    const char *kernel; /* the last that it has counts of, or NULL */
     figure_list figures;
 };
 

@@ -70,6 +70,11 @@ static void add_side_row(struct listing *listing, const struct run_set *set,
         listing_set(listing, run_key(run), value);
         reason = figure_reason(figure) ? figure->reason : reason;
     }
+    if (spread->first->kernel && list_count(set->runs) == 2 && spread->measured == 2 &&
+        spread->first->value.number != 0)
+        listing_set(
+            listing, "ratio",
+            value_of_number(spread->by_run[1].figure->value.number / spread->first->value.number));
     if (reason && !text_list_has(*explained, label)) {
         listing_set(listing, "reason", value_of_text(reason));
         list_add(*explained, label);
@@ -82,6 +87,8 @@ static struct listing *add_topic_side_by_side(struct result *comparison, const s
     struct listing *listing =
         add_side_listing(comparison, set, topic->topic, kind_of_topic(set, topic->topic));
 
+    if (topic->kernel && list_count(set->runs) == 2)
+        listing_add_column(listing, "ratio", "ratio", COLUMN_NUMBER);
     if (topic->role == FIGURE_SETUP) {
         start_row(listing, "file");
         for (size_t run = 0; run < list_count(set->runs); run++)

@@ -46,6 +46,13 @@ const struct command commands[] = {
      "  pmc-compare audit --events PAPI_L1_DCM --l1d 48K,12 --output audit.html -- ./a.out\n",
      OPTIONS_AUDIT | OPTIONS_OUTPUT | OPTIONS_SOURCE, 1, OPERANDS_ANY, .kind = RESULT_AUDIT,
      .analyse = analyse_audit},
+    {"count", "KERNEL_FILE...", "Count your kernels, beside each other or against a baseline",
+     "  pmc-compare count naive.c blocked.c --size 96K\n"
+     "  pmc-compare count --asm 'mov rax, [r14]' --events 'L1D_LOAD_MISS / LOADS'\n"
+     "  pmc-compare count mine.c --output base.json\n"
+     "  pmc-compare count mine.c --baseline base.json --fail-above 5%\n",
+     OPTIONS_OF_RUN | OPTIONS_BASELINE, 0, OPERANDS_ANY, .kind = RESULT_COUNT,
+     .analyse = analyse_count},
     {"list", NULL, "List the methods, kernels, event aliases and studies", "  pmc-compare list\n",
      OPTIONS_OUTPUT, .kind = RESULT_LIST, .analyse = analyse_list},
     {"doctor", NULL, "Check what works on this machine, and say how to fix the rest",
@@ -99,5 +106,7 @@ const struct command commands[] = {
 int command_complain(const struct rdpmc_error *error)
 {
     fprintf(stderr, "pmc-compare: %s\n", text_printable(rdpmc_error_message(error).text, "\n"));
+    if (error->code == ERROR_GREW)
+        return EXIT_GREW;
     return error->code == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
 }

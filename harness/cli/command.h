@@ -7,6 +7,7 @@
 #include "report/output.h"
 
 #define EXIT_USAGE 2
+#define EXIT_GREW 3
 #define OPERANDS_ANY UINT32_MAX
 
 /* The topics of --help, in its order. */
@@ -19,6 +20,7 @@ enum option_group {
     OPTIONS_LIBRARY = 32,
     OPTIONS_OWN_RDPMC = 64,
     OPTIONS_SOURCE = 128,
+    OPTIONS_BASELINE = 256,
     OPTIONS_OF_PROGRAM = OPTIONS_AUDIT | OPTIONS_LIBRARY, /* the operands are a command line */
     OPTIONS_OF_RUN = OPTIONS_COUNTING | OPTIONS_WORKERS | OPTIONS_OUTPUT | OPTIONS_SOURCE
 };

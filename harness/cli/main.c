@@ -22,7 +22,9 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
     request->reports_to_stdout = !invocation->output.path;
     if (invocation->drop_in)
         status = exec_library_drop_in(request->operands[0], error);
-    if (invocation->command->options & OPTIONS_WORKERS)
+    if (request->baseline)
+        status = output_check_input(&invocation->output, request->baseline, error);
+    if (!status && invocation->command->options & OPTIONS_WORKERS)
         status = session_open(&request->session, &request->settings, &result->warnings, error);
     if (!status)
         status = invocation->command->analyse(result, request, error);
@@ -37,6 +39,8 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
             status = (*error = unwritten).code;
     }
     session_close(&request->session);
+    if (!status && request->verdict.code)
+        status = (*error = request->verdict).code;
     return status;
 }
 

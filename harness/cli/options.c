@@ -57,12 +57,40 @@ static int take_kernels(const char *text, struct rdpmc_error *error)
     return value_choices(text, names, *SETTING(kernels), SETTING(kernel_count), error);
 }
 
+static int add_kernel_source(struct kernel_source source, struct rdpmc_error *error)
+{
+    if (*SETTING(kernel_file) && given.command->kind != RESULT_COUNT)
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL, "a run takes one kernel file or snippet"),
+            "'count' takes several");
+    *SETTING(kernel_file) = source.text;
+    *SETTING(kernel_is_snippet) = source.is_snippet;
+    list_add(given.request.kernel_sources, source);
+    return 0;
+}
+
 static int take_kernel_file(const char *text, struct rdpmc_error *error)
 {
-    if (*SETTING(kernel_file))
-        return rdpmc_fail(error, -EINVAL, "a run takes one kernel file");
-    *SETTING(kernel_file) = text;
+    return add_kernel_source((struct kernel_source){text, false}, error);
+}
+
+static int take_snippet(const char *text, struct rdpmc_error *error)
+{
+    return add_kernel_source((struct kernel_source){text, true}, error);
+}
+
+static int take_parameter(const char *text, struct rdpmc_error *error)
+{
+    if (session_check_parameter(&given.request.settings, text, error))
+        return -EINVAL;
+    list_add(*SETTING(parameters), text);
     return 0;
+}
+
+static int take_limit(const char *text, struct rdpmc_error *error)
+{
+    given.request.gated = true;
+    return value_percent(text, &given.request.fail_above, error);
 }
 
 static int add_event_source(struct event_source source, struct rdpmc_error *error)
@@ -124,10 +152,14 @@ static int take_policy(const char *text, struct rdpmc_error *error)
 static const struct option_row rows[] = {
     {.help = "What to count:", .heads = OPTIONS_COUNTING},
     {"kernels", "A,B", "Built-in kernels; see 'list'", .take = take_kernels},
-    {"kernel-file", "F.c", "Your own kernel, as source or as a built .so",
+    {"kernel-file", "F.c", "Your own kernel: C, C++, Fortran, assembly or a built .so",
      .take = take_kernel_file},
+    {"asm", "CODE", "A snippet of assembly as the kernel; R14 points to the buffer",
+     .take = take_snippet},
+    {"param", "NAME=VALUE", "A parameter for your kernel, which reads it with getenv",
+     .take = take_parameter},
     {"cflags", "FLAGS", "Options for compiling your kernel", .text = SETTING(cflags)},
-    {"events", "A,B", "Events in any spelling, or sums such as 'LOADS - L1D_LOAD_HIT'",
+    {"events", "A,B", "Events in any spelling, or formulas such as 'L1D_LOAD_MISS / LOADS'",
      .take = take_events},
     {"event-file", "FILE", "Events in nanoBench's format, or one a line", .take = take_event_file},
     {"group", "N", "Read at most N events in one window, 1 to 4 (default 4)",
@@ -136,6 +168,12 @@ static const struct option_row rows[] = {
     {"reps", "N", "Repetitions of 0, 1 and 2 copies", .number = SETTING(reps), 1, REPS_MAX},
     {"domain", "D", "user (default), kernel or all", .number = SETTING(domain), RDPMC_DOMAIN_USER,
      .names = domain_names},
+
+    {.help = "Against an earlier count:", .heads = OPTIONS_BASELINE},
+    {"baseline", "FILE", "The JSON of that count; ratios are taken to it",
+     .text = &given.request.baseline},
+    {"fail-above", "PERCENT", "Exit with 3 if a count grew by more, such as 5%",
+     .take = take_limit},
 
     {.help = "Which CPU:", .heads = OPTIONS_CPU_MODEL},
     {"cpu-model", "CPU", "Ask about another CPU: a core such as skylake or zen3, or intel-6-55",
@@ -256,8 +294,10 @@ static void check_operands(const struct argp_state *state)
     else if (given.request.operand_count > command->operands_max)
         fprintf(stderr, "%s: unexpected argument '%s'\n", state->name,
                 text_printable(given.request.operands[command->operands_max], ""));
-    else if (*SETTING(cflags) && !*SETTING(kernel_file))
-        fprintf(stderr, "%s: --cflags needs --kernel-file\n", state->name);
+    else if ((*SETTING(cflags) || list_count(*SETTING(parameters))) && !*SETTING(kernel_file) &&
+             !(command->kind == RESULT_COUNT && given.request.operand_count))
+        fprintf(stderr, "%s: %s needs --kernel-file\n", state->name,
+                *SETTING(cflags) ? "--cflags" : "--param");
     else
         return;
     exit_with_usage(state);

@@ -1,17 +1,6 @@
 /* report: draws one saved result as its command did, or several side by side. */
 #include "command.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-static bool is_same_file(const char *output, const char *input)
-{
-    struct stat a, b;
-
-    return output && !stat(output, &a) && !stat(input, &b) && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int write_results(const struct output *output, struct result *const *results, size_t count,
                          struct rdpmc_error *error)
 {
@@ -33,12 +22,8 @@ int command_report(struct invocation *invocation, struct rdpmc_error *error)
     int status = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (is_same_file(invocation->output.path, paths[i]))
-            return rdpmc_advise(
-                rdpmc_error_set(error, -EINVAL,
-                                "%.250s is both read and named by --output, which would replace it",
-                                paths[i]),
-                "choose another name");
+        if (output_check_input(&invocation->output, paths[i], error))
+            return error->code;
     }
 
     struct result **results = g_new0(struct result *, count);

@@ -30,26 +30,6 @@ static void tidy(char *line)
     *out = '\0';
 }
 
-/* The expression ends at the first space that is neither between slashes nor beside a lone sign. */
-static char *split_off_label(char *line)
-{
-    bool inside = false;
-
-    for (char *at = line; *at; at++) {
-        inside ^= *at == '/';
-        if (*at != ' ' || inside)
-            continue;
-
-        const bool sign_before = at[-1] == '+' || at[-1] == '-';
-        const bool sign_after = (at[1] == '+' || at[1] == '-') && (at[2] == ' ' || !at[2]);
-        if (!sign_before && !sign_after) {
-            *at = '\0';
-            return at + 1;
-        }
-    }
-    return line;
-}
-
 static int check_label(const char *label, struct rdpmc_error *error)
 {
     if (strlen(label) > EVENT_LABEL_MAX)
@@ -67,18 +47,28 @@ static int check_label(const char *label, struct rdpmc_error *error)
 
 static int parse_line(struct event_list *list, char *line, struct rdpmc_error *error)
 {
+    struct expression expression;
+
     tidy(line);
     if (!*line)
         return 0;
 
-    const char *label = split_off_label(line);
-    const int status = label == line ? 0 : check_label(label, error);
-    return status ? status : event_list_add(list, line, label, error);
+    const int status = event_list_parse(list, &expression, line, true, error);
+    if (status)
+        return status;
+
+    const char *rest = line + expression.length;
+    if (*rest && *rest != ' ')
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.200s' follows the event", rest),
+                            "write one event a line, and a blank before its label");
+    if (*rest && check_label(rest + 1, error))
+        return -EINVAL;
+    return event_list_append(list, &expression, *rest ? rest + 1 : line, error);
 }
 
 int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *error)
 {
-    const size_t count_before = list_count(list->events);
+    bool has_event = false;
 
     for (uint32_t number = 1; *text; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
@@ -89,10 +79,9 @@ int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *er
         const int status = parse_line(list, line, error);
         if (status)
             return rdpmc_wrap(error, status, "line %u: %s", number, error->cause);
+        has_event |= *line != '\0';
     }
-    return list_count(list->events) > count_before
-               ? 0
-               : rdpmc_fail(error, -EINVAL, "it lists no event");
+    return has_event ? 0 : rdpmc_fail(error, -EINVAL, "it lists no event");
 }
 
 int event_file_read(struct event_list *list, const char *path, struct rdpmc_error *error)

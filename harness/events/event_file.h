@@ -1,4 +1,4 @@
-/* Event files: nanoBench's format, or one name a line. A line is an event or a sum, then
+/* Event files: nanoBench's format, or one name a line. A line is an expression, then
  * optionally the label of its rows; # starts a comment. */
 #ifndef EVENT_FILE_H
 #define EVENT_FILE_H

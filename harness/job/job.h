@@ -53,13 +53,14 @@ struct job {
     uint32_t event_count, kernel_count;
     struct job_event events[JOB_EVENTS_MAX];
     struct job_kernel kernels[JOB_KERNELS_MAX];
-    char kernel_library[PATH_MAX];
+    char kernel_library[PATH_MAX], kernel_folder[PATH_MAX];
     struct caches caches;
     uint32_t cpu;
     uint32_t group; /* JOB_PLACE: the most events in a pass */
     struct effort effort;
     papi_rdpmc_fence_t fence;
     bool blame, likwid_force;
+    bool without_call; /* the samples of a user's kernel have its call and return taken out */
 };
 
 enum record_kind {

@@ -1,11 +1,13 @@
-/* Gives a kernel its memory, and loads a user's kernel. */
+/* Gives a kernel its memory, and sets up a user's kernel. */
 #include "workload.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/mman.h>
+
+/* A user's kernel that needs a larger --size must crash, and not overwrite its worker. */
+#define GUARD_BYTES (16 << 20)
 
 /* For a user's kernel without kernel_prepare: the buffer is as warm as its size allows. */
 static void warm_buffer(void *buffer, size_t bytes)
@@ -15,47 +17,72 @@ static void warm_buffer(void *buffer, size_t bytes)
     KERNEL_ASM(HOT_LOADS_PREPARE);
 }
 
-static int load_user_kernel(struct workload *workload, const char *library,
-                            struct rdpmc_error *error)
+static void warm_buffer_by_reference(void *buffer, size_t address)
 {
-    void *handle = dlopen(library, RTLD_NOW);
-
-    if (!handle)
-        return rdpmc_fail(error, -EINVAL, "cannot load it: %s", dlerror());
-    workload->user_kernel = (user_function *)dlsym(handle, "kernel");
-    workload->user_prepare = (user_function *)dlsym(handle, "kernel_prepare");
-    if (!workload->user_prepare)
-        workload->user_prepare = warm_buffer;
-    if (!workload->user_kernel)
-        return rdpmc_fail(error, -EINVAL,
-                          "it does not export 'void kernel(void *buffer, size_t bytes)' (it must "
-                          "not be static, and in C++ it needs extern \"C\")");
-    return 0;
+    warm_buffer(buffer, *(const size_t *)address); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-int workload_create(struct workload *workload, enum kernel_id id, uint64_t bytes,
-                    const struct cache *l1d, const char *library, struct rdpmc_error *error)
+/* In assembly, so that it is one instruction whatever the harness's compiler and options. */
+__attribute__((visibility("hidden"))) user_function workload_return;
+__asm__(".pushsection .text\n .globl workload_return\n .hidden workload_return\n"
+        "workload_return: ret\n .popsection");
+
+static int map_memory(struct workload *workload, const struct cache *l1d, struct rdpmc_error *error)
 {
-    *workload = (struct workload){.id = id, .bytes = bytes};
-    if (id == KERNEL_USER && load_user_kernel(workload, library, error))
-        return -EINVAL;
-    workload->mapped_bytes = (kernels[id].cold ? 2 : 1) * bytes + KERNEL_SLACK_BYTES;
+    const enum kernel_id id = workload->id;
+    const uint64_t usable = (kernels[id].cold ? 2 : 1) * workload->bytes + KERNEL_SLACK_BYTES;
+    const uint64_t pages = (usable + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+
+    workload->mapped_bytes = id == KERNEL_USER ? pages + GUARD_BYTES : usable;
     workload->base = mmap(NULL, workload->mapped_bytes, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (workload->base == MAP_FAILED)
-        return rdpmc_fail(error, -ENOMEM, "cannot allocate %" PRIu64 " bytes: %s",
-                          workload->mapped_bytes, strerror(errno));
+    if (workload->base == MAP_FAILED ||
+        (id == KERNEL_USER && mprotect(workload->base + pages, GUARD_BYTES, PROT_NONE)))
+        return rdpmc_fail(error, -ENOMEM, "cannot allocate %" PRIu64 " bytes: %s", usable,
+                          strerror(errno));
 
     /* Unwritten pages are all the kernel's one zero page, and equal pages may be merged. A user's
      * buffer is promised to hold zeros. */
-    for (uint64_t offset = 0; offset < workload->mapped_bytes; offset += PAGE_BYTES)
+    for (uint64_t offset = 0; offset < usable; offset += PAGE_BYTES)
         *(volatile uint64_t *)(workload->base + offset) = id == KERNEL_USER ? 0 : offset + 1;
     if (kernels[id].fill)
-        kernels[id].fill(workload->base, bytes, l1d);
+        kernels[id].fill(workload->base, workload->bytes, l1d);
+    return 0;
+}
+
+static void set_up_user_kernel(struct workload *workload, const struct user_functions *user)
+{
+    user_function *const warm = user->by_reference ? warm_buffer_by_reference : warm_buffer;
+
+    workload->user_kernel = user->of[USER_KERNEL];
+    workload->user_prepare = user->of[USER_PREPARE] ? user->of[USER_PREPARE] : warm;
+    workload->user_empty = user->of[USER_EMPTY] ? user->of[USER_EMPTY] : workload_return;
+    workload->user_bytes = user->by_reference ? (uintptr_t)&workload->bytes : workload->bytes;
+    for (enum user_role role = 0; role < USER_ROLES; role++)
+        workload->user_roles |= (uint32_t)(user->of[role] != NULL) << role;
+    if (user->of[USER_SETUP])
+        user->of[USER_SETUP](workload->base, workload->user_bytes);
+}
+
+int workload_create(struct workload *workload, enum kernel_id id, uint64_t bytes,
+                    const struct cache *l1d, const struct user_code *code,
+                    struct rdpmc_error *error)
+{
+    struct user_functions user;
+
+    *workload = (struct workload){.id = id, .bytes = bytes};
+    if (id != KERNEL_USER)
+        return map_memory(workload, l1d, error);
+    if (user_code_load(&user, code, error) || map_memory(workload, l1d, error)) {
+        user_code_leave();
+        return error->code;
+    }
+    set_up_user_kernel(workload, &user);
     return 0;
 }
 
 void workload_destroy(struct workload *workload)
 {
     munmap(workload->base, workload->mapped_bytes);
+    user_code_leave();
 }

@@ -4,24 +4,26 @@
 
 #include "rdpmc_error.h"
 #include "table.h"
+#include "user_code.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Makes the compiler load a value now, rather than inside the window. */
 #define IN_REGISTER(value) __asm__ volatile("" : "+r"(value))
 
-typedef void user_function(void *buffer, size_t bytes);
-
 struct workload {
     enum kernel_id id;
     uint8_t *base;
     uint64_t bytes, mapped_bytes;
-    user_function *user_kernel, *user_prepare;
+    user_function *user_kernel, *user_prepare, *user_empty;
+    uint64_t user_bytes; /* their second argument: `bytes`, or its address */
+    uint32_t user_roles; /* a bit for each function that the user gave */
 };
 
-/* `library` is the shared object of KERNEL_USER. */
+/* `code` is that of KERNEL_USER, whose workload must then stay where it is. */
 int workload_create(struct workload *workload, enum kernel_id id, uint64_t bytes,
-                    const struct cache *l1d, const char *library, struct rdpmc_error *error);
+                    const struct cache *l1d, const struct user_code *code,
+                    struct rdpmc_error *error);
 void workload_destroy(struct workload *workload);
 
 /* All that a copy needs, so that nothing is fetched from memory once the cache is prepared. */
@@ -47,7 +49,9 @@ struct prepared {
 ALWAYS_INLINE void workload_prepare(const struct workload *workload, enum kernel_id id,
                                     struct prepared *state)
 {
-    *state = (struct prepared){workload->base, workload->bytes, workload->user_kernel};
+    *state = (struct prepared){workload->base,
+                               id == KERNEL_USER ? workload->user_bytes : workload->bytes,
+                               workload->user_kernel};
     EACH_KERNEL(PREPARE_CASE, )
     if (id == KERNEL_USER) {
         IN_REGISTER(state->user_kernel);

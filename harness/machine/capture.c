@@ -9,24 +9,40 @@
 #include <unistd.h>
 
 #define STREAMS 3
-#define LINE_BYTES_MAX 200
+#define LINE_WIDTH_MAX 300
+#define TEXT_BYTES_MAX 4096
 
-static char *read_end(int descriptor, off_t bytes_max)
+static char *read_start(int descriptor, off_t bytes_max)
 {
-    const off_t size = MAX(lseek(descriptor, 0, SEEK_END), 0), length = MIN(size, bytes_max);
+    const off_t length = CLAMP(lseek(descriptor, 0, SEEK_END), 0, bytes_max);
     char *text = g_malloc0((size_t)length + 1);
 
-    if (pread(descriptor, text, (size_t)length, size - length) != length)
+    if (pread(descriptor, text, (size_t)length, 0) != length)
         text[0] = '\0';
     return text;
 }
 
 const char *capture_last_line(int descriptor)
 {
-    g_autofree char *end = g_strchomp(read_end(descriptor, LINE_BYTES_MAX));
-    char *newline = strrchr(end, '\n');
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+    const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+    size_t end = text ? g_mapped_file_get_length(file) : 0;
 
-    return text_printable(g_strchug(newline ? newline : end), "");
+    while (end && g_ascii_isspace(text[end - 1]))
+        end--;
+    if (!end)
+        return "";
+
+    const char *newline = memrchr(text, '\n', end), *start = newline ? newline + 1 : text;
+    g_autofree char *line = g_strndup(start, MIN((size_t)(text + end - start), TEXT_BYTES_MAX));
+    return text_shorten(text_printable(g_strchug(line), ""), LINE_WIDTH_MAX);
+}
+
+const char *capture_first_lines(int descriptor)
+{
+    g_autofree char *start = read_start(descriptor, TEXT_BYTES_MAX);
+
+    return text_printable(g_strchomp(start), "\n\t");
 }
 
 int capture_run(struct capture *capture, const char *const *argv, const char *const *environment,
@@ -50,7 +66,7 @@ int capture_run(struct capture *capture, const char *const *argv, const char *co
     if (pid > 0) {
         capture->wait_status = process_wait(pid);
 
-        g_autofree char *output = read_end(streams[STDOUT_FILENO], G_MAXINT32);
+        g_autofree char *output = read_start(streams[STDOUT_FILENO], G_MAXINT32);
         capture->output = text_intern(output);
         capture->complaint = capture_last_line(streams[STDERR_FILENO]);
     }

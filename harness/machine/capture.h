@@ -13,7 +13,11 @@ struct capture {
 int capture_run(struct capture *capture, const char *const *argv, const char *const *environment,
                 const char *input, struct rdpmc_error *error);
 
-/* The last line of an open file that is not blank, printable and without the blanks around it. */
+/* The last line of an open file that is not blank, printable and without the blanks around it.
+ * A long one loses its end. */
 const char *capture_last_line(int descriptor);
+
+/* The start of an open file, printable. */
+const char *capture_first_lines(int descriptor);
 
 #endif

@@ -61,7 +61,8 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
         const uint32_t kernel = kernel_of[record.item];
         if (record.kind == RECORD_WORKING) {
             working = kernel;
-            progress_show("measuring %s: %s", method->name, kernels[plan->kernels[kernel].id].name);
+            progress_show("measuring %s: %s", method->name,
+                          text_printable(plan_kernel_name(plan, kernel), ""));
         } else if (record.kind == RECORD_SAMPLE &&
                    list_count(all[kernel].samples) < job->effort.reps) {
             list_add(all[kernel].samples, record.sample);
@@ -120,8 +121,9 @@ struct collected *collect_method(const struct plan *plan, const struct method_en
         job.effort.reps = job.effort.min_reps = settings->reps;
     job.fence = settings->fence;
     job.likwid_force = settings->likwid_force;
-    if (settings->kernel_file)
-        g_strlcpy(job.kernel_library, plan->user_kernel.library, sizeof job.kernel_library);
+    job.without_call = settings->without_call;
+    if (plan->user_kernel.library)
+        user_kernel_fill_job(&plan->user_kernel, &job);
 
     for (uint32_t pass = 0; pass < plan->pass_count; pass++) {
         progress_show("measuring %s: pass %u of %u", method->name, pass + 1, plan->pass_count);

@@ -2,6 +2,7 @@
 #include "describe.h"
 
 #include "events/spelling.h"
+#include "kernel_build.h"
 #include "machine/hypervisor.h"
 #include "machine/rank.h"
 #include "versions.h"
@@ -71,7 +72,9 @@ void describe_session(struct result *result, const struct session *session,
         .source = source_options[settings->source],
         .fence = rdpmc_fence_names[settings->fence],
         .domain = domain_names[settings->domain],
-        .kernel_file = settings->kernel_file,
+        .kernel_file = settings->kernel_is_snippet ? NULL : settings->kernel_file,
+        .snippet = settings->kernel_is_snippet ? settings->kernel_file : NULL,
+        .fail_above = NAN,
         .cflags = text_keep(settings->cflags),
         .faults = settings->simulation.faults,
         .size = unless_zero(settings->size),
@@ -84,28 +87,33 @@ void describe_session(struct result *result, const struct session *session,
     };
     for (uint32_t i = 0; i < settings->method_count; i++)
         list_add(result->options.methods, settings->methods[i]->name);
+    LIST_FOR_EACH (parameter, settings->parameters)
+        list_add(result->options.params, *parameter);
 }
 
 static struct event_description describe_event(const struct plan *plan,
                                                const struct listed_event *event)
 {
     struct event_description description = {.name = event->label, .pass = NAN};
+    const char *spelt[EVENT_PARTS_MAX];
 
     for (uint32_t i = 0; i < event->part_count; i++) {
         const struct term *term = event_term(&plan->events, event, i);
         const struct placement *placement = &plan->placements[event->parts[i].term];
         const struct spelling spelling = spell_for_perf(&term->event, "cpu");
 
+        spelt[i] = text_keep(spelling.text[0] ? spelling.text : term->name);
         description.encoding =
-            text_join(description.encoding, event->parts[i].sign > 0 ? " + " : " - ",
-                      text_keep(spelling.text[0] ? spelling.text : term->name));
-        if (event->part_count == 1 && term->alias != RDPMC_ALIAS_COUNT)
+            text_join(description.encoding, event->parts[i].sign > 0 ? " + " : " - ", spelt[i]);
+        if (event_is_single(event) && term->alias != RDPMC_ALIAS_COUNT)
             description.alias = rdpmc_aliases[term->alias].name;
         if (term->stand_in)
             description.approximate = term->stand_in;
         if (i == 0 && !placement->unavailable.message)
             description.pass = placement->pass + 1;
     }
+    if (event->formula.count)
+        description.encoding = formula_text(&event->formula, spelt);
     return description;
 }
 
@@ -125,8 +133,12 @@ void describe_plan(struct result *result, const struct plan *plan)
                                                 term->name));
     }
     if (plan->settings.kernel_file)
-        list_add(result->notes, "One copy of your kernel includes its call and return: 4 "
-                                "instructions, 2 branches, 1 load and 1 store.");
+        list_add(result->notes,
+                 text_printf("One copy of your kernel includes its call and return: %s. The "
+                             "command count takes them out.",
+                             plan->settings.kernel_is_snippet
+                                 ? SNIPPET_COST
+                                 : "4 instructions, 2 branches, 1 load and 1 store"));
     if (plan->session->source.simulated && plan->settings.domain == RDPMC_DOMAIN_ALL)
         list_add(result->notes,
                  "The virtual PMU sees no kernel code, so --domain all gives the user part alone.");

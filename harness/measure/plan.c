@@ -47,10 +47,7 @@ static int list_events(struct plan *plan, struct rdpmc_error *error)
 
 static void add_kernel(struct plan *plan, uint32_t id)
 {
-    const bool given = plan->settings.size && kernels[id].sized;
-
-    plan->kernels[plan->kernel_count++] = (struct job_kernel){
-        id, given ? plan->settings.size : kernels[id].default_bytes(&plan->session->caches.l1d)};
+    plan->kernels[plan->kernel_count++] = job_kernel_for(plan->session, &plan->settings, id);
 }
 
 static void list_kernels(struct plan *plan)
@@ -204,8 +201,10 @@ int plan_create(struct plan *plan, const struct session *session, const struct s
             "that makes %u rows, and the limit is %d; choose fewer with --methods and --kernels",
             rows, RESULT_ROWS_MAX);
     if (settings->kernel_file)
-        status = user_kernel_prepare(&plan->user_kernel, session, settings,
-                                     plan->kernels[plan->kernel_count - 1].bytes, error);
+        status = user_kernel_prepare(
+            &plan->user_kernel, session,
+            &(struct kernel_source){settings->kernel_file, settings->kernel_is_snippet}, settings,
+            error);
     return status ? status : place_terms(plan, error);
 }
 

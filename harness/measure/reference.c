@@ -8,7 +8,6 @@
 #include "timing/tsc.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* The last two fill the group, so that the window is the one that four events get. */
 #define CHECK_EVENTS "LOADS,STORES,INSTRUCTIONS,BRANCHES"
@@ -55,16 +54,12 @@ static void measure(struct reference_check *check, const struct plan *plan)
     collect_free(plan, all);
 }
 
-/* On standard error too, because CSV and charts have no place for it. */
 static void warn(const struct session *session, const char *cause)
 {
-    const char *warning =
-        text_printf("The reference is disturbed: %s. The rdpmc rows, and the errors "
-                    "taken against them, may hold false misses.",
-                    cause);
-
-    fprintf(stderr, "pmc-compare: %s\n", warning);
-    list_add(*session->warnings, warning);
+    warning_add(session->warnings,
+                text_printf("The reference is disturbed: %s. The rdpmc rows, and the errors "
+                            "taken against them, may hold false misses.",
+                            cause));
 }
 
 const struct reference_check *reference_check(const struct session *session,
@@ -132,4 +127,16 @@ const struct rdpmc_cost *reference_check_trap(const struct session *session)
                                   "whose code runs through the same L1",
                                   ticks));
     return &cost;
+}
+
+/* Counting would overwrite a bare counter, and add windows to a trace. */
+void reference_check_plan(const struct plan *plan)
+{
+    reference_check_trap(plan->session);
+    LIST_FOR_EACH (term, plan->events.terms) {
+        if (term->event.kind == RDPMC_EVENT_BARE)
+            return;
+    }
+    if (!plan->session->blame_file)
+        reference_check(plan->session, &plan->settings);
 }

@@ -3,8 +3,7 @@
 #ifndef REFERENCE_H
 #define REFERENCE_H
 
-#include "result/rows.h"
-#include "session.h"
+#include "plan.h"
 
 enum reference_state {
     REFERENCE_UNCHECKED,
@@ -29,5 +28,8 @@ struct rdpmc_cost {
 
 /* The first call measures, and adds a trap to the session's warnings. It programs no counter. */
 const struct rdpmc_cost *reference_check_trap(const struct session *session);
+
+/* Both, after a plan has used the reference. */
+void reference_check_plan(const struct plan *plan);
 
 #endif

@@ -1,75 +1,20 @@
-/* Rows: the medians of an event's samples, summed from its terms, against a reference. */
+/* Rows: an event's figures by each method, against a reference. */
 #include "results.h"
 
-#include "collect.h"
+#include "event_samples.h"
 #include "kernels/table.h"
 #include "reference.h"
-#include "statistics.h"
 
 #include <errno.h>
-
-/* One event of one kernel by one method. */
-struct event_samples {
-    struct reason unavailable;
-    int64_t *counts[COPY_COUNTS];
-    uint32_t count, discarded, syscalls;
-    bool locked;
-    struct estimates estimates;
-};
 
 struct reference {
     double expected; /* NAN if there is none */
     bool ideal;
     enum reference_kind kind;
     struct estimate estimate;
+    double steady; /* of a user's kernel, by direct rdpmc; else NAN */
+    bool first_run_differs;
 };
-
-static const struct collected *collected_of(const struct plan *plan, const struct collected *all,
-                                            uint32_t kernel, const struct event_part *part)
-{
-    return &all[(size_t)plan->placements[part->term].pass * plan->kernel_count + kernel];
-}
-
-static void add_part(struct event_samples *sum, const struct plan *plan,
-                     const struct collected *collected, const struct event_part *part)
-{
-    const uint32_t slot = plan_slot(plan, part->term);
-
-    for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
-        for (uint32_t i = 0; i < sum->count; i++)
-            sum->counts[copies][i] +=
-                part->sign * list_items(collected->samples)[i].counts[copies][slot];
-    }
-}
-
-/* Terms of different passes are paired by repetition. Free counts[0] afterwards. */
-static struct event_samples gather(const struct plan *plan, const struct collected *all,
-                                   uint32_t kernel, const struct listed_event *event)
-{
-    struct event_samples sum = {.unavailable = plan_refusal(plan, event), .count = REPS_MAX};
-
-    for (uint32_t i = 0; i < event->part_count && !sum.unavailable.message; i++) {
-        const struct collected *collected = collected_of(plan, all, kernel, &event->parts[i]);
-
-        sum.unavailable = collected->unavailable;
-        sum.count = MIN(sum.count, (uint32_t)list_count(collected->samples));
-        sum.discarded = MAX(sum.discarded, collected->discarded);
-        sum.syscalls = MAX(sum.syscalls, collected->syscalls);
-        sum.locked |= collected->locked;
-    }
-    if (sum.unavailable.message || !sum.count)
-        return (struct event_samples){.unavailable = sum.unavailable.message
-                                                         ? sum.unavailable
-                                                         : reason_in_words("no samples")};
-
-    sum.counts[0] = g_new0(int64_t, (size_t)COPY_COUNTS * sum.count);
-    for (uint32_t copies = 1; copies < COPY_COUNTS; copies++)
-        sum.counts[copies] = sum.counts[copies - 1] + sum.count;
-    for (uint32_t i = 0; i < event->part_count; i++)
-        add_part(&sum, plan, collected_of(plan, all, kernel, &event->parts[i]), &event->parts[i]);
-    sum.estimates = statistics_estimate(sum.counts, sum.count);
-    return sum;
-}
 
 /* On silicon only retired instructions, branches, loads and stores in user mode are certain. */
 static bool is_only_ideal(const struct plan *plan, const struct term *term)
@@ -82,10 +27,12 @@ static bool is_only_ideal(const struct plan *plan, const struct term *term)
 static struct reference known_answer(const struct plan *plan, uint32_t kernel,
                                      const struct listed_event *event)
 {
-    const struct reference none = {.expected = NAN, .estimate = {NAN, {NAN, NAN}}};
+    const struct reference none = {.expected = NAN, .estimate = {NAN, {NAN, NAN}}, .steady = NAN};
     struct reference known = none;
+    double answers[EVENT_PARTS_MAX] = {0};
 
-    known.expected = event->part_count ? 0 : NAN;
+    if (!event->part_count)
+        return none;
     for (uint32_t i = 0; i < event->part_count; i++) {
         const struct term *term = event_term(&plan->events, event, i);
         const int64_t answer =
@@ -94,16 +41,30 @@ static struct reference known_answer(const struct plan *plan, uint32_t kernel,
 
         if (answer == ANSWER_UNKNOWN || term->event.domain == RDPMC_DOMAIN_KERNEL)
             return none;
-        known.expected += (double)(event->parts[i].sign * answer);
+        answers[i] = (double)answer;
         known.ideal |= is_only_ideal(plan, term);
     }
-    if (event->part_count && !known.ideal) {
+    known.expected = event_value(event, answers);
+    if (!known.ideal) {
         known.kind = REFERENCE_EXPECTED;
         known.estimate = (struct estimate){known.expected, {known.expected, known.expected}};
     }
     return known;
 }
 
+/* Simulated counts have no noise to hide a difference. */
+static bool first_run_differs(const struct plan *plan, const struct estimates *direct)
+{
+    const struct estimate *difference = &direct->pollution;
+
+    if (isnan(difference->value))
+        return isnan(direct->less_empty.value) != isnan(direct->two_copies.value);
+    return difference->value != 0 &&
+           (plan->session->source.simulated ||
+            !(difference->interval.low <= 0 && difference->interval.high >= 0));
+}
+
+/* Each copy of a built-in kernel does the same. A user's may warm its data, or sort it. */
 static struct reference find_reference(const struct plan *plan, uint32_t kernel,
                                        const struct listed_event *event,
                                        const struct collected *direct)
@@ -113,12 +74,17 @@ static struct reference find_reference(const struct plan *plan, uint32_t kernel,
     if (reference.kind || !direct)
         return reference;
 
-    const struct event_samples by_rdpmc = gather(plan, direct, kernel, event);
+    const struct event_samples by_rdpmc = event_samples_of(plan, direct, kernel, event);
     if (by_rdpmc.count) {
         reference.kind = REFERENCE_RDPMC;
         reference.estimate = by_rdpmc.estimates.two_copies;
     }
-    g_free(by_rdpmc.counts[0]);
+    if (by_rdpmc.count && plan->kernels[kernel].id == KERNEL_USER) {
+        reference.estimate = by_rdpmc.estimates.less_empty;
+        reference.steady = by_rdpmc.estimates.two_copies.value;
+        reference.first_run_differs = first_run_differs(plan, &by_rdpmc.estimates);
+    }
+    event_samples_free(&by_rdpmc);
     return reference;
 }
 
@@ -135,12 +101,13 @@ static void set_figures(struct run_row *row, const struct event_samples *sum, st
                         bool is_reference)
 {
     const struct estimates *measured = &sum->estimates;
+    const struct estimate error_empty = error_of(measured->less_empty, truth, is_reference);
     const struct estimate estimates[] = {
         [QUANTITY_OVERHEAD] = measured->overhead,
         [QUANTITY_TWO_COPIES] = measured->two_copies,
-        [QUANTITY_POLLUTION] = measured->pollution,
+        [QUANTITY_POLLUTION] = row->first_run_differs ? error_empty : measured->pollution,
         [QUANTITY_ERROR_RAW] = error_of(measured->raw, truth, is_reference),
-        [QUANTITY_ERROR_EMPTY] = error_of(measured->less_empty, truth, is_reference),
+        [QUANTITY_ERROR_EMPTY] = error_empty,
         [QUANTITY_ERROR_TWO_COPIES] = error_of(measured->two_copies, truth, is_reference),
     };
 
@@ -149,10 +116,9 @@ static void set_figures(struct run_row *row, const struct event_samples *sum, st
         if (measured->has_intervals)
             row->ci.of[i] = estimates[i].interval;
     }
-    run_row_list_noise(row);
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
         row->figures[QUANTITY_M0 + copies] = measured->median[copies];
-        for (uint32_t i = 0; i < sum->count; i++)
+        for (uint32_t i = 0; sum->counts[0] && i < sum->count; i++)
             list_add(row->raw.of[copies], (double)sum->counts[copies][i]);
     }
     row->read = sum->locked ? READ_LOCKED : READ_DIRECT;
@@ -163,8 +129,12 @@ static struct run_row make_row(const struct plan *plan, const struct method_entr
                                uint32_t kernel, const struct listed_event *event,
                                const struct collected *measured, const struct collected *direct)
 {
-    const struct event_samples sum = gather(plan, measured, kernel, event);
+    const struct event_samples sum = event_samples_of(plan, measured, kernel, event);
     const struct reference reference = find_reference(plan, kernel, event, direct);
+    const struct estimate *corrected =
+        reference.first_run_differs ? &sum.estimates.less_empty : &sum.estimates.two_copies;
+    const bool divides_by_0 = sum.count && (isnan(corrected->value) ||
+                                            (reference.kind && isnan(reference.estimate.value)));
     struct run_row row;
 
     schema_clear(&run_row_schema, &row);
@@ -172,19 +142,28 @@ static struct run_row make_row(const struct plan *plan, const struct method_entr
     row.kernel = plan_kernel_name(plan, kernel);
     row.size = (double)plan->kernels[kernel].bytes;
     row.event = event->label;
-    row.status = sum.count ? STATUS_OK : STATUS_UNAVAILABLE;
-    row.reason = sum.unavailable;
+    row.status = sum.count && !divides_by_0 ? STATUS_OK : STATUS_UNAVAILABLE;
+    row.reason = divides_by_0 ? reason_in_words(DIVISION_BY_0) : sum.unavailable;
     row.figures[QUANTITY_EXPECTED] = reference.expected;
     row.figures[QUANTITY_REFERENCE] = reference.estimate.value;
     row.ideal = reference.ideal;
     row.reference_kind = reference.kind;
+    row.steady = reference.steady;
+    row.first_run_differs = reference.first_run_differs;
+    row.formula = event->formula.count;
     row.samples = sum.count;
     row.discarded = sum.discarded;
     /* The virtual PMU runs no kernel code, so what a system call would evict is missing. */
     row.lower_bound = plan->session->source.simulated && sum.syscalls;
-    if (sum.count)
+    if (row.status == STATUS_OK)
         set_figures(&row, &sum, reference.estimate, measured == direct);
-    g_free(sum.counts[0]);
+    /* Only direct rdpmc can tell pollution from a first run that differs. */
+    if (plan->kernels[kernel].id == KERNEL_USER && !reference.kind) {
+        row.figures[QUANTITY_POLLUTION] = NAN;
+        row.ci.of[QUANTITY_POLLUTION] = (struct interval){NAN, NAN};
+    }
+    run_row_list_noise(&row);
+    event_samples_free(&sum);
     return row;
 }
 
@@ -197,18 +176,6 @@ static bool needs_direct_rdpmc(const struct plan *plan)
         }
     }
     return false;
-}
-
-/* Counting would overwrite a bare counter, and add windows to a trace. */
-static void check_reference(const struct plan *plan)
-{
-    reference_check_trap(plan->session);
-    LIST_FOR_EACH (term, plan->events.terms) {
-        if (term->event.kind == RDPMC_EVENT_BARE)
-            return;
-    }
-    if (!plan->session->blame_file)
-        reference_check(plan->session, &plan->settings);
 }
 
 run_rows results_measure(const struct plan *plan)
@@ -235,7 +202,7 @@ run_rows results_measure(const struct plan *plan)
     }
     collect_free(plan, direct);
     if (uses_rdpmc)
-        check_reference(plan);
+        reference_check_plan(plan);
     return rows;
 }
 

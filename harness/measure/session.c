@@ -4,9 +4,11 @@
 #include "events/term.h"
 #include "machine/library_path.h"
 #include "machine/scratch.h"
+#include "progress.h"
 #include "vpmu.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,11 +35,33 @@ static void look_natively(struct session *session)
     session->source.starts_virtual_pmu = false;
 }
 
+int session_check_parameter(const struct settings *settings, const char *parameter,
+                            struct rdpmc_error *error)
+{
+    const int length = (int)strcspn(parameter, "=");
+
+    if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*=", parameter, G_REGEX_RAW, 0))
+        return rdpmc_fail(error, -EINVAL, "'%.100s' is not NAME=VALUE", parameter);
+    if (g_regex_match_simple(
+            "^((LC_ALL|PATH|TMPDIR)=|(LD|PAPI|LIKWID|LIBPFM|HWLOC|PERF|VALGRIND|VPMU)_)", parameter,
+            G_REGEX_RAW, 0))
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL,
+                                            "%.*s would also steer the programs that count", length,
+                                            parameter),
+                            "choose another name");
+    LIST_FOR_EACH (earlier, settings->parameters) {
+        if (!strncmp(*earlier, parameter, (size_t)length + 1))
+            return rdpmc_fail(error, -EINVAL, "%.*s is given twice", length, parameter);
+    }
+    return 0;
+}
+
 int session_open(struct session *session, const struct settings *settings, text_list *warnings,
                  struct rdpmc_error *error)
 {
     *session = (struct session){.simulation = settings->simulation,
                                 .timeout = settings->timeout,
+                                .parameters = settings->parameters,
                                 .warnings = warnings,
                                 .remedies = g_new0(uint32_t, method_count)};
     if (getenv("LIBPFM_FORCE_PMU"))
@@ -78,6 +102,13 @@ int session_choose_source(struct session *session, const struct settings *settin
                 "CPU %u shares its L1 with CPU %s (SMT); whatever runs there evicts lines too.",
                 session->topology.cpu, session->topology.siblings));
     return 0;
+}
+
+void warning_add(text_list *warnings, const char *warning)
+{
+    progress_clear();
+    fprintf(stderr, "pmc-compare: %s\n", text_printable(warning, ""));
+    list_add(*warnings, warning);
 }
 
 struct session session_native(const struct session *session)

@@ -15,9 +15,14 @@ struct session {
     const char *scratch;
     const char *blame_file;     /* set to have the virtual PMU trace the windows */
     const char *environment[6]; /* ends with NULL */
+    text_list parameters;       /* NAME=VALUE, which workers get besides */
     text_list *warnings;
     uint32_t *remedies; /* for each method of the table that was asked for and could not run */
 };
+
+/* Whether NAME=VALUE may join the settings' parameters. */
+int session_check_parameter(const struct settings *settings, const char *parameter,
+                            struct rdpmc_error *error);
 
 /* Pins the process. Workers run natively until session_choose_source says otherwise. */
 int session_open(struct session *session, const struct settings *settings, text_list *warnings,
@@ -25,6 +30,9 @@ int session_open(struct session *session, const struct settings *settings, text_
 int session_choose_source(struct session *session, const struct settings *settings,
                           struct rdpmc_error *error);
 void session_close(struct session *session);
+
+/* On standard error too, because CSV and charts have no place for it. */
+void warning_add(text_list *warnings, const char *warning);
 
 /* A copy whose workers run on the real CPU. It shares the original's memory, and is not closed. */
 struct session session_native(const struct session *session);

@@ -20,6 +20,12 @@ struct event_source {
     bool is_file;
 };
 
+/* An argument of --kernel-file or --asm. */
+struct kernel_source {
+    const char *text;
+    bool is_snippet;
+};
+
 struct simulation {
     struct caches caches;
     const char *faults; /* or NULL */
@@ -34,6 +40,9 @@ struct settings {
     struct event_source events[EVENT_SOURCES_MAX];
     uint32_t method_count, kernel_count, event_source_count;
     const char *kernel_file, *cflags;
+    bool kernel_is_snippet; /* kernel_file is then the code of --asm */
+    text_list parameters;
+    bool without_call; /* takes the call and return out of the counts of a user's kernel */
     uint64_t size;
     uint32_t reps, group;
     int32_t cpu;

@@ -33,9 +33,23 @@ uint32_t statistics_interval_rank(uint32_t count)
     return rank;
 }
 
+struct estimate statistics_around(double value, double *repetitions, uint32_t count)
+{
+    const uint32_t rank = statistics_interval_rank(count);
+    bool complete = !isnan(value);
+
+    for (uint32_t i = 0; i < count; i++)
+        complete &= !isnan(repetitions[i]);
+    if (!rank || !complete)
+        return (struct estimate){value, {rank ? NAN : value, rank ? NAN : value}};
+    qsort(repetitions, count, sizeof *repetitions, ascending);
+    return (struct estimate){
+        value, {fmin(value, repetitions[rank - 1]), fmax(value, repetitions[count - rank])}};
+}
+
 struct repetitions {
     int64_t *const *counts;
-    uint32_t count, rank;
+    uint32_t count;
     double *work;
 };
 
@@ -56,19 +70,14 @@ static struct estimate estimate(const struct repetitions *samples, const double 
 {
     const double value = w0 * median[0] + w1 * median[1] + w2 * median[2];
 
-    if (!samples->rank)
-        return (struct estimate){value, {value, value}};
     combined_median(samples, (const int32_t[]){w0, w1, w2});
-    return (struct estimate){value,
-                             {fmin(value, samples->work[samples->rank - 1]),
-                              fmax(value, samples->work[samples->count - samples->rank])}};
+    return statistics_around(value, samples->work, samples->count);
 }
 
 struct estimates statistics_estimate(int64_t *const counts[COPY_COUNTS], uint32_t count)
 {
-    const struct repetitions samples = {counts, count, statistics_interval_rank(count),
-                                        g_new(double, count)};
-    struct estimates estimates = {.has_intervals = samples.rank > 0};
+    const struct repetitions samples = {counts, count, g_new(double, count)};
+    struct estimates estimates = {.has_intervals = statistics_interval_rank(count) > 0};
 
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++)
         estimates.median[copies] =

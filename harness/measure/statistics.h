@@ -28,6 +28,9 @@ double statistics_median(double *values, uint32_t count);
  * whatever the distribution. 0 if the samples are too few for one. */
 uint32_t statistics_interval_rank(uint32_t count);
 
+/* `value`, with the interval that its repetitions give: blank if one is NAN. It sorts them. */
+struct estimate statistics_around(double value, double *repetitions, uint32_t count);
+
 /* counts[c][i] is repetition i with c copies; count is at least 1. */
 struct estimates statistics_estimate(int64_t *const counts[COPY_COUNTS], uint32_t count);
 

@@ -1,94 +1,92 @@
-/* A user's kernel file: compiled if need be, and tried once before any method sees it. */
+/* A user's kernel: built if need be, and tried once before any method sees it. */
 #include "user_kernel.h"
 
+#include "kernel_build.h"
 #include "kernels/table.h"
+#include "kernels/user_code.h"
 #include "machine/parts.h"
-#include "machine/process.h"
 #include "worker_run.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <signal.h>
+#include <stdio.h>
 
-/* Splits as a shell would, but expands nothing. */
-static int add_words(text_list *argv, const char *text, const char *what, struct rdpmc_error *error)
+const char *user_kernel_name(const struct kernel_source *source)
 {
-    g_autoptr(GError) problem = NULL;
-    g_auto(GStrv) words = NULL;
+    if (source->is_snippet)
+        return text_printf("asm: %s", source->text);
 
-    if (!g_shell_parse_argv(text, NULL, &words, &problem) &&
-        problem->code != G_SHELL_ERROR_EMPTY_STRING)
-        return rdpmc_fail(error, -EINVAL, "%s has a quote that is not closed", what);
-    for (char **word = words; word && *word; word++)
-        list_add(*argv, text_intern(*word));
-    return 0;
+    const char *base = basename(source->text), *dot = strrchr(base, '.');
+    const char *stem = dot && dot > base ? text_printf("%.*s", (int)(dot - base), base) : base;
+    for (enum kernel_id id = 0; id < KERNEL_USER; id++) {
+        if (text_equal(stem, kernels[id].name))
+            return base;
+    }
+    return stem;
 }
 
-/* The user's options come last, so that they win and so that -l finds what it is needed for. */
-static int compile(const char *source, const char *library, const struct settings *settings,
-                   struct rdpmc_error *error)
+void user_kernel_fill_job(const struct user_kernel *kernel, struct job *job)
 {
-    static const int descriptors[] = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
-    const char *const fixed[] = {"-O2", "-g",    "-shared", "-fPIC", "-fno-semantic-interposition",
-                                 "-o",  library, source};
-    text_list argv LIST_AUTO = {0};
+    g_autofree char *folder = g_get_current_dir();
 
-    if (add_words(&argv, text_is_empty(getenv("CC")) ? "cc" : getenv("CC"), "CC", error))
-        return -EINVAL;
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        list_add(argv, fixed[i]);
-    if (settings->cflags && add_words(&argv, settings->cflags, "--cflags", error))
-        return -EINVAL;
-    list_add(argv, NULL);
-
-    const pid_t pid = process_start(&(struct process){.argv = list_items(argv),
-                                                      .descriptors = descriptors,
-                                                      .descriptor_count = 3},
-                                    error);
-    if (pid < 0)
-        return rdpmc_advise(error, "install gcc, set CC, or give a built .so");
-    return process_wait(pid)
-               ? rdpmc_fail(error, -EINVAL, "%s does not compile", settings->kernel_file)
-               : 0;
+    g_strlcpy(job->kernel_library, kernel->library, sizeof job->kernel_library);
+    g_strlcpy(job->kernel_folder, folder, sizeof job->kernel_folder);
 }
 
-static int try_once(struct user_kernel *kernel, const struct session *session, uint64_t bytes,
-                    struct rdpmc_error *error)
+/* A function that is static, in a Fortran module or overloaded in C++ would be left out in silence.
+ * Its name is still among the library's strings. */
+static void warn_of_hidden_functions(const struct user_kernel *kernel,
+                                     const struct session *session, uint32_t found)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(kernel->library, false, NULL);
+
+    for (enum user_role role = USER_PREPARE; file && role <= USER_SETUP; role++) {
+        const char *name = user_role_names[role];
+
+        if (found >> role & 1 || !memmem(g_mapped_file_get_contents(file),
+                                         g_mapped_file_get_length(file), name, strlen(name)))
+            continue;
+        warning_add(session->warnings,
+                    text_printf("%s seems to have a %s, which is not run: it must be "
+                                "exported and declared just as kernel is.",
+                                kernel->name, name));
+    }
+}
+
+static int try_once(struct user_kernel *kernel, const struct session *session,
+                    struct job_kernel sized, struct rdpmc_error *error)
 {
     struct job job = job_for(session, JOB_TRY_KERNEL, "");
     struct worker_run run;
     struct record record;
 
-    job.kernels[job.kernel_count++] = (struct job_kernel){KERNEL_USER, bytes};
-    g_strlcpy(job.kernel_library, kernel->library, sizeof job.kernel_library);
+    job.kernels[job.kernel_count++] = sized;
+    user_kernel_fill_job(kernel, &job);
     for (worker_start(&run, session, DIRECT_WORKER, &job); worker_next(&run, &record);)
-        continue;
+        warn_of_hidden_functions(kernel, session, record.item);
     *error = run.failure;
-    if (!run.died)
+    if (!run.died && error->code != -ENOTSUP)
         return error->code;
+
+    /* The reason has room for the last line only. */
+    if (run.printed && strchr(run.printed, '\n'))
+        fprintf(stderr, "pmc-compare: %s printed:\n%s\n", text_printable(kernel->name, ""),
+                run.printed);
+    if (run.signal == SIGSEGV && error->code == -ECHILD)
+        rdpmc_error_advise(error, "if it needs a buffer of more than %s, give --size",
+                           text_size((double)sized.bytes));
     kernel->failure = reason_of(error);
     return 0;
 }
 
 int user_kernel_prepare(struct user_kernel *kernel, const struct session *session,
-                        const struct settings *settings, uint64_t bytes, struct rdpmc_error *error)
+                        const struct kernel_source *source, const struct settings *settings,
+                        struct rdpmc_error *error)
 {
-    const char *file = settings->kernel_file, *base = basename(file), *dot = strrchr(base, '.');
-    const bool built = g_str_has_suffix(base, ".so") || strstr(base, ".so.");
-    char source[PATH_MAX];
-
-    if (!realpath(file, source) || access(source, R_OK))
-        return rdpmc_fail(error, -EINVAL, "%s: %s", file, strerror(errno));
-    if (!g_file_test(source, G_FILE_TEST_IS_REGULAR))
-        return rdpmc_fail(error, -EINVAL, "%s is not a file", file);
-    *kernel = (struct user_kernel){
-        .name = text_printf("%.*s", (int)(dot && dot > base ? (size_t)(dot - base) : strlen(base)),
-                            base),
-        .library = built ? text_keep(source) : text_printf("%s/kernel.so", session->scratch)};
-    if (!built && compile(source, kernel->library, settings, error))
+    kernel->name = kernel->name ? kernel->name : user_kernel_name(source);
+    if (kernel_build(&kernel->library, source, settings->cflags, session->scratch, error))
         return error->code;
-    return try_once(kernel, session, bytes, error)
-               ? rdpmc_wrap(error, error->code, "%s: %s", file, error->cause)
+    return try_once(kernel, session, job_kernel_for(session, settings, KERNEL_USER), error)
+               ? rdpmc_wrap(error, error->code, "%.200s: %s", source->text, error->cause)
                : 0;
 }

@@ -1,4 +1,4 @@
-/* A user's kernel file: compiled if need be, and tried once before any method sees it. */
+/* A user's kernel: built if need be, and tried once before any method sees it. */
 #ifndef USER_KERNEL_H
 #define USER_KERNEL_H
 
@@ -6,13 +6,19 @@
 #include "session.h"
 
 struct user_kernel {
-    const char *name; /* the file's stem */
+    const char *name; /* the file's stem, or the snippet's code */
     const char *library;
-    struct reason failure; /* set if it crashed or hung when tried */
+    struct reason failure; /* set if it crashed, hung or started threads when tried */
 };
 
 /* -EINVAL if it does not compile or load; the compiler's message goes to standard error. */
 int user_kernel_prepare(struct user_kernel *kernel, const struct session *session,
-                        const struct settings *settings, uint64_t bytes, struct rdpmc_error *error);
+                        const struct kernel_source *source, const struct settings *settings,
+                        struct rdpmc_error *error);
+
+/* The name that it gets, unless the caller changes it. That is never a built-in kernel's. */
+const char *user_kernel_name(const struct kernel_source *source);
+
+void user_kernel_fill_job(const struct user_kernel *kernel, struct job *job);
 
 #endif

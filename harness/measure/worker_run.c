@@ -3,6 +3,7 @@
 #include "worker_run.h"
 
 #include "job/wire.h"
+#include "kernels/table.h"
 #include "machine/capture.h"
 #include "machine/home.h"
 #include "machine/parts.h"
@@ -36,6 +37,15 @@ struct job job_for(const struct session *session, enum job_kind kind, const char
     return job;
 }
 
+struct job_kernel job_kernel_for(const struct session *session, const struct settings *settings,
+                                 uint32_t id)
+{
+    const bool given = settings->size && kernels[id].sized;
+
+    return (struct job_kernel){id, given ? settings->size
+                                         : kernels[id].default_bytes(&session->caches.l1d)};
+}
+
 static void allow_silence(struct worker_run *run, double seconds)
 {
     const struct timeval limit = {(time_t)seconds,
@@ -52,8 +62,13 @@ static pid_t start_process(const struct worker_run *run, const char *worker, int
     const struct session *session = run->session;
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     const int descriptors[] = {nothing, run->log, run->log, [JOB_SOCKET] = socket};
-    text_list argv LIST_AUTO = {0};
+    text_list argv LIST_AUTO = {0}, environment LIST_AUTO = {0};
 
+    for (const char *const *variable = session->environment; *variable; variable++)
+        list_add(environment, *variable);
+    LIST_FOR_EACH (parameter, session->parameters)
+        list_add(environment, *parameter);
+    list_add(environment, NULL);
     if (session->source.starts_virtual_pmu) {
         vpmu_command_start(&argv, &session->simulation);
         if (session->blame_file) {
@@ -66,7 +81,7 @@ static pid_t start_process(const struct worker_run *run, const char *worker, int
     list_add(argv, NULL);
 
     const pid_t pid = process_start(&(struct process){.argv = list_items(argv),
-                                                      .environment = session->environment,
+                                                      .environment = list_items(environment),
                                                       .folder = session->scratch,
                                                       .descriptors = descriptors,
                                                       .descriptor_count = JOB_SOCKET + 1,
@@ -129,6 +144,8 @@ static void explain_death(struct worker_run *run, int status)
 {
     const char *last_words = text_after(": ", capture_last_line(run->log));
 
+    run->printed = capture_first_lines(run->log);
+    run->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (WIFSIGNALED(status))
         rdpmc_error_set(&run->failure, -ECHILD, "%s crashed with signal %d (%s)%s", run->subject,
                         WTERMSIG(status), strsignal(WTERMSIG(status)), last_words);

@@ -12,11 +12,17 @@ struct worker_run {
     double patience; /* the seconds of silence that count as a hang */
     bool died;       /* it crashed, exited or hung, and did not itself report a failure */
     struct rdpmc_error failure; /* why the job was not done; its code is 0 if it was */
+    int signal;                 /* that killed it, or 0 */
+    const char *printed;        /* the start of its output, if it died */
     uint32_t remedies;          /* for that failure */
 };
 
 /* A job for `session`'s CPU and caches. */
 struct job job_for(const struct session *session, enum job_kind kind, const char *method);
+
+/* A kernel, with the size that it gets there. */
+struct job_kernel job_kernel_for(const struct session *session, const struct settings *settings,
+                                 uint32_t id);
 
 /* If the worker cannot start, the first worker_next says so. */
 void worker_start(struct worker_run *run, const struct session *session, const char *worker,

@@ -46,6 +46,8 @@ static pid_t start_perf(char *events, const int *descriptors, struct rdpmc_error
     argv[count++] = "--";
     argv[count++] = subject.text;
     argv[count++] = current_job->kernel_library;
+    if (*current_job->kernel_library)
+        argv[count++] = current_job->kernel_folder;
 
     /* Both are inherited. The first keeps one layout for the 0, 1 and 2 copies. With the second,
      * perf does not preempt the subject as it wakes, so the region's edges do not wander. */

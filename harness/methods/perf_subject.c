@@ -55,9 +55,10 @@ int main(int argc, char **argv)
     struct rdpmc_error error;
 
     /* Standard error is perf's output, where a user's kernel must not write. */
-    if (argc != 2 || dup2(STDOUT_FILENO, STDERR_FILENO) < 0 ||
+    if (argc < 2 || dup2(STDOUT_FILENO, STDERR_FILENO) < 0 ||
         !wire_receive(SUBJECT_SOCKET, &task, sizeof task) ||
-        workload_create(&workload, task.kernel, task.bytes, &task.l1d, argv[1], &error))
+        workload_create(&workload, task.kernel, task.bytes, &task.l1d,
+                        &(struct user_code){argv[1], argv[2]}, &error))
         return 1;
 
     struct subject_answer answer = {.syscalls = SYSCALLS_UNKNOWN};

@@ -9,7 +9,7 @@ ALWAYS_INLINE void user_window(const struct workload *workload, struct direct_st
                                uint32_t copies, papi_rdpmc_fence_t fence)
 {
     uint8_t *base = workload->base;
-    uint64_t bytes = workload->bytes;
+    uint64_t bytes = workload->user_bytes;
     user_function *kernel = workload->user_kernel, *prepare = workload->user_prepare;
 
     /* clang-format off */

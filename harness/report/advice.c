@@ -16,7 +16,7 @@ static const struct purpose {
 static bool is_right(const struct run_row *row, enum quantity error)
 {
     return (run_row_figure(row, error) == 0 || run_row_is_noise(row, error)) &&
-           !run_row_is_bounded(row, error);
+           !run_row_is_incomplete(row, error);
 }
 
 static const char *treatment(const struct run_row *row)
@@ -25,6 +25,9 @@ static const char *treatment(const struct run_row *row)
         return "take the count as it is";
     if (is_right(row, QUANTITY_ERROR_EMPTY))
         return "subtract an empty block";
+    if (row->first_run_differs)
+        return text_after("an empty block leaves ",
+                          text_number(run_row_figure(row, QUANTITY_ERROR_EMPTY)));
     if (is_right(row, QUANTITY_ERROR_TWO_COPIES))
         return "use two-copies";
     return text_after("two-copies leaves ",
@@ -70,7 +73,7 @@ static void draw_limit(struct page *page, const struct summary *summary)
     LIST_FOR_EACH (row, summary->grid->result->rows) {
         const double error = fabs(run_row_figure(row, QUANTITY_ERROR_TWO_COPIES));
 
-        if (text_equal(row->event, summary->event) && error > most &&
+        if (text_equal(row->event, summary->event) && error > most && !row->first_run_differs &&
             !is_right(row, QUANTITY_ERROR_TWO_COPIES)) {
             worst = row;
             most = error;

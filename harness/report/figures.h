@@ -18,6 +18,8 @@ struct figure {
     const char *reason; /* for that */
     double negligible;  /* a difference this small is not worth a mention */
     bool is_command;
+    const char
+        *kernel; /* set in a count of that kernel, which differs as soon as its noise allows */
 };
 
 typedef LIST(struct figure) figure_list;

@@ -2,9 +2,11 @@
 #include "grid.h"
 
 #define MARK_NOISE "~"
-#define MARK_LOCKED "!"
+#define MARK_INCOMPLETE "?"
 #define MARK_APPROXIMATE "^"
 #define MOST_NAMES 12
+/* An interrupt adds to a count on hardware, too often for an interval to show. */
+#define NEGLIGIBLE_SHARE 0.001
 
 static char *row_key(const char *method, const char *kernel, const char *event)
 {
@@ -102,7 +104,9 @@ void grid_add_figure(struct grid *grid, struct table *table, const struct run_ro
     /* Simulated counts spread only with the memory layout; their intervals stay in the JSON. */
     const double margin = grid->result->origin.simulated ? 0 : run_row_margin(row, quantity);
 
-    if (!row || (isnan(number) && narrow))
+    if (row && row->first_run_differs && quantity == QUANTITY_ERROR_TWO_COPIES)
+        table_add_cell(table, (struct cell){narrow ? "-" : "does not apply", "", true});
+    else if (!row || (isnan(number) && narrow))
         table_add_cell(table, (struct cell){mark_if(row, "n/a", &grid->shows_missing), "", true});
     else if (isnan(number))
         table_add_number(table, number, "");
@@ -110,10 +114,13 @@ void grid_add_figure(struct grid *grid, struct table *table, const struct run_ro
         table_add_number(
             table, number,
             text_printf(
-                "%s%s%s%s",
-                mark_if(margin > 0, text_after(" +-", text_number(ceil(margin))),
+                "%s%s%s%s%s",
+                mark_if(margin > 0,
+                        text_after(" +-", text_number(row->formula ? margin : ceil(margin))),
                         &grid->shows_interval),
                 mark_if(run_row_is_bounded(row, quantity), MARK_LOWER_BOUND, &grid->shows_bound),
+                mark_if(run_row_is_incomplete(row, quantity) && row->formula, MARK_INCOMPLETE,
+                        &grid->shows_incomplete),
                 mark_if(number != 0 && run_row_is_noise(row, quantity), MARK_NOISE,
                         &grid->shows_noise),
                 mark_if(row->read == READ_LOCKED, MARK_LOCKED, &grid->shows_locked)));
@@ -131,6 +138,8 @@ void grid_draw_marks(struct grid *grid, struct page *page)
     explain_mark(page, &grid->shows_interval,
                  "+-N: the 95% confidence interval reaches N from the figure.");
     explain_mark(page, &grid->shows_bound, LOWER_BOUND_LEGEND);
+    explain_mark(page, &grid->shows_incomplete,
+                 MARK_INCOMPLETE ": a formula of lower bounds, which may be too high or too low.");
     explain_mark(page, &grid->shows_noise,
                  MARK_NOISE ": within the noise; its 95% interval holds 0.");
     explain_mark(page, &grid->shows_locked,
@@ -148,6 +157,9 @@ static const char *unavailable_reason(const struct run_row *row)
 {
     if (row->status == STATUS_UNAVAILABLE)
         return text_is_empty(row->reason.message) ? "no reason was recorded" : row->reason.message;
+    if (isnan(row->figures[QUANTITY_ERROR_RAW]) && row->reference_kind &&
+        isnan(row->figures[QUANTITY_M1]))
+        return "a plain read divides by a count of 0";
     if (isnan(row->figures[QUANTITY_ERROR_RAW]))
         return "the counts have no errors, for want of a known answer or of a count by the method "
                "rdpmc to take them against";
@@ -187,6 +199,30 @@ static const char *describe_scope(const struct grid *grid, const char *reason)
     return rows < covered ? text_printf("%s (%zu of %zu rows)", text, rows, covered) : text;
 }
 
+void grid_draw_first_runs(const struct grid *grid, struct page *page)
+{
+    text_list events LIST_AUTO = {0};
+    const char *kernel = NULL;
+
+    LIST_FOR_EACH (row, grid->result->rows) {
+        if (!row->first_run_differs)
+            continue;
+        kernel = row->kernel;
+        list_add(events, row->axis ? row->event
+                                   : text_printf("%s (%s, then %s)", row->event,
+                                                 text_number(row->figures[QUANTITY_REFERENCE]),
+                                                 isnan(row->steady) ? "unavailable"
+                                                                    : text_number(row->steady)));
+    }
+    text_list_distinct(&events);
+    if (kernel)
+        page_add(page, BLOCK_WARNING,
+                 "Two-copies does not apply to %s: its first run differs from its second in %s. "
+                 "The reference is the first run, and none of that difference is pollution. "
+                 "The tables give no error (-) by two-copies there.",
+                 kernel, text_list_enumerate(events, MOST_NAMES));
+}
+
 void grid_draw_unavailable(const struct grid *grid, struct page *page)
 {
     text_list reasons LIST_AUTO = {0};
@@ -215,12 +251,60 @@ struct figure grid_figure(const struct run_row *row, enum quantity quantity, con
                            .negligible = NEGLIGIBLE_COUNT};
 }
 
+struct figure grid_count_figure(const struct result *result, enum run_order order,
+                                const char *kernel, const char *event, struct value value,
+                                const char *reason)
+{
+    const bool exact = result->origin.simulated;
+
+    value.margin = exact ? 0 : value.margin;
+    return (struct figure){FIGURE_HEADLINE, run_order_titles[order],
+                           event,           value,
+                           reason,          exact ? 0 : NEGLIGIBLE_SHARE * fabs(value.number),
+                           .kernel = kernel};
+}
+
+static const char *place_on_axis(const struct run_row *row)
+{
+    return row->axis == AXIS_EVENTS ? text_printf(", %.0f read", row->events_read)
+           : row->axis == AXIS_SIZE ? text_after(", ", text_size(row->size))
+                                    : "";
+}
+
+/* The user's kernel is the last. A file without "steady" has the second run as its reference. */
+void grid_list_counts(const struct grid *grid, figure_list *figures)
+{
+    const struct result *result = grid->result;
+
+    if ((!result->options.kernel_file && !result->options.snippet) || !list_count(grid->kernels))
+        return;
+
+    const char *kernel = list_items(grid->kernels)[list_count(grid->kernels) - 1];
+    const char *method =
+        text_list_has(grid->methods, "rdpmc") ? "rdpmc" : *list_items(grid->methods);
+    for (enum run_order order = 0; order < RUN_ORDERS; order++) {
+        LIST_FOR_EACH (row, result->rows) {
+            const double reference = row->figures[QUANTITY_REFERENCE];
+            const bool old = isnan(row->steady) && !row->first_run_differs && !isnan(reference);
+            struct value value =
+                value_of_number(order == RUN_FIRST || old ? reference : row->steady);
+
+            if (!text_equal(row->kernel, kernel) || !text_equal(row->method, method) ||
+                row->axis == AXIS_EVENTS || (old && order == RUN_FIRST))
+                continue;
+            value.margin = run_row_margin(row, order == RUN_FIRST ? QUANTITY_ERROR_EMPTY
+                                                                  : QUANTITY_TWO_COPIES);
+            list_add(*figures, grid_count_figure(result, order, kernel,
+                                                 text_join(row->event, "", place_on_axis(row)),
+                                                 value, row->reason.message));
+        }
+    }
+}
+
 void grid_list_figures(const struct grid *grid, figure_list *figures)
 {
     LIST_FOR_EACH (row, grid->result->rows) {
-        const char *place = row->axis == AXIS_EVENTS ? text_printf(", %.0f read", row->events_read)
-                            : row->axis == AXIS_SIZE ? text_after(", ", text_size(row->size))
-                                                     : "";
+        const char *place = place_on_axis(row);
         struct figure *figure = list_add(
             *figures,
             grid_figure(row, QUANTITY_ERROR_RAW, "error of a plain read",
@@ -228,6 +312,7 @@ void grid_list_figures(const struct grid *grid, figure_list *figures)
 
         figure->role = FIGURE_DETAIL;
         /* An error is a small difference of large counts, and has their noise. */
-        figure->negligible = fmax(NEGLIGIBLE_COUNT, 0.02 * row->figures[QUANTITY_REFERENCE]);
+        figure->negligible =
+            fmax(row->formula ? 0 : NEGLIGIBLE_COUNT, 0.02 * row->figures[QUANTITY_REFERENCE]);
     }
 }

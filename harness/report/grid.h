@@ -8,6 +8,8 @@
 /* A difference between runs that is not worth a mention: the misses that two stray lines cause. */
 #define NEGLIGIBLE_COUNT 16
 
+#define MARK_LOCKED "!"
+
 struct grid {
     const struct result *result;
     text_list methods; /* those with complete figures first, then those with lower bounds */
@@ -15,7 +17,7 @@ struct grid {
     GHashTable *rows, *descriptions; /* by their names */
 
     /* What the tables have shown so far, and the legend must therefore explain. */
-    bool shows_interval, shows_noise, shows_locked, shows_missing, shows_bound;
+    bool shows_interval, shows_noise, shows_locked, shows_missing, shows_bound, shows_incomplete;
 };
 
 struct grid grid_of(const struct result *result);
@@ -41,12 +43,23 @@ void grid_add_figure(struct grid *grid, struct table *table, const struct run_ro
 /* Explains the marks that have been shown since the last call, as items of a list. */
 void grid_draw_marks(struct grid *grid, struct page *page);
 
+/* Names the events in which a kernel's first run differs from its second. */
+void grid_draw_first_runs(const struct grid *grid, struct page *page);
+
 /* Gives each distinct reason once, with the rows that it holds for. */
 void grid_draw_unavailable(const struct grid *grid, struct page *page);
 
 /* A row's figure, for a comparison. The row may be NULL. */
 struct figure grid_figure(const struct run_row *row, enum quantity quantity, const char *topic,
                           const char *label);
+
+/* What a kernel counts, for a comparison. */
+struct figure grid_count_figure(const struct result *result, enum run_order order,
+                                const char *kernel, const char *event, struct value value,
+                                const char *reason);
+
+/* Those of the user's kernel in a run or a sweep, if it has one. */
+void grid_list_counts(const struct grid *grid, figure_list *figures);
 
 /* Every row's plain error. */
 void grid_list_figures(const struct grid *grid, figure_list *figures);

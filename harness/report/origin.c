@@ -164,6 +164,10 @@ void origin_list_figures(figure_list *figures, const struct result *result)
         add_setup(figures, "events read together", number_if_known(options->group));
         add_setup(figures, "faults", options->faults);
     }
+    if (options->kernel_file || options->snippet || result->kind == RESULT_COUNT) {
+        add_setup(figures, "--cflags", options->cflags);
+        add_setup(figures, "--param", text_list_join(options->params, " "));
+    }
     if (host->cpu)
         add_setup(figures, "L1D", describe_l1d(host));
     for (enum library i = 0; result->versions.of[LIBRARY_OURS] && i < LIBRARY_COUNT; i++)

@@ -19,7 +19,9 @@ static int merit(const struct grid *grid, const struct run_row *row)
         score += 200;
     if (!isnan(run_row_figure(row, QUANTITY_ERROR_RAW)))
         score += 100;
-    if (grid_event_is(grid, row->event, "L1D_LOAD_MISS"))
+    if (row->formula)
+        score -= 10;
+    else if (grid_event_is(grid, row->event, "L1D_LOAD_MISS"))
         score += 30;
     else if (grid_event_is(grid, row->event, "L1D_REPLACEMENT"))
         score += 20;
@@ -54,6 +56,7 @@ struct summary summary_of(struct grid *grid)
     summary.is_usual =
         text_equal(best->kernel, "hot-loads") && grid_event_is(grid, best->event, "L1D_LOAD_MISS");
     summary.has_errors = !summary.example || !isnan(run_row_figure(best, QUANTITY_ERROR_RAW));
+    summary.has_two_copies = !best->first_run_differs;
     return summary;
 }
 
@@ -155,6 +158,12 @@ static void draw_finding(struct page *page, const struct summary *summary)
         page_add(page, BLOCK_FINDING, "For %s, a plain read counts %s, and two-copies %s.",
                  summary->subject, spread(summary, QUANTITY_M1),
                  spread(summary, QUANTITY_TWO_COPIES));
+    else if (summary->example->first_run_differs)
+        page_add(page, BLOCK_FINDING,
+                 "%s is, by direct rdpmc, %s in its first run. A plain read is off by %s. Of that "
+                 "error, subtracting an empty block leaves %s.",
+                 summary->subject, text_number(reference), spread(summary, QUANTITY_ERROR_RAW),
+                 remainder_of(summary, QUANTITY_ERROR_EMPTY));
     else
         page_add(page, BLOCK_FINDING,
                  "%s %s %s. A plain read is off by %s. Of that error, subtracting an empty block "
@@ -200,8 +209,8 @@ static void draw_charts(struct page *page, const struct summary *summary)
     /* The three add up to the error of a plain read. */
     add_series(chart, summary, "overhead", summary->event, QUANTITY_OVERHEAD);
     add_series(chart, summary, "pollution", summary->event, QUANTITY_POLLUTION);
-    if (magnitude(find_extremes(summary, QUANTITY_ERROR_TWO_COPIES).most,
-                  QUANTITY_ERROR_TWO_COPIES) > 0)
+    if (summary->has_two_copies && magnitude(find_extremes(summary, QUANTITY_ERROR_TWO_COPIES).most,
+                                             QUANTITY_ERROR_TWO_COPIES) > 0)
         add_series(chart, summary, "left by two-copies", summary->event, QUANTITY_ERROR_TWO_COPIES);
     if (summary->instructions && !text_equal(summary->instructions, summary->event)) {
         chart = add_bars(page, summary, "Instructions that each method adds to a window",
@@ -258,6 +267,7 @@ void summary_draw(struct page *page, const struct summary *summary)
     struct grid *grid = summary->grid;
 
     draw_finding(page, summary);
+    grid_draw_first_runs(grid, page);
     draw_charts(page, summary);
 
     struct table *table = page_add_table(page, text_after("Summary: ", summary->subject));

@@ -14,6 +14,7 @@ struct summary {
     const char *instructions;      /* the event that counts them, or NULL */
     const struct run_row *example; /* a measured row of that kernel and event, or NULL */
     bool is_usual, has_errors;
+    bool has_two_copies; /* it applies: the kernel's first run is like its second */
 };
 
 /* The grid must have a row. */

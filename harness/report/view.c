@@ -6,6 +6,7 @@
 static const struct view *view_of(const struct result *result)
 {
     static const struct view *const views[RESULT_KINDS] = {[RESULT_RUN] = &run_view,
+                                                           [RESULT_COUNT] = &count_view,
                                                            [RESULT_SWEEP] = &sweep_view,
                                                            [RESULT_TIMING] = &timing_view,
                                                            [RESULT_BLAME] = &blame_view,

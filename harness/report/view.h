@@ -11,7 +11,8 @@ struct view {
     void (*list_figures)(figure_list *figures, const struct result *result);
 };
 
-extern const struct view run_view, sweep_view, timing_view, blame_view, audit_view, listings_view;
+extern const struct view run_view, sweep_view, timing_view, blame_view, audit_view, count_view,
+    listings_view;
 
 const char *view_title(const struct result *result);
 

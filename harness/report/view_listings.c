@@ -109,6 +109,8 @@ static void draw_bars(struct page *page, const struct listing *listing)
     for (size_t i = 1; i < list_count(listing->columns); i++) {
         const struct listing_column *column = &list_items(listing->columns)[i];
 
+        if (text_equal(column->key, "ratio")) /* of the other columns, and not in their unit */
+            continue;
         chart_add_series(chart, column->title);
         LIST_FOR_EACH (row, listing->rows) {
             const struct value value = listing_value(row, column);
@@ -200,7 +202,7 @@ static void list_column(figure_list *figures, const struct result *result,
             value = value_of_number(NAN);
         list_add(*figures, {FIGURE_HEADLINE, text_join(listing->title, ": ", column->title),
                             row_label(result, listing, row), value, row->reason, NEGLIGIBLE,
-                            column->kind == COLUMN_COMMAND});
+                            .is_command = column->kind == COLUMN_COMMAND});
     }
 }
 

@@ -167,7 +167,9 @@ static void draw_rows(struct run_page *run, const char *method, text_list kernel
 static void draw_marks(struct run_page *run)
 {
     if (run->shows_measured_reference)
-        page_add(run->page, BLOCK_ITEM, "*: measured by direct rdpmc with two-copies, not known.");
+        page_add(run->page, BLOCK_ITEM,
+                 "*: measured by direct rdpmc, not known. It is the first run of your kernel, and "
+                 "two-copies of a built-in one.");
     if (run->shows_ideal)
         page_add(run->page, BLOCK_ITEM,
                  "ideal: the known answer ignores prefetchers, speculation and the real "
@@ -313,6 +315,7 @@ static void list_figures(figure_list *figures, const struct result *result)
 {
     struct grid grid = grid_of(result);
 
+    grid_list_counts(&grid, figures);
     if (list_count(result->rows)) {
         const struct summary summary = summary_of(&grid);
 

@@ -204,6 +204,7 @@ static void draw(struct page *page, const struct result *result)
     struct grid grid = grid_of(result);
 
     page_add(page, BLOCK_FINDING, "%s", result->finding ? result->finding : "");
+    grid_draw_first_runs(&grid, page);
     for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
         draw_plot(page, &grid, &plots[i], draw_chart);
     draw_smallest(page, &grid);
@@ -239,6 +240,7 @@ static void list_figures(figure_list *figures, const struct result *result)
                                           "smallest kernel within 5% (raw / empty / two)"),
                                 entry->method, .value = value_of_text(sizes)});
     }
+    grid_list_counts(&grid, figures);
     grid_list_figures(&grid, figures);
     grid_free(&grid);
 }

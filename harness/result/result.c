@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-const char *const result_kind_names[] = {"run",    "sweep",   "timing", "blame",  "audit", "study",
-                                         "doctor", "explain", "list",   "report", NULL};
+const char *const result_kind_names[] = {"run",   "sweep",  "timing",  "blame", "audit",  "count",
+                                         "study", "doctor", "explain", "list",  "report", NULL};
 
 /* clang-format off */
 static const struct schema bin_schema = {sizeof(struct bin),
@@ -61,6 +61,8 @@ const struct schema result_kind_schemas[RESULT_KINDS] = {
         LIST_FIELD_AS("results", result, regions, .schema = &audit_row_schema),
         FIELD(result, exit_status),
         FIELD(result, signal)),
+    [RESULT_COUNT] = SCHEMA(result,
+        LIST_FIELD_AS("results", result, counts, .schema = &count_row_schema)),
 };
 /* clang-format on */
 

@@ -3,6 +3,7 @@
 #define RESULT_H
 
 #include "audit_rows.h"
+#include "count_row.h"
 #include "listing.h"
 #include "rows.h"
 
@@ -16,6 +17,7 @@ enum result_kind {
     RESULT_TIMING,
     RESULT_BLAME,
     RESULT_AUDIT,
+    RESULT_COUNT,
     RESULT_STUDY, /* from here on, the rows are in listings */
     RESULT_DOCTOR,
     RESULT_EXPLAIN,
@@ -57,6 +59,9 @@ struct result {
     run_rows rows;
     LIST(struct smallest_row) smallest;
     struct result *timing; /* the real timings that end a simulated run, or NULL */
+
+    /* count */
+    count_rows counts;
 
     /* timing */
     LIST(struct timing_row) calls;

@@ -23,7 +23,7 @@ static const struct schema raw_counts_schema = SCHEMA(raw_counts,
     LIST_FIELD_AS("m2", raw_counts, of[2]));
 
 static const char *const reference_names[] = {NULL, "expected", "rdpmc", NULL};
-static const char *const read_names[] = {NULL, "direct", "locked", NULL};
+const char *const read_names[] = {NULL, "direct", "locked", NULL};
 static const char *const axis_names[] = {NULL, "size", "events", NULL};
 
 const struct schema run_row_schema = SCHEMA(run_row,
@@ -55,7 +55,10 @@ const struct schema run_row_schema = SCHEMA(run_row,
     FIELD(run_row, syscalls),
     FIELD(run_row, lower_bound),
     FIELD(run_row, axis, .names = axis_names, .optional = true),
-    FIELD(run_row, events_read, .optional = true));
+    FIELD(run_row, events_read, .optional = true),
+    FIELD(run_row, steady, .optional = true),
+    FIELD(run_row, first_run_differs, .optional = true),
+    FIELD(run_row, formula, .optional = true));
 
 const struct schema smallest_row_schema = SCHEMA(smallest_row,
     FIELD(smallest_row, method),
@@ -125,10 +128,15 @@ double run_row_margin(const struct run_row *row, enum quantity quantity)
 }
 
 /* That share cancels in two-copies. */
-bool run_row_is_bounded(const struct run_row *row, enum quantity quantity)
+bool run_row_is_incomplete(const struct run_row *row, enum quantity quantity)
 {
     return row && row->lower_bound && quantity != QUANTITY_TWO_COPIES &&
            quantity != QUANTITY_ERROR_TWO_COPIES && quantity < QUANTITY_REFERENCE;
+}
+
+bool run_row_is_bounded(const struct run_row *row, enum quantity quantity)
+{
+    return run_row_is_incomplete(row, quantity) && !row->formula;
 }
 
 bool run_row_is_noise(const struct run_row *row, enum quantity quantity)

@@ -58,6 +58,8 @@ enum read_kind {
     READ_LOCKED
 };
 
+extern const char *const read_names[];
+
 enum axis {
     AXIS_NONE,
     AXIS_SIZE,
@@ -72,6 +74,9 @@ struct run_row {
     enum reference_kind reference_kind;
     enum read_kind read;
     bool ideal, lower_bound;
+    double steady; /* this and the next are of a user's kernel, by direct rdpmc */
+    bool first_run_differs;
+    bool formula; /* the event is more than a sum of its terms */
     struct intervals ci;
     text_list within_noise;
     double samples, discarded, syscalls;
@@ -88,7 +93,9 @@ typedef LIST(struct run_row) run_rows;
 double run_row_figure(const struct run_row *row, enum quantity quantity);
 double run_row_margin(const struct run_row *row, enum quantity quantity);
 
-/* Whether the figure lacks the share of the system calls in its window. */
+/* Whether the figure lacks the share of the system calls in its window. It is then a lower
+ * bound, unless it is a formula's. */
+bool run_row_is_incomplete(const struct run_row *row, enum quantity quantity);
 bool run_row_is_bounded(const struct run_row *row, enum quantity quantity);
 
 /* Whether the figure's interval has a width, and holds 0. */

@@ -53,7 +53,11 @@ const struct schema options_schema = SCHEMA(options,
     FIELD(options, faults),
     FIELD(options, seed),
     LIST_FIELD(options, kernels, .optional = true),
-    LIST_FIELD(options, events, .optional = true));
+    LIST_FIELD(options, events, .optional = true),
+    FIELD_AS("asm", options, snippet, .optional = true),
+    LIST_FIELD(options, params, .optional = true),
+    FIELD(options, baseline, .optional = true),
+    FIELD(options, fail_above, .optional = true));
 
 const struct schema event_description_schema = SCHEMA(event_description,
     FIELD(event_description, name),

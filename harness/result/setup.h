@@ -51,9 +51,9 @@ struct versions {
 };
 
 struct options {
-    const char *source, *fence, *domain, *kernel_file, *cflags, *faults;
-    text_list methods, kernels, events;
-    double size, reps, group, cpu, timeout, seed;
+    const char *source, *fence, *domain, *kernel_file, *cflags, *faults, *snippet, *baseline;
+    text_list methods, kernels, events, params;
+    double size, reps, group, cpu, timeout, seed, fail_above;
     bool likwid_force;
 };
 

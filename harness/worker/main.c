@@ -13,21 +13,6 @@
 /* The linker gathers what METHOD declares. */
 extern const struct method *const __start_methods[], *const __stop_methods[];
 
-static int try_kernel(const struct job *job, struct rdpmc_error *error)
-{
-    struct workload workload;
-    const int status = workload_create(&workload, KERNEL_USER, job->kernels[0].bytes,
-                                       &job->caches.l1d, job->kernel_library, error);
-
-    if (status)
-        return status;
-    worker_send(&(struct record){.kind = RECORD_WORKING});
-    workload.user_prepare(workload.base, workload.bytes);
-    workload.user_kernel(workload.base, workload.bytes);
-    workload.user_kernel(workload.base, workload.bytes);
-    return 0;
-}
-
 static int time_call(const struct job *job, const struct method *method, struct rdpmc_error *error)
 {
     const struct timing_call call = {method->name, method->call, method->calls_max};

@@ -111,7 +111,11 @@ measure_once(const struct trial *trial, int64_t *counts, struct rdpmc_error *err
 {
     const bool here = !runs_elsewhere(), marked = here && sampler.job->blame && !trial->copies;
     const int64_t before = preemptions();
-    char *shift = alloca(trial->stack_shift + 1);
+    /* The environment's size moves the stack. The counts of a user's kernel must repeat anyway. */
+    const uint32_t offset = trial->workload->id == KERNEL_USER
+                                ? (uintptr_t)__builtin_frame_address(0) % LAYOUT_BYTES
+                                : 0;
+    char *shift = alloca(offset + trial->stack_shift + 1);
 
     IN_REGISTER(shift);
     if (marked)
@@ -141,6 +145,26 @@ static enum verdict measure_undisturbed(struct kernel_samples *taken, const stru
     return VERDICT_DISTURBED;
 }
 
+/* What calling adds to a window is what the same calls of an empty function add to it. */
+static enum verdict take_out_calls(struct kernel_samples *taken, struct trial trial,
+                                   struct sample *sample, struct rdpmc_error *error)
+{
+    struct workload hollow = *trial.workload;
+
+    hollow.user_kernel = hollow.user_empty;
+    trial.workload = &hollow;
+    for (trial.copies = 1; trial.copies < COPY_COUNTS; trial.copies++) {
+        int64_t counts[PASS_EVENTS_MAX];
+        const enum verdict verdict = measure_undisturbed(taken, &trial, counts, error);
+
+        if (verdict != VERDICT_GOOD)
+            return verdict;
+        for (uint32_t i = 0; i < sampler.job->event_count; i++)
+            sample->counts[trial.copies][i] -= counts[i] - sample->counts[0][i];
+    }
+    return VERDICT_GOOD;
+}
+
 static enum verdict take_repetition(struct kernel_samples *taken, const struct workload *workload,
                                     struct rdpmc_error *error)
 {
@@ -166,8 +190,12 @@ static enum verdict take_repetition(struct kernel_samples *taken, const struct w
         if (verdict != VERDICT_GOOD)
             return verdict;
     }
-    taken->count++;
-    return VERDICT_GOOD;
+
+    const enum verdict verdict = sampler.job->without_call && workload->id == KERNEL_USER
+                                     ? take_out_calls(taken, trial, sample, error)
+                                     : VERDICT_GOOD;
+    taken->count += verdict == VERDICT_GOOD;
+    return verdict;
 }
 
 static int take_samples(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
@@ -219,8 +247,9 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
     if (runs_elsewhere())
         return take_samples(item, &workload, error);
 
-    int status = workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
-                                 job->kernel_library, error);
+    int status =
+        workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
+                        &(struct user_code){job->kernel_library, job->kernel_folder}, error);
     if (!status) {
         status = take_samples(item, &workload, error);
         workload_destroy(&workload);

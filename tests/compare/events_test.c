@@ -6,6 +6,7 @@
 #include "machine/msr_device.h"
 #include "text/text_file.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -160,10 +161,123 @@ static void the_limit_of_events(void)
 
     start("broadwell");
     for (uint32_t i = 0; i < EVENTS_MAX; i++)
-        status |= event_list_add(&list, "r00c0", "x", &error);
+        status |= event_list_add(&list, "r00c0", text_printf("x%u", i), &error);
     CU_ASSERT(status == 0);
     CU_ASSERT(event_list_add(&list, "r00c0", "x", &error) != 0 &&
               strstr(rdpmc_error_message(&error).text, "10000"));
+}
+
+/* With 12, 3 and 2 as the counts of its terms. */
+static bool computes(const char *text, uint32_t terms, double value)
+{
+    start("broadwell");
+    if (event_list_add_all(&list, text, &error) || list_count(list.events) != 1)
+        return false;
+
+    const double computed = event_value(list_items(list.events), (const double[]){12, 3, 2});
+    return list_items(list.events)->part_count == terms &&
+           (isnan(value) ? isnan(computed) : computed == value);
+}
+
+static bool is_refused(const char *text, const char *cause)
+{
+    start("broadwell");
+    return event_list_add_all(&list, text, &error) != 0 &&
+           strstr(rdpmc_error_message(&error).text, cause);
+}
+
+static void formulas(void)
+{
+    CU_ASSERT(computes("LOADS / STORES", 2, 4));
+    CU_ASSERT(computes("LOADS/STORES/BRANCHES", 3, 2));
+    CU_ASSERT(computes("LOADS / STORES * BRANCHES", 3, 8));
+    CU_ASSERT(computes("LOADS - STORES * BRANCHES", 3, 6));
+    CU_ASSERT(computes("(LOADS - STORES) * BRANCHES", 3, 18));
+    CU_ASSERT(computes("LOADS / (STORES * BRANCHES)", 3, 2));
+    CU_ASSERT(computes("1000*LOADS/STORES", 2, 4000));
+    CU_ASSERT(computes("1-LOADS/STORES", 2, -3));
+    CU_ASSERT(computes("0.5 * LOADS + 25e-2 + 100.0 / STORES * 3", 2, 6.25 + 100.0 / 3 * 3));
+    CU_ASSERT(computes("LOADS / (STORES - 3)", 2, NAN));
+    CU_ASSERT(computes("1 / (LOADS / 0)", 1, NAN));
+    CU_ASSERT(computes("LOADS - (STORES - BRANCHES)", 3, 11) &&
+              !list_items(list.events)->formula.count && part_is(0, 2, 1, 0x00c4));
+    CU_ASSERT(computes("2 * LOADS", 1, 24) && !event_list_find(&list, RDPMC_LOADS));
+
+    /* A preset is one operand: LLC references less code reads that miss L2. */
+    start("skylake");
+    CU_ASSERT_FATAL(event_list_add_all(&list, "PAPI_L2_DCM/LOADS", &error) == 0);
+    CU_ASSERT_STRING_EQUAL(
+        formula_text(&list_items(list.events)->formula, (const char *const[]){"a", "b", "c"}),
+        "(a - b) / c");
+}
+
+static void slashes_of_names_and_of_ratios(void)
+{
+    CU_ASSERT(computes("cpu/event=0xd1,umask=0x08/ / cpu/event=0xd0,umask=0x81/u", 2, 4) &&
+              part_is(0, 0, 1, 0x08d1) && part_is(0, 1, 1, 0x81d0));
+    CU_ASSERT(computes("cpu/event=0xd1, umask=0x08//LOADS", 2, 4));
+    CU_ASSERT(computes("cpu/r08d1/u/cpu/r81d0/:u/2", 2, 2));
+    CU_ASSERT(computes("LOADS/cpu/event=0xd1,umask=0x08/", 2, 4));
+    CU_ASSERT(computes("LOADS-cpu/event=0xd1,umask=0x08/-STORES", 3, 7));
+    CU_ASSERT(computes("cache-misses/cpu-cycles/branches", 3, 2));
+    CU_ASSERT(is_refused("cpu/event=0xd1/LOADS", "'LOADS' is not a modifier"));
+    CU_ASSERT(is_refused("cpu/event=0xd1", "closing slash"));
+    CU_ASSERT(is_refused("LAODS/STORES/BRANCHES", "did you mean LOADS"));
+
+    start("broadwell");
+    CU_ASSERT_FATAL(event_list_add_all(&list,
+                                       "LOADS/STORES,BRANCHES/LOADS,uncore_imc/event=1,umask=2/",
+                                       &error) == 0);
+    CU_ASSERT(list_count(list.events) == 3 && list_items(list.events)[2].unavailable);
+}
+
+static void numbers_and_nanobench_codes(void)
+{
+    CU_ASSERT(computes("51.01", 1, 12) && part_is(0, 0, 1, 0x0151));
+    CU_ASSERT(computes("51.1", 1, 12) && part_is(0, 0, 1, 0x0151));
+    CU_ASSERT(computes("(24.41 + 24.21) / D0.81", 3, 7.5));
+    CU_ASSERT(is_refused("51.01 / LOADS", "51.01e+0 for the number, or 51.01:u for the event"));
+    CU_ASSERT(computes("51.01:u / LOADS", 2, 4));
+    CU_ASSERT(computes("51.25e+0 * LOADS", 1, 615));
+    CU_ASSERT(is_refused("LOADS + 1.5", "may be a number or"));
+}
+
+static void bad_formulas(void)
+{
+    CU_ASSERT(is_refused("(LOADS", "not closed"));
+    CU_ASSERT(is_refused("LOADS)", "not opened"));
+    CU_ASSERT(is_refused("LOADS * / STORES", "each side"));
+    CU_ASSERT(is_refused("()", "each side"));
+    CU_ASSERT(is_refused("LOADS,,STORES", "empty"));
+    CU_ASSERT(is_refused("2 (LOADS)", "2 is only a number"));
+    CU_ASSERT(is_refused("LOADS / 1,000", "000 is only a number"));
+    CU_ASSERT(is_refused("1e999 * LOADS", "too large"));
+    CU_ASSERT(is_refused("(((((((((((((((((LOADS)))))))))))))))))", "16 deep"));
+    CU_ASSERT(computes("LOADS*1*1*1*1*1*1*1*1*1*1*1*1*1*1*1", 1, 12));
+    CU_ASSERT(is_refused("LOADS*1*1*1*1*1*1*1*1*1*1*1*1*1*1*1*1", "16 terms and constants"));
+}
+
+static void formulas_and_labels_in_files(void)
+{
+    CU_ASSERT_FATAL(PARSE_FILE("LOADS / STORES per store\n( LOADS -STORES ) * 2\nLOADS (all)\n"
+                               "cpu/event=0xd1, umask=8/ misses/run\nSTORES /iteration\n") == 0);
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[0].label, "per store");
+    CU_ASSERT(event_value(&list_items(list.events)[1], (const double[]){12, 3}) == 18);
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[2].label, "(all)");
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[3].label, "misses/run");
+    CU_ASSERT_STRING_EQUAL(list_items(list.events)[4].label, "/iteration");
+    CU_ASSERT(PARSE_FILE("LOADS /STORES\n") != 0 && strstr(error.cause, "or its label"));
+    CU_ASSERT(PARSE_FILE("LOADS *64\n") != 0 && strstr(error.cause, "or its label"));
+    CU_ASSERT(PARSE_FILE("LOADS,STORES\n") != 0 && strstr(error.cause, "',STORES' follows"));
+}
+
+static void one_label_for_two_events(void)
+{
+    CU_ASSERT(PARSE_FILE("D1.08 misses\n51.01 misses\n") != 0 &&
+              strstr(error.cause, "line 2: two different events have the label 'misses'"));
+    CU_ASSERT(PARSE_FILE("2 * LOADS x\n3 * LOADS x\n") != 0);
+    CU_ASSERT(PARSE_FILE("D1.08 misses\nr08d1 misses\n") == 0 && list_count(list.events) == 1);
+    CU_ASSERT(computes("LOADS,LOADS", 1, 12));
 }
 
 static bool parses_to(const char *text, const struct rdpmc_event *event,
@@ -208,6 +322,12 @@ const CU_TestInfo unit_cases[] = {
     {"files with a BOM, CRLF, CR, tabs or UTF-16 read alike", files_as_people_save_them},
     {"labels and sums in files", labels_and_sums_in_files},
     {"a bad file names the line and the cause", bad_files},
+    {"formulas follow the rules of arithmetic, and a division by 0 has no value", formulas},
+    {"a slash divides unless it belongs to a PMU's name", slashes_of_names_and_of_ratios},
+    {"a number that may be nanoBench's code is refused", numbers_and_nanobench_codes},
+    {"a bad formula names its cause", bad_formulas},
+    {"formulas and labels in files", formulas_and_labels_in_files},
+    {"one label for two events is refused, and one event is kept once", one_label_for_two_events},
     {"the limit of events", the_limit_of_events},
     {"spellings round-trip through the parser", spellings_round_trip},
     CU_TEST_INFO_NULL,

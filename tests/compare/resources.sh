@@ -58,7 +58,8 @@ full_tmpdir() {
     grep "temporary folder $PWD/small: No space left on device; free some space, or set TMPDIR" err
 
     # This kernel fills it in the middle of the run, and ends its worker without a word.
-    printf '#include <stdio.h>\n#include <stdlib.h>\nvoid kernel(void *b, size_t n) { FILE *f = fopen("filler", "a");
+    printf '#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\nvoid kernel(void *b, size_t n) {
+        if (chdir(getenv("TMPDIR"))) abort(); FILE *f = fopen("filler", "a");
         while (fwrite(b, 1, n, f) == n) {} exit(1); }\n' >filler.c
     exits 1 in_small_tmpdir 4m "$COMPARE" --source virtual --kernel-file filler.c --methods rdpmc
     grep "temporary folder $PWD/small: No space left" err
