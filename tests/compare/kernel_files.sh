@@ -70,20 +70,20 @@ fortran() {
     needs gfortran
     cat >plain.f90 <<'END'
 subroutine kernel(a, bytes)
-  integer(8), volatile :: a(*)
+  integer(8) :: a(*)
   integer(8) :: bytes, i
   do i = 1, bytes / 8
     a(i) = a(i) + 1
   end do
 end subroutine
 END
-    counts_loads plain.f90 $((1 + 128)) --size 1K # its size comes by reference
+    counts_loads plain.f90 $((1 + 128)) --size 1K --cflags -fno-tree-vectorize # its size comes by reference
     {
         echo 'module mine; contains'
         sed 's/(a, bytes)/& bind(C)/; s/integer(8) :: bytes, i/integer(8), value :: bytes; integer(8) :: i/' plain.f90
         echo 'end module'
     } >bound.F90
-    counts_loads bound.F90 128 --size 1K
+    counts_loads bound.F90 128 --size 1K --cflags -fno-tree-vectorize
     [ ! -e mine.mod ]
     FC=no-such-compiler exits 1 "$SANITIZED" count plain.f90 --source virtual
     grep 'plain.f90: cannot start no-such-compiler.*install gfortran, set FC' err
