@@ -28,7 +28,7 @@ static int refuse(const struct result *baseline, struct trait trait, struct rdpm
     rdpmc_error_set(error, -EINVAL, "%.150s is no baseline for this run: its %s is %s, not %s",
                     baseline->path, trait.name, trait.saved ? trait.saved : "unknown",
                     trait.now ? trait.now : "unknown");
-    return rdpmc_advise(error, ADVICE_RENEW);
+    return rdpmc_advise(error, "give the options that it was saved with, or " ADVICE_RENEW);
 }
 
 int baseline_check(const struct result *baseline, const struct result *result,

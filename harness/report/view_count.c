@@ -13,7 +13,8 @@ struct count_page {
     struct grid grid; /* for the events' descriptions, and the legend */
     const struct result *result;
     bool has_baseline, has_ratios, has_gate;
-    row_list rows; /* by event, and then by kernel */
+    bool has_kernels; /* more than one */
+    row_list rows;    /* by event, and then by kernel */
 };
 
 static const struct count_row *row_at(const struct count_page *view, size_t place)
@@ -125,6 +126,14 @@ static void draw_chart(const struct count_page *view, size_t first)
     }
 }
 
+/* Up, to a whole number or else to one digit. */
+static double round_margin(double margin)
+{
+    const double unit = margin < 1 ? pow(10, floor(log10(margin))) : 1;
+
+    return ceil(margin / unit) * unit;
+}
+
 static void add_figure(struct count_page *view, struct table *table, const struct count_row *row,
                        double number, struct interval interval)
 {
@@ -133,9 +142,10 @@ static void add_figure(struct count_page *view, struct table *table, const struc
 
     view->grid.shows_interval |= margin > 0;
     view->grid.shows_locked |= locked;
-    table_add_number(table, number,
-                     text_join(margin > 0 ? text_after(" +-", text_number(margin)) : "", "",
-                               locked ? MARK_LOCKED : ""));
+    table_add_number(
+        table, number,
+        text_join(margin > 0 ? text_after(" +-", text_number(round_margin(margin))) : "", "",
+                  locked ? MARK_LOCKED : ""));
 }
 
 /* A ratio that is missing beside counts has a count of 0 below it, or none. */
@@ -154,7 +164,7 @@ static void add_row(struct count_page *view, struct table *table, const struct c
     static const struct count_row saved = {0};
 
     table_add_text(table, text_join(grid_event_title(&view->grid, row->event), ", ",
-                                    view->has_ratios ? row->kernel : ""));
+                                    view->has_kernels ? row->kernel : ""));
     for (enum run_order order = 0; order < RUN_ORDERS; order++)
         add_figure(view, table, row, count_of(row, order), row->ci.counts[order]);
     for (enum run_order order = 0; view->has_baseline && order < RUN_ORDERS; order++)
@@ -173,10 +183,11 @@ static void draw_table(struct count_page *view)
     LIST_FOR_EACH (row, view->result->counts)
         one_size &= row->size == size;
 
-    struct table *table =
-        page_add_table(view->page, text_join("Counts of one run", ", with a buffer of ",
-                                             one_size ? text_size(size) : ""));
-    table_add_column(table, COLUMN_TEXT, view->has_ratios ? "event, kernel" : "event");
+    struct table *table = page_add_table(
+        view->page, text_join(text_join("Counts of one run", " of ",
+                                        view->has_kernels ? "" : row_at(view, 0)->kernel),
+                              ", with a buffer of ", one_size ? text_size(size) : ""));
+    table_add_column(table, COLUMN_TEXT, view->has_kernels ? "event, kernel" : "event");
     for (enum run_order order = 0; order < RUN_ORDERS; order++)
         table_add_column(table, COLUMN_NUMBER, run_order_titles[order]);
     if (view->has_baseline) {
@@ -219,7 +230,7 @@ static void sort_by_event(struct count_page *view)
             list_add(view->grid.events, row->event);
         }
         g_ptr_array_add(g_hash_table_lookup(by_event, row->event), row);
-        view->has_ratios |= !text_equal(row->kernel, list_items(view->result->counts)->kernel);
+        view->has_kernels |= !text_equal(row->kernel, list_items(view->result->counts)->kernel);
         view->has_gate |= row->gate != GATE_NONE;
     }
     LIST_FOR_EACH (event, view->grid.events) {
@@ -232,11 +243,11 @@ static void sort_by_event(struct count_page *view)
 
 static void draw(struct page *page, const struct result *result)
 {
-    const bool has_baseline = result->options.baseline != NULL;
-    struct count_page view = {page, grid_of(result), result, has_baseline,
-                              .has_ratios = has_baseline};
+    struct count_page view = {page, grid_of(result), result,
+                              .has_baseline = result->options.baseline != NULL};
 
     sort_by_event(&view);
+    view.has_ratios = view.has_baseline || view.has_kernels;
 
     const size_t lead = leading_event(&view);
     if (lead == SIZE_MAX) {

@@ -251,7 +251,11 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
         workload_create(&workload, workload.id, workload.bytes, &job->caches.l1d,
                         &(struct user_code){job->kernel_library, job->kernel_folder}, error);
     if (!status) {
-        status = take_samples(item, &workload, error);
+        /* A sweep has sizes that were not tried, and a kernel may use threads only for some. */
+        if (workload.id == KERNEL_USER)
+            status = try_workload(&workload, error);
+        if (!status)
+            status = take_samples(item, &workload, error);
         workload_destroy(&workload);
     }
     return status;

@@ -40,6 +40,25 @@ static bool runs_on_one_thread(const struct workload *workload)
     return all < own + CLOCK_SLACK_SECONDS && living_threads() <= threads;
 }
 
+int try_workload(const struct workload *workload, struct rdpmc_error *error)
+{
+    workload->user_prepare(workload->base, workload->user_bytes);
+    /* Threads that only prepare spin for a moment before they sleep, and share this CPU. */
+    usleep(SETTLING_US);
+
+    const long faults = faults_of_children();
+    const bool first = runs_on_one_thread(workload), second = runs_on_one_thread(workload);
+    if (!first || !second)
+        rdpmc_error_set(error, -ENOTSUP, "the kernel runs on several threads");
+    else if (faults_of_children() != faults)
+        rdpmc_error_set(error, -ENOTSUP, "the kernel starts other processes");
+    else
+        return 0;
+    rdpmc_error_wrap(error, -ENOTSUP, "%s, and a counter follows only one thread", error->cause);
+    return rdpmc_advise(error, "count one thread's work; for OpenMP, leave out -fopenmp or give "
+                               "--param OMP_THREAD_LIMIT=1");
+}
+
 int try_kernel(const struct job *job, struct rdpmc_error *error)
 {
     struct workload workload;
@@ -50,20 +69,5 @@ int try_kernel(const struct job *job, struct rdpmc_error *error)
     if (status)
         return status;
     worker_send(&(struct record){.kind = RECORD_WORKING, .item = workload.user_roles});
-
-    workload.user_prepare(workload.base, workload.user_bytes);
-    /* Threads that only prepare spin for a moment before they sleep, and share this CPU. */
-    usleep(SETTLING_US);
-
-    const long faults = faults_of_children();
-    const bool first = runs_on_one_thread(&workload), second = runs_on_one_thread(&workload);
-    if (!first || !second)
-        rdpmc_error_set(error, -ENOTSUP, "the kernel runs on several threads");
-    else if (faults_of_children() != faults)
-        rdpmc_error_set(error, -ENOTSUP, "the kernel starts other processes");
-    else
-        return 0;
-    rdpmc_error_wrap(error, -ENOTSUP, "%s, and a counter follows only one thread", error->cause);
-    return rdpmc_advise(error, "count one thread's work; for OpenMP, leave out -fopenmp or give "
-                               "--param OMP_THREAD_LIMIT=1");
+    return try_workload(&workload, error);
 }

@@ -123,7 +123,7 @@ the_limit() {
     exits 3 "$SANITIZED" count --source virtual k.s --events LOADS --baseline base.json --fail-above 5% --output new.json
     grep -F 'LOADS of k from 100 to 106 (+6%)' err
     "$SANITIZED" report new.json >out
-    says 'LOADS, k 106 106 100 100 1.06 grew' out
+    says 'LOADS 106 106 100 100 1.06 grew' out
     loads k.s 50
     gate 0 k.s --events LOADS --fail-above 0%
 }

@@ -188,6 +188,9 @@ threads() {
     sed 's/void kernel(/void kernel_prepare(/; $a void kernel(volatile char *b) { (void)*b; }' joined.c >prepares.c
     simulate count prepares.c joined.c --cflags -pthread --events LOADS
     counts '[.results[].count] == [1, null]'
+    sed 's/pthread_t other;/if (bytes <= 32768) return; &/' joined.c >large.c
+    simulate sweep --kernel-file large.c --cflags -pthread --methods rdpmc --events LOADS --reps 1
+    result 'all(.results[]; ok == (.size <= 32768))'
 }
 check "a kernel that starts threads or processes is detected; one that only prepares with them is counted" threads
 
