@@ -140,6 +140,14 @@ static int measure(struct result *result, const struct plan *plan, own_kernels o
     return results_refuse(list_items(result->counts)->reason, error);
 }
 
+static void divide_by_first_kernel(count_rows rows, size_t events)
+{
+    for (size_t event = 0; event < events; event++) {
+        for (size_t i = event; i < list_count(rows); i += events)
+            count_row_divide(&list_items(rows)[i], &list_items(rows)[event]);
+    }
+}
+
 static int count(struct result *result, struct request *request, own_kernels own,
                  const struct result *baseline, struct rdpmc_error *error)
 {
@@ -158,9 +166,8 @@ static int count(struct result *result, struct request *request, own_kernels own
         status = measure(result, &plan, own, error);
     if (!status && baseline)
         baseline_compare(result, baseline, &request->verdict);
-    for (size_t i = 0; !status && !baseline && i < list_count(result->counts); i++)
-        count_row_divide(&list_items(result->counts)[i],
-                         &list_items(result->counts)[i % list_count(plan.events.events)]);
+    else if (!status)
+        divide_by_first_kernel(result->counts, list_count(plan.events.events));
     plan_free(&plan);
     return status;
 }

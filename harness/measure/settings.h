@@ -40,9 +40,7 @@ struct settings {
     struct event_source events[EVENT_SOURCES_MAX];
     uint32_t method_count, kernel_count, event_source_count;
     const char *kernel_file, *cflags;
-    bool kernel_is_snippet; /* kernel_file is then the code of --asm */
     text_list parameters;
-    bool without_call; /* takes the call and return out of the counts of a user's kernel */
     uint64_t size;
     uint32_t reps, group;
     int32_t cpu;
@@ -52,6 +50,8 @@ struct settings {
     enum source source;
     struct simulation simulation;
     bool likwid_force;
+    bool kernel_is_snippet; /* kernel_file is then the code of --asm */
+    bool without_call;      /* takes the call and return out of the counts of a user's kernel */
 };
 
 extern const struct settings default_settings;
