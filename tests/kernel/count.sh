@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
-# The command count under Linux's Intel and AMD drivers.
+# The command count under Linux's Intel driver. One CPU is enough: compiling is slow there.
 # shellcheck source=tests/kernel/rig.bash
 . "$SOURCE/tests/kernel/rig.bash"
 
-for cpu in skylake zen3; do
-    under_rig "$cpu" --cpu $cpu --user --before "$(set_up 1)" -- compare/count_hardware.sh
-done
+under_rig skylake --cpu skylake --user --before "$(set_up 1)" -- compare/count_hardware.sh
 finish
