@@ -49,7 +49,10 @@ check "watchdog: it leaves all four general counters" watchdog_passes
 deschedule() {
     under deschedule 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; right or unavailable)'
-    result 'all(rows("rdpmc|papi-rdpmc|papi|papi-accum|perf-read"; ".*"; ".*")[]; right and .discarded > 0)'
+    result 'all(rows("rdpmc|papi-rdpmc|papi|papi-accum|perf-read"; ".*"; ".*")[]; right)'
+    # The faults fall at random, and may all miss the samples of 21 repetitions.
+    under deschedule 0 run --methods rdpmc,papi-rdpmc,papi,papi-accum,perf-read --kernels hot-loads --reps 200
+    result 'all(.results[]; right and .discarded > 0)'
 }
 check "deschedule: right answers from the methods that can open again, and no wrong one from the rest" deschedule
 
