@@ -12,7 +12,7 @@ int api_check_events(const struct event_list *chosen, struct rdpmc_error *error)
     LIST_FOR_EACH (event, chosen->events) {
         if (event->unavailable)
             return rdpmc_fail(error, -EINVAL, "--events: %s", event->unavailable);
-        if (event->part_count > 1 && strpbrk(event->label, "+- "))
+        if (event->formula.count || (event->part_count > 1 && strpbrk(event->label, "+- ")))
             return rdpmc_advise(
                 rdpmc_error_set(error, -EINVAL,
                                 "--events: '%s' is no event that PAPI or LIKWID would report",

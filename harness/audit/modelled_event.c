@@ -132,7 +132,7 @@ const struct modelled_event *event_named_by_papi(struct event_catalogue *catalog
 static const char *label_of_config(const struct event_list *chosen, uint16_t config)
 {
     LIST_FOR_EACH (listed, chosen->events) {
-        if (listed->part_count == 1 && event_term(chosen, listed, 0)->raw == config)
+        if (event_is_single(listed) && event_term(chosen, listed, 0)->raw == config)
             return listed->label;
     }
     for (uint32_t alias = 0; alias < RDPMC_ALIAS_COUNT; alias++) {

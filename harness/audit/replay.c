@@ -146,7 +146,7 @@ static struct set_member member_of(struct replay *replay, const struct audit_rec
         name = g_hash_table_lookup(process_numbered(replay, record->process)->names,
                                    GINT_TO_POINTER(code));
     if (!name)
-        name = text_printf("%#x", (uint32_t)code);
+        name = text_printf("event_code_%x", (uint32_t)code);
 
     const char *label = record->inner ? label_of_papi_name(replay->catalogue.chosen, name) : name;
     return (struct set_member){name, code, event_named_by_papi(&replay->catalogue, label)};

@@ -1,6 +1,4 @@
-/* JOB_PER_ACCESS. Without a method it counts a loop, and sends the records below. With one it is
- * answered like JOB_SAMPLE: its kernels, one-hit and one-miss, each have the size of the L1 and one
- * way more, and run in a full L1. */
+/* What a worker sends for JOB_PER_ACCESS. */
 #ifndef JOB_ACCESS_H
 #define JOB_ACCESS_H
 

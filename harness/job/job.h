@@ -25,7 +25,8 @@ enum job_kind {
     JOB_TRY_KERNEL, /* run a user's kernel without counters */
     JOB_SAMPLE,
     JOB_TIMING,
-    JOB_PER_ACCESS
+    JOB_PER_ACCESS,
+    JOB_FULL_L1 /* like JOB_SAMPLE, for one-hit and one-miss of the L1's size and a way more */
 };
 
 struct job_event {

@@ -18,8 +18,7 @@ struct figure {
     const char *reason; /* for that */
     double negligible;  /* a difference this small is not worth a mention */
     bool is_command;
-    const char
-        *kernel; /* set in a count of that kernel, which differs as soon as its noise allows */
+    const char *kernel; /* set in its counts, which differ as soon as their noise allows */
 };
 
 typedef LIST(struct figure) figure_list;

@@ -10,6 +10,8 @@ int place_events(const struct job *job, struct rdpmc_error *error);
 int try_kernel(const struct job *job, struct rdpmc_error *error);
 int try_workload(const struct workload *workload, struct rdpmc_error *error);
 int sample_kernels(const struct job *job, const struct method *method, struct rdpmc_error *error);
+int sample_in_full_l1(const struct job *job, const struct method *method,
+                      struct rdpmc_error *error);
 int count_each_access(const struct job *job, struct rdpmc_error *error);
 
 #endif

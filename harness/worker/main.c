@@ -49,6 +49,8 @@ static int do_job(const struct job *job, const struct method *method, struct rdp
         return count_each_access(job, error);
     if (!method)
         return rdpmc_fail(error, -ENOENT, "this worker has no method %s", job->method);
+    if (job->kind == JOB_FULL_L1)
+        return sample_in_full_l1(job, method, error);
     return job->kind == JOB_TIMING ? time_call(job, method, error)
                                    : sample_kernels(job, method, error);
 }

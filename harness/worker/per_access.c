@@ -1,5 +1,5 @@
-/* Counts single loads in a full L1, where a line that hits is the oldest of its set: whatever a
- * reader brings into that set evicts it. */
+/* A loop whose lines were each put at a chosen level, counted access by access: once by direct
+ * rdpmc, and once through the msr device. A line that hits the L1 is the oldest of its full set. */
 #include "jobs.h"
 #include "send.h"
 
@@ -9,7 +9,6 @@
 #include <emmintrin.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A line every other page, each in a set of its own: nothing for a prefetcher to follow. */
 #define STRIDE (2 * 4096 + 3 * LINE_BYTES)
@@ -32,8 +31,6 @@ static uint64_t way_bytes(const struct cache *l1d)
 {
     return l1d->bytes / l1d->ways;
 }
-
-/* ---- A loop whose lines lie at chosen levels, by direct rdpmc and through the msr device ----- */
 
 struct placed_loop {
     const uint8_t *lines[LOOP_ACCESSES];
@@ -159,7 +156,7 @@ static void plan_loop(struct placed_loop *loop, const uint8_t *memory)
     loop->eviction = memory + (size_t)LOOP_ACCESSES * STRIDE;
 }
 
-static int count_loop(const struct job *job, struct rdpmc_error *error)
+int count_each_access(const struct job *job, struct rdpmc_error *error)
 {
     const uint64_t bytes =
         LOOP_ACCESSES * STRIDE + EVICTION_FACTOR * (job->caches.l2.bytes + job->caches.l1d.bytes);
@@ -181,77 +178,4 @@ static int count_loop(const struct job *job, struct rdpmc_error *error)
         repeat_loop(&loop, job->effort.reps, NULL, &msr, error))
         worker_send_failure(RECORD_ITEM_FAILED, ACCESS_BY_MSR, error);
     return 0;
-}
-
-/* ---- One load through any method: one-hit and one-miss, with a prepare step that fills L1 ---- */
-
-static struct {
-    const struct method *method;
-    uint64_t way_bytes;
-    uint16_t seed[3];
-    bool flushes;
-} probe = {.seed = {7, 8, 9}};
-
-/* Loads `line` and the rest of an L1's worth of `bytes` behind it. The window's calls need a line
- * of stack, so that line's set gets one line fewer. */
-static void fill_l1(void *line, size_t bytes)
-{
-    const uintptr_t way = probe.way_bytes, first = (uintptr_t)line;
-    const uintptr_t return_address = (uintptr_t)__builtin_frame_address(0) + sizeof(void *);
-    const uintptr_t end = first + bytes;
-    const uintptr_t skipped =
-        end - way + ((return_address & -LINE_BYTES) % way + way - first % way) % way;
-
-    __asm__ volatile(
-        "mov %[first], %%rax\n"
-        "1: cmp %[skipped], %%rax\n je 2f\n mov (%%rax), %%edx\n"
-        "2: add $64, %%rax\n cmp %[end], %%rax\n jb 1b\n"
-        "test %[flushes], %[flushes]\n jz 3f\n mfence\n clflush (%[first])\n 3:"
-        :
-        : [first] "r"(first), [end] "r"(end), [skipped] "r"(skipped), [flushes] "r"(probe.flushes)
-        : "rax", "rdx", "cc", "memory");
-}
-
-static void load_line(void *line, size_t bytes)
-{
-    (void)bytes;
-    load(line);
-}
-
-/* Each trial takes a line of another set. */
-static enum verdict measure_in_full_l1(const struct trial *trial, int64_t *counts,
-                                       struct rdpmc_error *error)
-{
-    struct workload workload = *trial->workload;
-    struct trial changed = *trial;
-
-    if (workload.id != KERNEL_EMPTY) {
-        probe.flushes = workload.id == KERNEL_ONE_MISS;
-        workload.id = KERNEL_USER;
-        workload.base += (uint64_t)nrand48(probe.seed) % probe.way_bytes & -LINE_BYTES;
-        workload.bytes -= probe.way_bytes;
-        workload.user_prepare = fill_l1;
-        workload.user_kernel = load_line;
-    }
-    changed.workload = &workload;
-    return probe.method->measure(&changed, counts, error);
-}
-
-/* The linker gathers what METHOD declares. */
-extern const struct method *const __start_methods[], *const __stop_methods[];
-
-int count_each_access(const struct job *job, struct rdpmc_error *error)
-{
-    static struct method in_full_l1;
-
-    for (const struct method *const *method = __start_methods; method < __stop_methods; method++) {
-        if (strcmp((*method)->name, job->method) != 0)
-            continue;
-        probe.method = *method;
-        probe.way_bytes = way_bytes(&job->caches.l1d);
-        in_full_l1 = **method;
-        in_full_l1.measure = measure_in_full_l1;
-        return sample_kernels(job, &in_full_l1, error);
-    }
-    return count_loop(job, error);
 }

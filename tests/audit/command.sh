@@ -74,6 +74,7 @@ check "so is hardware" refused 'must start the virtual PMU' --source hardware to
 check "an unknown event" refused '--events: .*L1D_LOAD_MIS' --events L1D_LOAD_MIS touch ran
 check "an event that is not simulated" refused 'does not simulate CYCLES' --events CYCLES touch ran
 check "a sum" refused 'list its terms' --events 'LOADS - L1D_LOAD_HIT' touch ran
+check "a formula" refused 'list its terms' --events '2*LOADS' touch ran
 
 unwritable() {
     exits 1 "$SANITIZED" audit --output missing/result.json touch ran

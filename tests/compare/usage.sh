@@ -36,7 +36,7 @@ check "numbers out of range are refused" bad_numbers
 
 help_and_version() {
     local command
-    for command in run count list doctor timing explain sweep blame study report env exec; do
+    for command in run audit count list doctor timing explain sweep blame study report env exec; do
         "$SANITIZED" "$command" --help >help
         grep -A 1 '^Examples' help | grep -q pmc-compare
         grep -q "^\.BI\? $command\b" "$SOURCE/docs/man/pmc-compare.1"

@@ -100,7 +100,7 @@ static void judge_in_full_l1(struct reader_row *row, const struct plan *plan,
                              const struct method_entry *method)
 {
     const struct cache *l1d = &plan->session->caches.l1d;
-    struct job job = job_for(plan->session, JOB_PER_ACCESS, method->name);
+    struct job job = job_for(plan->session, JOB_FULL_L1, method->name);
     reading_list readings[OUTCOMES] = {0};
     struct worker_run run;
     struct record record;
