@@ -127,23 +127,26 @@ static int is_constant(const struct parser *parser, size_t length)
 {
     const char *before = parser->at, after = *skip_blanks(parser->at + length);
     const size_t whole = strspn(parser->at, G_CSET_DIGITS);
+    const bool is_code = (whole == 2 || whole == 3) && length == whole + 3;
+    const struct name name = name_of(parser->at, length);
     struct rdpmc_error ignored;
     struct term term;
 
-    if (term_parse(&term, name_of(parser->at, length).text, parser->vocabulary->core,
-                   parser->vocabulary->domain, &ignored))
+    /* A file may hold codes that only another core has. */
+    const int status = term_parse(&term, name.text, parser->vocabulary->core,
+                                  parser->vocabulary->domain, &ignored);
+    if (status && !(status == -EOPNOTSUPP && is_code))
         return 1;
     while (before > parser->text && is_one_of(before[-1], BLANKS))
         before--;
 
     const bool is_first = before == parser->text;
     const bool scales = is_one_of(after, "*/") || (!is_first && is_one_of(before[-1], "*/"));
-    const bool is_code = (whole == 2 || whole == 3) && length == whole + 3;
     if (scales != is_code || (is_first && !is_one_of(after, "+-*/")))
         return scales;
-    refuse(parser, text_printf("%s may be a number or nanoBench's code of an event", term.name));
+    refuse(parser, text_printf("%s may be a number or nanoBench's code of an event", name.text));
     return rdpmc_advise(parser->error, "write %se+0 for the number, or %s:u for the event",
-                        term.name, term.name);
+                        name.text, name.text);
 }
 
 static int parse_constant(struct parser *parser, size_t length)

@@ -240,6 +240,8 @@ static void numbers_and_nanobench_codes(void)
     CU_ASSERT(computes("51.01:u / LOADS", 2, 4));
     CU_ASSERT(computes("51.25e+0 * LOADS", 1, 615));
     CU_ASSERT(is_refused("LOADS + 1.5", "may be a number or"));
+    CU_ASSERT(PARSE_FILE("000.04 an event of Zen's\n") == 0 &&
+              list_items(list.events)->unavailable);
 }
 
 static void bad_formulas(void)
