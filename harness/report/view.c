@@ -5,12 +5,9 @@
 
 static const struct view *view_of(const struct result *result)
 {
-    static const struct view *const views[RESULT_KINDS] = {[RESULT_RUN] = &run_view,
-                                                           [RESULT_COUNT] = &count_view,
-                                                           [RESULT_SWEEP] = &sweep_view,
-                                                           [RESULT_TIMING] = &timing_view,
-                                                           [RESULT_BLAME] = &blame_view,
-                                                           [RESULT_AUDIT] = &audit_view};
+    static const struct view *const views[RESULT_KINDS] = {
+        [RESULT_RUN] = &run_view,       [RESULT_COUNT] = &count_view, [RESULT_SWEEP] = &sweep_view,
+        [RESULT_TIMING] = &timing_view, [RESULT_BLAME] = &blame_view, [RESULT_AUDIT] = &audit_view};
 
     return views[result->kind] ? views[result->kind] : &listings_view;
 }
