@@ -21,7 +21,9 @@ check "study per-access: rdpmc names every level, and the msr device evicts what
 single_load() {
     watchdog 0
     "$COMPARE" study single-load --methods perf-read --reps 30 --format json >result.json
-    result 'all(.results[:4][]; .full_error_percent == 0) and (.results[4] | .error_percent < 10 and .full_error_percent > 15)'
+    # A timer tick meets one trial in 3,000 and really evicts the line, so one may count as wrong.
+    result 'all(.results[:4][]; [.full_hit, .full_miss] == [0, 1] and (.full_error_percent * .trials / 100 | round) <= 1)'
+    result '.results[4] | .error_percent < 10 and .full_error_percent > 15'
 }
 check "study single-load: in a full L1 a reader's system call turns hits into misses" single_load
 
