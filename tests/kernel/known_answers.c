@@ -163,6 +163,23 @@ static void rdpmc_checks_its_permission_and_index(void)
     EXPECT(rdpmc_faults(17));
 }
 
+/* QEMU 7.2 alone leaves bits of an earlier operand in the flags. Linux's allocator runs this
+ * sequence, and an interrupt that then restored them would stop the guest with a trap. */
+static void cmpxchg16b_sets_only_the_zero_flag(void)
+{
+    const uint64_t zero_flag = 0x40;
+    _Alignas(16) uint64_t pair[2] = {0, 0};
+    uint64_t sum = 0, before, after;
+
+    __asm__ volatile("sub $128, %%rsp\n add $0x10000800, %[sum]\n pushf\n mov (%%rsp), %[before]\n"
+                     "popf\n add $0x10000800, %[sum]\n cmpxchg16b (%[pair])\n pushf\n"
+                     "pop %[after]\n add $128, %%rsp"
+                     : [sum] "+r"(sum), [before] "=&r"(before), [after] "=r"(after)
+                     : [pair] "r"(pair), "a"(0L), "d"(0L), "b"(0L), "c"(0L)
+                     : "cc", "memory");
+    EXPECT_EQUAL(after, before | zero_flag);
+}
+
 static void ten_million_branches(void)
 {
     spin(10000000);
@@ -183,6 +200,7 @@ const struct guest_case guest_cases[] = {
     CASE(loads_stores_and_updates, ""),
     CASE(the_caches_are_as_cpuid_says, ""),
     CASE(rdpmc_checks_its_permission_and_index, ""),
+    CASE(cmpxchg16b_sets_only_the_zero_flag, ""),
     CASE(ten_million_branches, NULL),
     CASE(keep_interrupting, NULL),
     {0},
