@@ -10,13 +10,14 @@
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define BARE_INDEX_MAX 63
+#define LIBPFM4_RAW_PREFIX "perf_raw::"
 
 enum target {
     TARGET_EVENT,
     TARGET_UMASK,
     TARGET_CONFIG, /* the bits of `mask` */
     TARGET_CONFIG1,
-    TARGET_SCHEDULING, /* a constraint that Linux knows and applies by itself */
+    TARGET_NONE, /* a rate of sampling, or a constraint that Linux applies by itself */
     TARGET_LABEL
 };
 
@@ -38,6 +39,9 @@ static const struct field perf_fields[] = {
     {"offcore_rsp", TARGET_CONFIG1, UINT64_MAX},
     {"ldlat", TARGET_CONFIG1, 0xffff},
     {"frontend", TARGET_CONFIG1, 0xffffff},
+    {"snoop_rsp", TARGET_CONFIG1, UINT64_MAX},
+    {"period", TARGET_NONE, UINT64_MAX},
+    {"freq", TARGET_NONE, UINT64_MAX},
     {"name", TARGET_LABEL, 0},
     {NULL, TARGET_LABEL, 0},
 };
@@ -47,8 +51,8 @@ static const struct field nanobench_fields[] = {
     {"AnyT", TARGET_CONFIG, EVTSEL_ANY},
     {"EDG", TARGET_CONFIG, EVTSEL_EDGE},
     {"INV", TARGET_CONFIG, EVTSEL_INV},
-    {"TakenAlone", TARGET_SCHEDULING, 1},
-    {"CTR", TARGET_SCHEDULING, BARE_INDEX_MAX},
+    {"TakenAlone", TARGET_NONE, 1},
+    {"CTR", TARGET_NONE, BARE_INDEX_MAX},
     {"MSR_3F6H", TARGET_CONFIG1, UINT64_MAX},
     {"MSR_PF", TARGET_CONFIG1, UINT64_MAX},
     {"MSR_RSP0", TARGET_CONFIG1, UINT64_MAX},
@@ -99,7 +103,7 @@ static int set_field(struct rdpmc_event *event, const struct field *field, uint6
     if (rest)
         return rdpmc_fail(error, -EINVAL, "%s is %#" PRIx64 ", but has only %d bits on %s",
                           field->name, value, __builtin_popcountll(mask), core->name);
-    if (field->target == TARGET_SCHEDULING)
+    if (field->target == TARGET_NONE)
         return 0;
 
     uint64_t *word = field->target == TARGET_CONFIG1 ? &event->config1 : &event->config;
@@ -181,6 +185,8 @@ int rdpmc_code_parse_raw(struct rdpmc_event *event, const char *name, const stru
                          struct rdpmc_error *error)
 {
     (void)core;
+    if (!strncasecmp(name, LIBPFM4_RAW_PREFIX, strlen(LIBPFM4_RAW_PREFIX)))
+        name += strlen(LIBPFM4_RAW_PREFIX);
     if (name[0] != 'r' && name[0] != 'R')
         return -ENOENT;
 
@@ -207,17 +213,24 @@ static bool is_pmu_of(const char *pmu, const struct rdpmc_core *core)
                             : !strcasecmp(pmu, "cpu_core");
 }
 
-int rdpmc_code_parse_pmu(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
-                         struct rdpmc_error *error)
+static bool is_field(const char *item)
 {
-    char copy[RDPMC_NAME_MAX + 1], *rest = copy;
+    const struct field *field = perf_fields;
 
-    if (!strchr(name, '/'))
-        return -ENOENT;
-    snprintf(copy, sizeof copy, "%s", name);
+    while (field->name && strcasecmp(field->name, item) != 0)
+        field++;
+    return field->name || !*item || strchr(item, '=');
+}
+
+int rdpmc_code_split_pmu(struct rdpmc_pmu_spelling *parts, const char *name,
+                         const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    char *rest = parts->copy, first[RDPMC_NAME_MAX + 1];
+
+    snprintf(parts->copy, sizeof parts->copy, "%s", name);
 
     const char *pmu = strsep(&rest, "/");
-    char *list = strsep(&rest, "/");
+    parts->fields = strsep(&rest, "/");
     if (!is_pmu_of(pmu, core))
         return rdpmc_advise(rdpmc_error_set(error, -EOPNOTSUPP, "'%s' is not this core's PMU", pmu),
                             "write cpu/.../");
@@ -226,13 +239,52 @@ int rdpmc_code_parse_pmu(struct rdpmc_event *event, const char *name, const stru
     if (*rest)
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is not a modifier", rest),
                             "use u, k or uk");
-    if (rdpmc_code_parse_raw(event, list, core, error) == 0)
-        return 0;
+    parts->fields += strspn(parts->fields, " ");
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(parts->fields, ","), parts->fields);
+    parts->name = is_field(first) ? NULL : strsep(&parts->fields, ",");
+    return 0;
+}
 
-    const int status = set_fields(event, list, ",", perf_fields, core, error);
-    if (!status && !event->config)
-        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "it selects no event"), "add event=");
+int rdpmc_code_add_fields(struct rdpmc_event *event, char *fields, const struct rdpmc_core *core,
+                          struct rdpmc_error *error)
+{
+    struct rdpmc_event bits = {.kind = RDPMC_EVENT_RAW};
+    const int status = set_fields(event->kind == RDPMC_EVENT_RAW ? event : &bits, fields, ",",
+                                  perf_fields, core, error);
+
+    if (!status && (bits.config || bits.config1))
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "a generic event has no fields to set"),
+                            "give its code with event= and umask=");
     return status;
+}
+
+int rdpmc_code_of_fixed(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
+                        struct rdpmc_error *error)
+{
+    static const struct {
+        const char *start;
+        uint64_t config;
+    } fixed[] = {
+        {"INST_RETIRED", 0x00c0},
+        {"INSTRUCTION", 0x00c0},
+        {"CPU_CLK_UNHALTED.REF", EVTSEL_INTEL_REFERENCE_CYCLES},
+        {"UNHALTED_REFERENCE", EVTSEL_INTEL_REFERENCE_CYCLES},
+        {"CPU_CLK_UNHALTED", 0x003c},
+        {"UNHALTED_CORE", 0x003c},
+    };
+
+    if (core->vendor != RDPMC_VENDOR_INTEL || event->config & EVTSEL_EVENT)
+        return 0;
+    for (size_t i = 0; i < sizeof fixed / sizeof fixed[0]; i++) {
+        if (!strncasecmp(name, fixed[i].start, strlen(fixed[i].start))) {
+            event->config = (event->config & ~EVTSEL_UMASK) | fixed[i].config;
+            return 0;
+        }
+    }
+    if ((event->config & EVTSEL_UMASK) > EVTSEL_INTEL_REFERENCE_CYCLES)
+        return 0;
+    return rdpmc_fail(error, -EOPNOTSUPP, "its code in the table, %#" PRIx64 ", is another event's",
+                      event->config);
 }
 
 int rdpmc_code_parse_evtsel(struct rdpmc_event *event, const char *name,

@@ -23,6 +23,7 @@
 #define EVTSEL_INTEL_TSX (UINT64_C(3) << 32)
 #define EVTSEL_INTEL_UMASK_HIGH (UINT64_C(0xff) << 40)
 #define EVTSEL_CONTROL (EVTSEL_USR | EVTSEL_OS | EVTSEL_INT | EVTSEL_ENABLE)
+#define EVTSEL_INTEL_REFERENCE_CYCLES UINT64_C(0x0300) /* Linux's name for fixed counter 2 */
 
 /* In rdpmc's ECX: selects Intel's fixed counters. */
 #define RDPMC_ECX_FIXED (UINT32_C(1) << 30)
@@ -56,6 +57,26 @@ struct rdpmc_event {
  * a malformed one; -EOPNOTSUPP for an event that `core` or rdpmc cannot count. */
 int rdpmc_event_parse(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
                       struct rdpmc_error *error);
+
+struct rdpmc_suggestion;
+
+/* Where the vendors' names are looked up. */
+struct rdpmc_table {
+    /* -ENOENT, with `error` untouched, for a name that it does not have. */
+    int (*find)(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
+                const struct rdpmc_core *core, struct rdpmc_error *error);
+    /* Offers all its names. NULL spares the search for a hint. */
+    void (*offer)(struct rdpmc_suggestion *suggestion);
+    /* Adds to the error of an unknown name where it has looked. It may be NULL. */
+    void (*explain)(struct rdpmc_error *error);
+};
+
+/* The same with another table in libpfm4's place. */
+int rdpmc_event_parse_with(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
+                           const struct rdpmc_core *core, struct rdpmc_error *error);
+
+/* -EINVAL, with the reason, if `modifiers` are perf's and not all of them apply; else 0. */
+int rdpmc_event_check_modifiers(const char *modifiers, struct rdpmc_error *error);
 
 /* The alias of this name, a domain modifier aside; RDPMC_ALIAS_COUNT if it is none. */
 enum rdpmc_alias rdpmc_alias_named(const char *name);

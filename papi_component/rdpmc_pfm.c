@@ -1,14 +1,18 @@
 /* Event names from libpfm4, which also takes Intel's dotted spelling. */
 #include "rdpmc_pfm.h"
 
+#include "rdpmc_code.h"
+
 #include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#define FIXED0_PSEUDO_CODE 0x0100
-#define FIXED1_PSEUDO_CODE 0x0200
+#define ARCHITECTURAL_PMU "ix86arch" /* any Intel CPU has it */
+#define AMD_PMUS "amd64"
+#define ADVICE_EXPLAIN                                                                             \
+    "'pmc-compare explain NAME' also has perf's lists, and prints the code to use here"
 
 static int encode(const char *name, int default_levels, struct perf_event_attr *attr, int *index)
 {
@@ -22,19 +26,6 @@ static int encode(const char *name, int default_levels, struct perf_event_attr *
     return status;
 }
 
-/* Intel's lists give INST_RETIRED.ANY and CPU_CLK_UNHALTED.THREAD made-up codes that stand for
- * fixed counters. Where Linux does not know such a code, it programs it and counts nothing. */
-static uint64_t real_code(uint64_t config, const struct rdpmc_core *core)
-{
-    const uint64_t code = config & (EVTSEL_EVENT | EVTSEL_UMASK);
-
-    if (core->vendor != RDPMC_VENDOR_INTEL ||
-        (code != FIXED0_PSEUDO_CODE && code != FIXED1_PSEUDO_CODE))
-        return config;
-    return (config - code) |
-           core->aliases[code == FIXED0_PSEUDO_CODE ? RDPMC_INSTRUCTIONS : RDPMC_CYCLES].config;
-}
-
 static bool is_core_pmu(int32_t pmu, pfm_pmu_info_t *info)
 {
     *info = (pfm_pmu_info_t){.size = sizeof *info};
@@ -42,8 +33,41 @@ static bool is_core_pmu(int32_t pmu, pfm_pmu_info_t *info)
            info->type == PFM_PMU_TYPE_CORE;
 }
 
+static int check_pmu(const char *pmu, const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    const bool amd = !strncmp(pmu, AMD_PMUS, strlen(AMD_PMUS));
+
+    if (core->vendor == (amd ? RDPMC_VENDOR_INTEL : RDPMC_VENDOR_AMD))
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EOPNOTSUPP,
+                            "libpfm4 has it for %s, another vendor's CPU, and its code counts "
+                            "something else on %s",
+                            pmu, core->name),
+            "unset LIBPFM_FORCE_PMU and LIBPFM_ENCODE_INACTIVE");
+    if (!strncmp(pmu, "adl_", 4) && (!core->pfm_name || strcmp(pmu, core->pfm_name) != 0))
+        return rdpmc_fail(error, -EOPNOTSUPP, "it belongs to %s, not to this kind of core", pmu);
+    return 0;
+}
+
+/* libpfm4 4.13 gives some events the event number 0 of the fixed counters by mistake. So
+ * TOPDOWN:BACKEND_BOUND_SLOTS has the code of core cycles, and Goldmont's CPU_CLK_UNHALTED:REF that
+ * of instructions. */
+static int check_event_number(struct rdpmc_event *event, const char *name, const char *typed,
+                              const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    if (core->vendor != RDPMC_VENDOR_INTEL || event->config & EVTSEL_EVENT ||
+        (event->config & EVTSEL_UMASK) == EVTSEL_INTEL_REFERENCE_CYCLES)
+        return 0;
+    if (strcasestr(typed, "_SLOTS") || strcasestr(typed, "REF"))
+        return rdpmc_advise(rdpmc_error_set(error, -EOPNOTSUPP,
+                                            "this libpfm4 gives it a wrong code, %#llx",
+                                            (unsigned long long)event->config),
+                            ADVICE_EXPLAIN);
+    return rdpmc_code_of_fixed(event, name, core, error);
+}
+
 static int classify(struct rdpmc_event *event, const struct perf_event_attr *attr, int index,
-                    const struct rdpmc_core *core, struct rdpmc_error *error)
+                    const char *typed, const struct rdpmc_core *core, struct rdpmc_error *error)
 {
     pfm_event_info_t info = {.size = sizeof info};
     pfm_pmu_info_t pmu;
@@ -57,11 +81,25 @@ static int classify(struct rdpmc_event *event, const struct perf_event_attr *att
     else if (pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS ||
              !is_core_pmu((int32_t)info.pmu, &pmu))
         return rdpmc_fail(error, -EOPNOTSUPP, "rdpmc reads only the core's own counters");
-    else if (!strncmp(pmu.name, "adl_", 4) &&
-             (!core->pfm_name || strcmp(pmu.name, core->pfm_name) != 0))
-        return rdpmc_fail(error, -EOPNOTSUPP, "it belongs to %s, not to this kind of core",
-                          pmu.name);
+    else if (check_pmu(pmu.name, core, error))
+        return error->code;
+    else
+        return check_event_number(event, info.name, typed, core, error);
     return 0;
+}
+
+/* Where the event has no unit mask I, libpfm4 takes L2_LINES_IN.I for its default one, inverted. */
+static bool takes_mask_for_modifier(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    char with_value[2 * RDPMC_NAME_MAX + 3];
+    struct perf_event_attr attr;
+    int index;
+
+    if (!dot || !dot[1] || !strchr("IET", dot[1]) || (dot[2] && dot[2] != ':'))
+        return false;
+    snprintf(with_value, sizeof with_value, "%.*s=0", (int)(dot + 2 - name), name);
+    return encode(with_value, PFM_PLM3, &attr, &index) == PFM_SUCCESS;
 }
 
 static int parse_name(struct rdpmc_event *event, const char *name, const struct rdpmc_core *core,
@@ -81,14 +119,14 @@ static int parse_name(struct rdpmc_event *event, const char *name, const struct 
 
     const int status = encode(name, PFM_PLM3, &attr, &index);
     if (status == PFM_ERR_NOTFOUND || status == PFM_ERR_NOINIT || status == PFM_ERR_ATTR ||
-        status == PFM_ERR_UMASK)
+        status == PFM_ERR_UMASK || takes_mask_for_modifier(name))
         return -ENOENT;
     if (status != PFM_SUCCESS)
         return rdpmc_fail(error, -EINVAL, "libpfm4 says: %s", pfm_strerror(status));
     if (attr.exclude_host)
         return rdpmc_fail(error, -EOPNOTSUPP,
                           "it counts only in guests, and rdpmc reads the caller");
-    event->config = attr.type == PERF_TYPE_HW_CACHE ? attr.config : real_code(attr.config, core);
+    event->config = attr.config;
     event->config1 = attr.config1;
 
     /* The name gave a domain if the result does not follow the default. */
@@ -99,7 +137,7 @@ static int parse_name(struct rdpmc_event *event, const char *name, const struct 
         if (event->domain == RDPMC_DOMAIN_UNSET)
             return rdpmc_fail(error, -EINVAL, "it excludes both user and kernel mode");
     }
-    return classify(event, &attr, index, core, error);
+    return classify(event, &attr, index, name, core, error);
 }
 
 /* Intel renamed these with Skylake and kept their codes, so the newer names serve older cores too.
@@ -172,3 +210,32 @@ void rdpmc_pfm_offer(struct rdpmc_suggestion *suggestion)
     for (struct rdpmc_pfm_walk walk = {0}; rdpmc_pfm_next(&walk);)
         rdpmc_suggestion_offer(suggestion, walk.name);
 }
+
+bool rdpmc_pfm_knows_cpu(void)
+{
+    pfm_pmu_info_t info;
+
+    for (int32_t pmu = 1; pmu < PFM_PMU_MAX; pmu++) {
+        if (is_core_pmu(pmu, &info) && strcmp(info.name, ARCHITECTURAL_PMU) != 0)
+            return true;
+    }
+    return false;
+}
+
+static int find(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
+                const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    (void)table;
+    return rdpmc_pfm_parse(event, name, core, error);
+}
+
+static void explain(struct rdpmc_error *error)
+{
+    rdpmc_error_wrap(error, error->code, "%s: %s", error->cause,
+                     rdpmc_pfm_knows_cpu() ? "libpfm4 does not have the name"
+                                           : "this libpfm4 does not know the CPU");
+    rdpmc_error_advise(error, "%s%s" ADVICE_EXPLAIN, error->remedy.advice,
+                       error->remedy.advice[0] ? " If not, " : "");
+}
+
+const struct rdpmc_table rdpmc_pfm_table = {find, rdpmc_pfm_offer, explain};

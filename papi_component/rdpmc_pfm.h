@@ -20,4 +20,8 @@ bool rdpmc_pfm_next(struct rdpmc_pfm_walk *walk);
 
 void rdpmc_pfm_offer(struct rdpmc_suggestion *suggestion);
 
+bool rdpmc_pfm_knows_cpu(void);
+
+extern const struct rdpmc_table rdpmc_pfm_table;
+
 #endif

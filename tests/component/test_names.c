@@ -129,17 +129,98 @@ static void suggestions(void)
 {
     MISTAKES(with_libpfm4("skl"), {"L1D_LAOD_MISS", -ENOENT, "did you mean L1D_LOAD_MISS?"},
              {"load", -ENOENT, "did you mean LOADS?"},
-             {"L1-dcache-load-miss:u", -ENOENT, "did you mean L1-dcache-load-misses?"},
+             {"L1-dcache-laod-misses:u", -ENOENT, "did you mean L1-dcache-load-misses?"},
              {"MEM_LOAD_RETIRED.L1_MIS", -ENOENT, "did you mean MEM_LOAD_RETIRED:L1_MISS?"},
              {"MEM_LOADS_RETIRED:L1_MISS", -ENOENT, "did you mean MEM_LOAD_RETIRED:L1_MISS?"},
              {"0x08d1", -EINVAL, "did you mean r08d1?"});
+}
 
+static void no_hint_with_another_meaning(void)
+{
+    /* Each is a letter or a word away from a name that Skylake has. */
+    static const char *const names[] = {"zzqqzzqq",
+                                        "L3_LOAD_MISS",
+                                        "L1I_LOAD_MISS",
+                                        "L1D_STORE_MISS",
+                                        "sTLB-load-misses",
+                                        "L3-load-misses",
+                                        "MEM_LOAD_RETIRED.L4_MISS",
+                                        "MEM_LOAD_RETIRED.L1_HITM",
+                                        "BR_INST_RETIRED.FAR_CALL",
+                                        "L1-icache-stores"};
+    const struct rdpmc_core *core = with_libpfm4("skl");
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        struct rdpmc_error error;
+        struct rdpmc_event event;
+
+        CU_ASSERT_EQUAL(rdpmc_event_parse(&event, names[i], core, &error), -ENOENT);
+        CU_ASSERT(!strstr(error.remedy.advice, "did you mean"));
+    }
+}
+
+static void perfs_spellings(void)
+{
+    const uint64_t miss = PERF_COUNT_HW_CACHE_RESULT_MISS << 16,
+                   store = PERF_COUNT_HW_CACHE_OP_WRITE << 8;
+    const enum rdpmc_event_kind cache = RDPMC_EVENT_CACHE;
+
+    MEANINGS(with_libpfm4("skl"), {"cpu_core/instructions/u", {RAW, USER, 0xc0, 0}},
+             {"cpu/l1d.replacement/", {RAW, UNSET, 0x0151, 0}},
+             {"cpu/l1d.replacement,cmask=2,period=9/k", {RAW, KERNEL, 0x02000151, 0}},
+             {"cpu/event=0x51,umask=0x1,period=1000/", {RAW, UNSET, 0x0151, 0}},
+             {"cpu/L1-dcache-load-misses,freq=99/", {cache, UNSET, miss, 0}},
+             {"L1-dcache-misses", {cache, UNSET, miss, 0}},
+             {"l1d-load-misses", {cache, UNSET, miss, 0}},
+             {"L1-data-miss-write", {cache, UNSET, miss | store, 0}},
+             {"Data-TLB-read:k", {cache, KERNEL, PERF_COUNT_HW_CACHE_DTLB, 0}},
+             {"perf::L1-dcache-stores:u=0:k=1", {cache, KERNEL, store, 0}},
+             {"perf_raw::r08d1:u=1:k=1", {RAW, ALL, 0x08d1, 0}},
+             {"cs", {RDPMC_EVENT_SOFTWARE, UNSET, PERF_COUNT_SW_CONTEXT_SWITCHES, 0}});
+    MISTAKES(rdpmc_core_named("skl"), {"L2-load-misses", -EINVAL, "L2 means the last-level cache"},
+             {"cpu/cache-misses,cmask=1/", -EINVAL, "no fields to set"},
+             {"cycles:pp", -EINVAL, "the modifier :pp is for sampling"},
+             {"MEM_LOAD_RETIRED.L1_MISS:upp", -EINVAL, "the modifier :pp is for sampling"},
+             {"LOADS:G", -EINVAL, "the modifier :G picks a mode"},
+             {"LAODS:pp", -ENOENT, "did you mean LOADS?"});
+}
+
+/* Where libpfm4 has the event, its code is the one in Intel's list. */
+static void is_right_or_refused(const char *pmu, const char *name, uint64_t config)
+{
     struct rdpmc_error error;
     struct rdpmc_event event;
-    CU_ASSERT_EQUAL(rdpmc_event_parse(&event, "zzqqzzqq", rdpmc_core_named("skl"), &error),
-                    -ENOENT);
-    CU_ASSERT_STRING_EQUAL(rdpmc_error_message(&error).text,
-                           "event 'zzqqzzqq': no such event on skylake");
+
+    if (rdpmc_event_parse(&event, name, with_libpfm4(pmu), &error) == 0) {
+        CU_ASSERT_EQUAL(event.config, config);
+    } else {
+        CU_ASSERT(strstr(error.remedy.advice, "pmc-compare explain") != NULL);
+    }
+}
+
+static void no_event_becomes_another(void)
+{
+    is_right_or_refused("spr", "TOPDOWN.BACKEND_BOUND_SLOTS", 0x02a4);
+    is_right_or_refused("spr", "TOPDOWN.MEMORY_BOUND_SLOTS", 0x10a4);
+    is_right_or_refused("icl", "TOPDOWN.BR_MISPREDICT_SLOTS", 0x08a4);
+    is_right_or_refused("glm", "CPU_CLK_UNHALTED.REF", 0x013c);
+    is_right_or_refused("glm", "CPU_CLK_UNHALTED.CORE_P", 0x003c);
+    is_right_or_refused("skl", "L2_LINES_IN.I", 0x01f1);
+    is_right_or_refused("bdw", "L2_LINES_IN.I", 0x01f1);
+}
+
+static void what_libpfm4_lacks(void)
+{
+    CU_ASSERT(force_pmu("skl"));
+    MISTAKES(rdpmc_core_named("skl"),
+             {"NOT.THERE", -ENOENT, "libpfm4 does not have the name; 'pmc-compare explain"});
+    MISTAKES(rdpmc_core_named("zen3"), {"L1D:REPLACEMENT", -EOPNOTSUPP, "another vendor's CPU"});
+    CU_ASSERT(force_pmu("amd64_fam19h_zen3"));
+    MISTAKES(rdpmc_core_named("skl"), {"RETIRED_OPS", -EOPNOTSUPP, "unset LIBPFM_FORCE_PMU"});
+    MEANINGS(rdpmc_core_named("skl"), {"LOADS", {RAW, UNSET, 0x81d0, 0}});
+    pfm_terminate();
+    MISTAKES(rdpmc_core_named("lioncove"), {"L1D.REPLACEMENT_", -ENOENT, "does not know the CPU"},
+             {"MEM_LOAD_RETIRED.L1_MISS", -ENOENT, "'pmc-compare explain"});
 }
 
 static void malformed_names(void)
@@ -152,12 +233,12 @@ static void malformed_names(void)
         {"LOADS\033[2J", -EINVAL, "byte 6"}, {"LOADS\xc3\xa9", -EINVAL, "not printable ASCII"},
         {"L1D:REPLACEMENT,LOADS", -EINVAL, "no comma"},
         {"L1D:REPLACEMENT:c=999", -EINVAL, "libpfm4 says"},
-        {"r08d1:p", -EINVAL, "':p' is not a modifier"},
+        {"r08d1:x", -EINVAL, "':x' is not a modifier"},
         {"r10000000000000000", -EINVAL, "more than 64 bits"},
         {"r8000000000c0", -EINVAL, "select nothing"}, {"0xzz", -EINVAL, "not a hexadecimal number"},
         {"0x4108d1:k", -EINVAL, "two different domains"},
         {"cpu/event=0xd1", -EINVAL, "closing slash"},
-        {"cpu/event=0xd1/p", -EINVAL, "not a modifier"},
+        {"cpu/event=0xd1/x", -EINVAL, "not a modifier"},
         {"cpu/event=0x1d1/", -EINVAL, "only 8 bits"},
         {"cpu/event=0xd1,umask=0x108/", -EINVAL, "only 8 bits"},
         {"cpu/event=d1/", -EINVAL, "decimal or 0x"}, {"cpu/event=-1/", -EINVAL, "decimal or 0x"},
@@ -219,6 +300,11 @@ const CU_TestInfo unit_cases[] = {
     {"bare counters", bare_counters},
     {"extra registers", extra_registers},
     {"a misspelt name gets the nearest one", suggestions},
+    {"a hint never has another meaning", no_hint_with_another_meaning},
+    {"perf's synonyms, names in a PMU's slashes, and modifiers that cannot apply", perfs_spellings},
+    {"a name with a wrong code in libpfm4 does not become another event", no_event_becomes_another},
+    {"a name or CPU that libpfm4 lacks points to explain, and another vendor's is refused",
+     what_libpfm4_lacks},
     {"a malformed name gets its cause", malformed_names},
     {"what rdpmc cannot read is refused", what_rdpmc_cannot_read},
     {"each kind of core has its own events", kinds_of_core},
