@@ -21,11 +21,11 @@ one_way() {
 check "each folder uses only those below it in the manual's table" one_way
 
 jansson() {
-    sources -lE 'json_|jansson' "$harness" | sed "s|^$harness/||" >users
+    sources -lE '\bjson_|jansson' "$harness" | sed "s|^$harness/||" >users
     grep -q '^result/' users
-    exits 1 grep -vE '^(result/|methods/papi_hl)' users
+    exits 1 grep -vE '^(result/|methods/papi_hl|events/vendor_json\.c$)' users
 }
-check "Jansson stays in result/ and the reader of PAPI's files" jansson
+check "Jansson stays in result/ and the readers of PAPI's files and of event lists" jansson
 
 no_glib() {
     local program

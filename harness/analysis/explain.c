@@ -7,8 +7,6 @@
 #include "term_facts.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct explanation {
     const char *event, *core;
@@ -37,44 +35,15 @@ static const struct schema preset_row_schema = SCHEMA(preset_row,
     FIELD(preset_row, counts, .title = "counts"));
 /* clang-format on */
 
-/* intel-6-55 or GenuineIntel-6-55, as perf and Intel's event lists write it: the family in
- * decimal, the model in hexadecimal. */
-static const struct rdpmc_core *core_of_signature(const char *text)
+static int choose_core(const struct rdpmc_core **core, const char *name, struct rdpmc_error *error)
 {
-    const char *numbers = strchr(text, '-');
-    const bool intel = strcasestr(text, "intel-"), amd = strcasestr(text, "amd-");
-    char *end;
+    struct cpu_model cpu = cpu_model_here();
 
-    if (!numbers || intel == amd)
-        return NULL;
-
-    const uint32_t family = (uint32_t)strtoul(numbers + 1, &end, 10);
-    if (*end != '-' || !end[1])
-        return NULL;
-
-    const uint32_t model = (uint32_t)strtoul(end + 1, &end, 16);
-    if (*end && *end != '-')
-        return NULL;
-    return rdpmc_core_of_model(intel ? RDPMC_VENDOR_INTEL : RDPMC_VENDOR_AMD, family, model, false);
-}
-
-static int choose_core(const struct rdpmc_core **core, const char *model, struct rdpmc_error *error)
-{
-    const char *names = "";
-    struct rdpmc_cpu cpu;
-
-    rdpmc_cpu_detect(&cpu);
-    *core = !model                    ? cpu.core
-            : rdpmc_core_named(model) ? rdpmc_core_named(model)
-                                      : core_of_signature(model);
-    if (*core) {
-        term_load_tables(model ? *core : NULL);
-        return 0;
-    }
-    for (size_t i = 0; rdpmc_core_at(i); i++)
-        names = text_join(names, " ", rdpmc_core_at(i)->name);
-    return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "--cpu-model: '%.40s' is unknown", model),
-                        "give VENDOR-FAMILY-MODEL, such as intel-6-55, or one of %s", names);
+    if (name && cpu_model_named(&cpu, name, error))
+        return rdpmc_wrap(error, -EINVAL, "--cpu-model: %s", error->cause);
+    tables_select(&cpu);
+    *core = cpu.core;
+    return 0;
 }
 
 static void add_facts(struct result *result, const struct schema *schema, const void *record)

@@ -1,6 +1,7 @@
-/* list: the methods, kernels, event aliases and studies. */
+/* list: the methods, kernels, event aliases, studies and CPU models. */
 #include "analysis.h"
 
+#include "events/cpu_model.h"
 #include "kernels/table.h"
 #include "studies/study.h"
 
@@ -40,11 +41,11 @@ static void add_kind(struct result *result, item_list all, const char *kind, con
 
 int analyse_list(struct result *result, struct request *request, struct rdpmc_error *error)
 {
-    item_list all = {0};
+    text_list models LIST_AUTO = cpu_model_names();
+    item_list all = {0}, cpus LIST_AUTO = {0};
     struct rdpmc_cpu cpu;
 
     (void)request;
-    (void)error;
     rdpmc_cpu_detect(&cpu);
     for (size_t i = 0; i < method_count; i++)
         list_add(all, {"method", method_table[i].name, .description = method_table[i].description});
@@ -59,14 +60,23 @@ int analyse_list(struct result *result, struct request *request, struct rdpmc_er
                        encoding->config ? text_printf("r%04" PRIx64, encoding->config) : "none",
                        encoding->stand_in ? encoding->stand_in : ""});
     }
+    LIST_FOR_EACH (name, models) {
+        struct cpu_model model;
 
-    result->title = "Methods, kernels, events and studies";
+        if (cpu_model_named(&model, *name, error) == 0)
+            list_add(cpus, {"cpu", *name,
+                            .description = text_printf("%s, %s", cpu_model_signature(&model),
+                                                       model.core->name)});
+    }
+
+    result->title = "Methods, kernels, events, studies and CPUs";
     add_kind(result, all, "method", "Methods", "methods");
     add_kind(result, all, "kernel", "Kernels", "kernels");
     add_kind(result, all, "event",
              text_printf("Event aliases, with their codes on this CPU (%s)", cpu.core->name),
              "aliases");
     add_kind(result, all, "study", "Studies", "studies");
+    add_kind(result, cpus, "cpu", "CPUs, for explain --cpu-model", "cpus");
     result_add_listing(result, NULL, "results", &item_schema, all, NULL);
     return 0;
 }

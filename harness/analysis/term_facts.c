@@ -23,6 +23,10 @@ const struct schema term_facts_schema = SCHEMA(term_facts,
     FIELD(term_facts, name),
     FIELD(term_facts, approximate),
     FIELD(term_facts, description),
+    FIELD(term_facts, vendor_name, .optional = true),
+    FIELD(term_facts, table, .optional = true),
+    FIELD(term_facts, conflict, .optional = true),
+    FIELD(term_facts, threshold, .optional = true),
     FIELD(term_facts, user, .optional = true),
     FIELD(term_facts, kernel, .optional = true),
     FIELD(term_facts, config, .optional = true),
@@ -46,6 +50,7 @@ struct explained_term {
     const struct rdpmc_core *core;
     struct term_facts facts;
     fact_rows *rows;
+    bool describes_threshold; /* in a note, since the meaning is a table's */
 };
 
 /* Adds a row unless the value is empty, and returns the value for the facts. */
@@ -66,7 +71,7 @@ static const char *hexadecimal(uint64_t value)
 static const char *describe(const struct term *term, const struct meaning *meaning)
 {
     const char *code = text_printf("code %#" PRIx64, term->raw);
-    const char *named = meaning->name[0] ? text_printf("%s (%s)", meaning->name, code) : code;
+    const char *named = meaning->name ? text_printf("%s (%s)", meaning->name, code) : code;
 
     if (term->event.kind == RDPMC_EVENT_BARE)
         return "a counter, not an event: it counts whatever was last programmed into it";
@@ -77,11 +82,26 @@ static const char *describe(const struct term *term, const struct meaning *meani
     if (term->alias != RDPMC_ALIAS_COUNT)
         return text_join(named, ": ",
                          term->stand_in ? term->stand_in : rdpmc_aliases[term->alias].meaning);
-    if (meaning->name[0])
-        return text_join(named, ": ", meaning->description);
-    return text_printf("%s, which this libpfm4 does not list for the core; if it is another CPU's, "
-                       "say which with --cpu-model",
-                       code);
+
+    const char *description = meaning->description ? meaning->description : "";
+    const char *what =
+        meaning->name
+            ? text_join(named, ": ",
+                        text_printf("%.*s",
+                                    (int)strlen(description) - g_str_has_suffix(description, "."),
+                                    description))
+            : text_printf("%s, which no table lists for the core (if it is another "
+                          "CPU's, say which with --cpu-model)",
+                          code);
+    return text_join(what, "; ", meaning->has_threshold ? NULL : meaning->threshold);
+}
+
+static bool are_one_name(const char *dotted, const char *with_colons)
+{
+    g_autofree char *a = g_strdelimit(g_ascii_strup(dotted, -1), ":", '.');
+    g_autofree char *b = g_strdelimit(g_ascii_strup(with_colons, -1), ":", '.');
+
+    return text_equal(a, b);
 }
 
 static void tell_meaning(struct explained_term *out)
@@ -90,11 +110,37 @@ static void tell_meaning(struct explained_term *out)
     const struct meaning meaning = meaning_of(term, out->core);
 
     out->facts.meaning = describe(term, &meaning);
-    out->facts.description = text_keep(meaning.description);
+    out->facts.description = meaning.description;
     if (term->alias != RDPMC_ALIAS_COUNT)
         out->facts.alias = tell(out, "alias", rdpmc_aliases[term->alias].name);
-    out->facts.name = tell(out, "libpfm4 name", meaning.name);
+    out->facts.table = tell(out, "found in", term->finding.table);
+    out->facts.vendor_name = meaning.vendor_name;
+    if (meaning.vendor_name &&
+        !(meaning.libpfm4_name && are_one_name(meaning.vendor_name, meaning.libpfm4_name)))
+        tell(out, "vendor's name", meaning.vendor_name);
+    out->facts.name = tell(out, "libpfm4 name", meaning.libpfm4_name);
     out->facts.approximate = tell(out, "only close: it counts", term->stand_in);
+    out->facts.threshold = meaning.threshold;
+    out->describes_threshold = meaning.threshold && meaning.has_threshold;
+    out->facts.conflict = tables_conflict(&term->finding);
+}
+
+/* The component reads a name with libpfm4 alone. */
+static const char *advise_on_component(const struct explained_term *out)
+{
+    const struct term *term = out->term;
+    struct rdpmc_error ignored;
+    struct term as_papi;
+
+    if (!out->facts.papi_rdpmc ||
+        (term_parse_as_papi(&as_papi, term->name, out->core, RDPMC_DOMAIN_USER, &ignored) == 0 &&
+         as_papi.event.config == term->event.config &&
+         as_papi.event.config1 == term->event.config1))
+        return NULL;
+    return text_printf(
+        "The component has only libpfm4's names, and does not get this code from %s. "
+        "In a program, write %s",
+        term->name, out->facts.papi_rdpmc);
 }
 
 static void tell_fields(struct explained_term *out)
@@ -154,11 +200,15 @@ static void tell_spellings(struct explained_term *out)
     const uint32_t counter = raw & EVTSEL_EVENT ? 0 : fixed_counter_of(raw);
 
     out->facts.perf = tell(out, "perf", spell_for_perf(event, "cpu").text);
-    out->facts.papi = tell(out, "PAPI", spell_for_papi(event, out->term->name).text);
+    out->facts.papi = tell(
+        out, "PAPI",
+        spell_for_papi(event, out->term->libpfm4_name ? out->term->libpfm4_name : out->facts.name)
+            .text);
     out->facts.papi_rdpmc = tell(out, "PAPI, by rdpmc", spell_for_component(event).text);
     out->facts.likwid =
         tell(out, "LIKWID", spell_for_likwid(event, raw, counter, out->core->vendor).text);
-    out->facts.nanobench = tell(out, "nanoBench", spell_for_nanobench(event, raw).text);
+    out->facts.nanobench =
+        tell(out, "nanoBench", spell_for_nanobench(event, raw, out->core->vendor).text);
 }
 
 struct term_facts term_facts_of(const struct term *term, const struct rdpmc_core *core,
@@ -168,6 +218,13 @@ struct term_facts term_facts_of(const struct term *term, const struct rdpmc_core
 
     schema_clear(&term_facts_schema, &out.facts);
     tell_meaning(&out);
+    list_add(*notes, out.facts.conflict);
+    list_add(*notes, term->finding.doubt);
+    if (text_equal(term->finding.table, LIBPFM4_TITLE) && tables_perf_failure())
+        list_add(*notes,
+                 text_printf("libpfm4's code could not be checked: %s.", tables_perf_failure()));
+    if (out.describes_threshold)
+        list_add(*notes, text_printf("The event has a threshold: %s.", out.facts.threshold));
     if (term->event.kind == RDPMC_EVENT_BARE) {
         out.facts.ecx =
             tell(&out, "ECX that reads it", text_printf("0x%" PRIx64, term->event.config));
@@ -182,7 +239,12 @@ struct term_facts term_facts_of(const struct term *term, const struct rdpmc_core
     if (term->raw) {
         tell_fields(&out);
         list_add(*notes, tell_registers(&out));
+        if (term->event.config1)
+            list_add(*notes,
+                     "The event-select value alone is not this event: config1 must be in the "
+                     "event's extra MSR too.");
     }
     tell_spellings(&out);
+    list_add(*notes, advise_on_component(&out));
     return out.facts;
 }

@@ -15,6 +15,7 @@ struct select_fields {
 /* For scripts. Registers and their values are in hexadecimal. */
 struct term_facts {
     const char *meaning, *alias, *name, *approximate, *description;
+    const char *vendor_name, *table, *conflict, *threshold;
     struct value user, kernel; /* flags; a bare counter's are not known */
     const char *config, *config1;
     struct select_fields fields;

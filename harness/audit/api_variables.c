@@ -46,7 +46,8 @@ static const char *likwid_events(const struct event_list *chosen, text_list *lef
     LIST_FOR_EACH (term, chosen->terms) {
         const uint32_t fixed = fixed_counter_of(term->raw);
 
-        if (likwid_cannot_count(&term->event, term->raw) || (!fixed && general == GENERAL_COUNTERS))
+        if (likwid_cannot_count(&term->event, term->raw, RDPMC_VENDOR_INTEL) ||
+            (!fixed && general == GENERAL_COUNTERS))
             list_add(*left_out, text_intern(term->name));
         else
             names = text_join(

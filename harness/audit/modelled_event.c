@@ -24,7 +24,8 @@ const char *papi_name_of(const struct event_list *chosen, const struct listed_ev
 
     if (g_str_has_prefix(event->label, "PAPI_") || g_str_has_prefix(event->label, COMPONENT_PREFIX))
         return event->label;
-    return text_intern(spell_for_papi(&term->event, term->name).text);
+    return text_intern(
+        spell_for_papi(&term->event, term->libpfm4_name ? term->libpfm4_name : term->name).text);
 }
 
 const char *label_of_papi_name(const struct event_list *chosen, const char *name)
@@ -117,7 +118,7 @@ const struct modelled_event *event_named_by_papi(struct event_catalogue *catalog
 {
     const struct event_list *chosen = catalogue->chosen;
     struct modelled_event *event = g_hash_table_lookup(catalogue->by_name, name);
-    struct event_list list = {chosen->core, chosen->domain, chosen->preset_table, {0}, {0}};
+    struct event_list list = {chosen->core, chosen->domain, chosen->preset_table, .as_papi = true};
 
     if (event)
         return event;

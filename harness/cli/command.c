@@ -53,8 +53,8 @@ const struct command commands[] = {
      "  pmc-compare count mine.c --baseline base.json --fail-above 5%\n",
      OPTIONS_OF_RUN | OPTIONS_BASELINE, 0, OPERANDS_ANY, .kind = RESULT_COUNT,
      .analyse = analyse_count},
-    {"list", NULL, "List the methods, kernels, event aliases and studies", "  pmc-compare list\n",
-     OPTIONS_OUTPUT, .kind = RESULT_LIST, .analyse = analyse_list},
+    {"list", NULL, "List the methods, kernels, event aliases, studies and CPUs",
+     "  pmc-compare list\n", OPTIONS_OUTPUT, .kind = RESULT_LIST, .analyse = analyse_list},
     {"doctor", NULL, "Check what works on this machine, and say how to fix the rest",
      "  pmc-compare doctor\n"
      "  sudo pmc-compare doctor --source hardware\n",
@@ -67,7 +67,8 @@ const struct command commands[] = {
     {"explain", "EVENT", "Say what an event counts, and how to program and spell it",
      "  pmc-compare explain L1D_LOAD_MISS\n"
      "  pmc-compare explain 0x4108D1 --cpu-model skylake\n"
-     "  pmc-compare explain PAPI_L1_DCM --cpu-model haswell\n",
+     "  pmc-compare explain PAPI_L1_DCM --cpu-model haswell\n"
+     "  pmc-compare explain TOPDOWN.BACKEND_BOUND_SLOTS --cpu-model emeraldrapids\n",
      OPTIONS_OUTPUT | OPTIONS_CPU_MODEL, 1, 1, .kind = RESULT_EXPLAIN, .analyse = analyse_explain},
     {"sweep", NULL, "Plot the error against the working set and the number of events",
      "  pmc-compare sweep --methods rdpmc,papi,likwid\n"

@@ -32,6 +32,7 @@ struct invocation {
     struct output output;
     bool drop_in, stock;
     text_list counters;
+    text_list inputs; /* the files that options name for reading */
 };
 
 typedef int command_function(struct invocation *invocation, struct rdpmc_error *error);

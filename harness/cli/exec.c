@@ -7,6 +7,7 @@
 #include "machine/home.h"
 #include "machine/hypervisor.h"
 #include "machine/process.h"
+#include "machine/scratch.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -62,6 +63,7 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
     for (size_t i = 0; i < request->operand_count; i++)
         list_add(argv, request->operands[i]);
     list_add(argv, NULL);
+    scratch_remove();
     execvp(*list_items(argv), (char **)list_items(argv));
 
     const int status = process_explain(errno, *list_items(argv), error);

@@ -4,10 +4,10 @@
 #include "events/term.h"
 #include "machine/msr_device.h"
 #include "machine/process.h"
+#include "measure/session.h"
 #include "papi_rdpmc.h"
 #include "rdpmc_bare.h"
 #include "rdpmc_group.h"
-#include "vpmu.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -67,11 +67,11 @@ static int parse_all(wanted_counters *counters, text_list options, const struct 
 }
 
 /* Choosing libpfm4's table drops its variables, which the program may need. */
-static void load_tables(const struct rdpmc_core *core)
+static void load_tables(struct cpu_model cpu)
 {
     g_auto(GStrv) before = g_get_environ();
 
-    term_load_tables(core);
+    tables_select(&cpu);
     for (char **variable = before; *variable; variable++) {
         if (g_str_has_prefix(*variable, "LIBPFM_"))
             putenv((char *)text_intern(*variable));
@@ -82,8 +82,8 @@ int exec_counters_simulate(text_list options, text_list *argv, struct rdpmc_erro
 {
     wanted_counters counters LIST_AUTO = {0};
 
-    load_tables(rdpmc_core_named(VPMU_CORE));
-    if (parse_all(&counters, options, rdpmc_core_named(VPMU_CORE), error))
+    load_tables(session_virtual_cpu());
+    if (parse_all(&counters, options, session_virtual_cpu().core, error))
         return error->code;
     LIST_FOR_EACH (counter, counters)
         list_add(*argv, text_printf("--counter=%#x=%#" PRIx64, counter->ecx, counter->evtsel));
@@ -195,7 +195,7 @@ int exec_counters_check(text_list options, struct rdpmc_error *error)
     struct rdpmc_cpu cpu;
 
     rdpmc_cpu_detect(&cpu);
-    load_tables(NULL);
+    load_tables(cpu_model_here());
     if (parse_all(&counters, options, cpu.core, error))
         return error->code;
     LIST_FOR_EACH (counter, counters) {

@@ -22,8 +22,6 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
     request->reports_to_stdout = !invocation->output.path;
     if (invocation->drop_in)
         status = exec_library_drop_in(request->operands[0], error);
-    if (request->baseline)
-        status = output_check_input(&invocation->output, request->baseline, error);
     if (!status && invocation->command->options & OPTIONS_WORKERS)
         status = session_open(&request->session, &request->settings, &result->warnings, error);
     if (!status)
@@ -44,6 +42,26 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
     return status;
 }
 
+static int protect_inputs(struct invocation *invocation, struct rdpmc_error *error)
+{
+    const struct request *request = &invocation->request;
+    const enum result_kind kind = invocation->command->kind;
+    const bool takes_files =
+        kind == RESULT_COUNT || kind == RESULT_AUDIT || invocation->command->run;
+    g_autofree char *program =
+        kind == RESULT_AUDIT ? g_find_program_in_path(request->operands[0]) : NULL;
+
+    list_add(invocation->inputs, request->baseline);
+    list_add(invocation->inputs, text_intern(program));
+    for (size_t i = 0; takes_files && i < request->operand_count; i++)
+        list_add(invocation->inputs, request->operands[i]);
+    LIST_FOR_EACH (input, invocation->inputs) {
+        if (*input && output_check_input(&invocation->output, *input, error))
+            return error->code;
+    }
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     text_list words = {0};
@@ -61,6 +79,8 @@ int main(int argc, char **argv)
     if (command->options & OPTIONS_OUTPUT)
         status = output_prepare(&invocation->output, invocation->format, invocation->output_path,
                                 &error);
+    if (!status)
+        status = protect_inputs(invocation, &error);
     if (!status)
         status =
             command->run ? command->run(invocation, &error) : analyse(invocation, result, &error);

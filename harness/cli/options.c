@@ -3,6 +3,7 @@
 
 #include "values.h"
 
+#include "events/tables.h"
 #include "kernels/table.h"
 #include "measure/versions.h"
 #include "vpmu.h"
@@ -17,6 +18,8 @@
 #define KEY_VERSION 'V'
 #define KEY_USAGE 256
 #define KEY_FIRST_ROW 257
+
+#define HELP_EVENT_LIST "Names from this list of Intel's or Linux's, before perf's and libpfm4's"
 
 static struct invocation given;
 
@@ -71,6 +74,7 @@ static int add_kernel_source(struct kernel_source source, struct rdpmc_error *er
 
 static int take_kernel_file(const char *text, struct rdpmc_error *error)
 {
+    list_add(given.inputs, text);
     return add_kernel_source((struct kernel_source){text, false}, error);
 }
 
@@ -106,8 +110,14 @@ static int take_events(const char *text, struct rdpmc_error *error)
     return add_event_source((struct event_source){text, false}, error);
 }
 
+static int take_event_list(const char *text, struct rdpmc_error *error)
+{
+    return tables_add_list(text, &given.inputs, error);
+}
+
 static int take_event_file(const char *text, struct rdpmc_error *error)
 {
+    list_add(given.inputs, text);
     return add_event_source((struct event_source){text, true}, error);
 }
 
@@ -161,10 +171,12 @@ static const struct option_row rows[] = {
     {"cflags", "FLAGS", "Options for compiling your kernel", .text = SETTING(cflags)},
     {"events", "A,B", "Events in any spelling, or formulas such as 'L1D_LOAD_MISS / LOADS'",
      .take = take_events},
-    {"event-file", "FILE", "Events in nanoBench's format, or one a line", .take = take_event_file},
+    {"event-file", "FILE", "Events one a line, in nanoBench's format, or a group of LIKWID's",
+     .take = take_event_file},
+    {"event-list", "FILE.json", HELP_EVENT_LIST, .take = take_event_list},
     {"group", "N", "Read at most N events in one window, 1 to 4 (default 4)",
      .number = SETTING(group), 1, PASS_EVENTS_MAX},
-    {"size", "BYTES", "The kernels' array, such as 32K", .take = take_size},
+    {"size", "BYTES", "The kernels' array, such as 32K or 1.5M", .take = take_size},
     {"reps", "N", "Repetitions of 0, 1 and 2 copies", .number = SETTING(reps), 1, REPS_MAX},
     {"domain", "D", "user (default), kernel or all", .number = SETTING(domain), RDPMC_DOMAIN_USER,
      .names = domain_names},
@@ -176,8 +188,10 @@ static const struct option_row rows[] = {
      .take = take_limit},
 
     {.help = "Which CPU:", .heads = OPTIONS_CPU_MODEL},
-    {"cpu-model", "CPU", "Ask about another CPU: a core such as skylake or zen3, or intel-6-55",
+    {"cpu-model", "CPU",
+     "Ask about another CPU: coffeelake, genoa, zen3, alderlake-atom or intel-6-55, say",
      .text = &given.request.cpu_model},
+    {"event-list", "FILE.json", HELP_EVENT_LIST, .take = take_event_list},
 
     {.help = "How to read the counters:", .heads = OPTIONS_WORKERS},
     {"methods", "A,B", "Ways of reading counters; see 'list'", .take = take_methods},
@@ -350,6 +364,34 @@ static const struct command *find_command(const char *name)
     return &commands[position];
 }
 
+/* getopt quotes a wrong option on stderr as it is. So that stream is held back while it runs. */
+static struct {
+    FILE *stream;
+    char *text;
+    size_t size;
+} held;
+
+static void release_stderr(void)
+{
+    if (!held.stream)
+        return;
+    fclose(stderr);
+    stderr = g_steal_pointer(&held.stream);
+    fputs(text_printable(held.text, "\n"), stderr);
+    free(held.text);
+}
+
+static void hold_stderr(void)
+{
+    FILE *memory = open_memstream(&held.text, &held.size);
+
+    if (!memory)
+        return;
+    held.stream = stderr;
+    stderr = memory;
+    atexit(release_stderr);
+}
+
 struct invocation *options_parse(int argc, char **argv)
 {
     const bool named = argc > 1 && argv[1][0] != '-';
@@ -375,6 +417,7 @@ struct invocation *options_parse(int argc, char **argv)
 
     argv[named] = (char *)text_join("pmc-compare", " ", named ? command->name : "");
     given.request.settings = default_settings;
+    hold_stderr();
     /* What follows a program belongs to that program. */
     argp_parse(&(struct argp){list_items(options), parse_option, command->operands,
                               .doc = command->summary},
@@ -382,5 +425,6 @@ struct invocation *options_parse(int argc, char **argv)
                ARGP_NO_HELP | ARGP_NO_EXIT |
                    (command->options & OPTIONS_OF_PROGRAM ? ARGP_IN_ORDER : 0),
                NULL, NULL);
+    release_stderr();
     return &given;
 }

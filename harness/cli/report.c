@@ -19,14 +19,9 @@ int command_report(struct invocation *invocation, struct rdpmc_error *error)
 {
     const size_t count = invocation->request.operand_count;
     char **paths = invocation->request.operands;
+    struct result **results = g_new0(struct result *, count);
     int status = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        if (output_check_input(&invocation->output, paths[i], error))
-            return error->code;
-    }
-
-    struct result **results = g_new0(struct result *, count);
     for (size_t i = 0; i < count && !status; i++)
         status = result_load(&results[i], paths[i], count == 1, error);
     if (!status)

@@ -3,9 +3,9 @@
 
 #include "measure/settings.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -29,20 +29,31 @@ int value_integer(const char *text, uint32_t least, uint32_t most, uint32_t *val
 int value_size(const char *text, uint64_t *bytes, struct rdpmc_error *error)
 {
     static const char units[] = "KMG";
-    char *end;
-    const uint64_t number = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, toupper((uint8_t)*end)) : NULL;
-    const uint32_t shift = unit ? 10 * (uint32_t)(unit - units + 1) : 0;
+    g_autoptr(GRegex) form =
+        g_regex_new("^(\\d+(?:[.,]\\d+)*) ?(?:([KMG])(?:i?B)?|B)?$",
+                    G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(form, text, 0);
 
-    end += unit != NULL;
-    if (!isdigit((uint8_t)*text) ||
-        (*end && strcasecmp(end, "B") != 0 && (!unit || strcasecmp(end, "iB") != 0)))
+    if (g_strv_length(parts) < 3)
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is not a size", text),
-                            "give whole bytes, with an optional K, M or G");
-    if (number == 0 || number > SIZE_BYTES_MAX >> shift)
+                            "give bytes, or K, M or G, as in 32768, 32KiB or 1.5M");
+    if (g_regex_match_simple(",|\\..*\\.|^[1-9]\\d{0,2}\\.\\d{3}$", parts[1], G_REGEX_RAW, 0))
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL,
+                            "'%s' may have a decimal mark or a separator of thousands", text),
+            "write a whole number without separators, or a fraction such as 1.5M");
+
+    const char *unit = *parts[2] ? strchr(units, g_ascii_toupper(*parts[2])) : NULL;
+    const double size =
+        ldexp(g_ascii_strtod(parts[1], NULL), unit ? 10 * (int)(unit - units + 1) : 0);
+    if (size < 1 || size > (double)SIZE_BYTES_MAX)
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%s' is out of range", text),
                             "a size runs from 1 byte to %" PRIu64 "G", SIZE_BYTES_MAX >> 30);
-    *bytes = number << shift;
+    if (size != floor(size))
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL, "'%s' is no whole number of bytes", text),
+            "K, M and G are powers of 1024; the nearest is %.0f", size);
+    *bytes = (uint64_t)size;
     return 0;
 }
 

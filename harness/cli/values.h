@@ -9,7 +9,7 @@
 int value_integer(const char *text, uint32_t least, uint32_t most, uint32_t *value,
                   struct rdpmc_error *error);
 
-/* Bytes, with an optional K, M or G. */
+/* 32768, 32K, 32KiB, 32kB or 1.5M. The units are powers of 1024 however they are spelt. */
 int value_size(const char *text, uint64_t *bytes, struct rdpmc_error *error);
 
 int value_seconds(const char *text, double *seconds, struct rdpmc_error *error);

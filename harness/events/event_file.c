@@ -1,12 +1,25 @@
-/* Event files: nanoBench's format, or one name a line. */
+/* Event files: nanoBench's format, one name a line, or a group of LIKWID's. */
 #include "event_file.h"
 
+#include "label.h"
+#include "likwid_group.h"
+#include "likwid_name.h"
 #include "text/text_file.h"
 
 #include <errno.h>
 #include <string.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0"
+/* Of a blank of any kind at the start of the text, which need not be valid UTF-8; else 0. */
+static size_t blank_length(const char *text)
+{
+    const gunichar character = g_utf8_get_char_validated(text, -1);
+
+    if (*text == '\v')
+        return 1;
+    return g_unichar_validate(character) && g_unichar_isspace(character)
+               ? (size_t)(g_utf8_next_char(text) - text)
+               : 0;
+}
 
 /* Cuts the comment, and leaves single spaces between the words and none at the ends. */
 static void tidy(char *line)
@@ -15,11 +28,11 @@ static void tidy(char *line)
     bool gap = false;
 
     for (const char *in = line; *in && *in != '#'; in++) {
-        const bool no_break = !strncmp(in, NO_BREAK_SPACE, 2);
+        const size_t blank = blank_length(in);
 
-        if (no_break || strchr(" \t\f\v", *in)) {
+        if (blank) {
             gap = out > line;
-            in += no_break;
+            in += blank - 1;
             continue;
         }
         if (gap)
@@ -30,30 +43,16 @@ static void tidy(char *line)
     *out = '\0';
 }
 
-static int check_label(const char *label, struct rdpmc_error *error)
+static int add_line(struct event_list *list, const char *line, struct rdpmc_error *error)
 {
-    if (strlen(label) > EVENT_LABEL_MAX)
-        return rdpmc_fail(error, -EINVAL, "the label is longer than %d bytes", EVENT_LABEL_MAX);
-    if (!g_utf8_validate(label, -1, NULL))
-        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "the label is not UTF-8"),
-                            "save the file as UTF-8");
-    for (; *label; label++) {
-        if ((uint8_t)*label < ' ' || *label == '\x7f')
-            return rdpmc_fail(error, -EINVAL, "the label holds the control character 0x%02x",
-                              *label);
-    }
-    return 0;
-}
-
-static int parse_line(struct event_list *list, char *line, struct rdpmc_error *error)
-{
+    const struct vocabulary vocabulary = event_list_vocabulary(list);
     struct expression expression;
+    const int status = expression_parse(&expression, line, true, &vocabulary, error);
 
-    tidy(line);
-    if (!*line)
-        return 0;
-
-    const int status = event_list_parse(list, &expression, line, true, error);
+    if (status == -ENOENT &&
+        likwid_is_core_counter(text_printf("%.*s", (int)strcspn(line, " "), line)))
+        return rdpmc_advise(rdpmc_error_wrap(error, -EINVAL, "%s", error->cause),
+                            "if this is a group of LIKWID's, put the line EVENTSET before it");
     if (status)
         return status;
 
@@ -61,27 +60,36 @@ static int parse_line(struct event_list *list, char *line, struct rdpmc_error *e
     if (*rest && *rest != ' ')
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.200s' follows the event", rest),
                             "write one event a line, and a blank before its label");
-    if (*rest && check_label(rest + 1, error))
+    if (*rest && (label_check_text(rest + 1, error) ||
+                  label_check_meaning(line, &expression, &vocabulary, error)))
         return -EINVAL;
     return event_list_append(list, &expression, *rest ? rest + 1 : line, error);
 }
 
 int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *error)
 {
-    bool has_event = false;
+    __attribute__((cleanup(likwid_group_free))) struct likwid_group group = {0};
+    bool is_group = false, has_line = false;
 
     for (uint32_t number = 1; *text; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
 
         text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
+        tidy(line);
+        if (!*line)
+            continue;
+        is_group |= !has_line && likwid_group_starts(line);
+        has_line = true;
 
-        const int status = parse_line(list, line, error);
+        const int status = is_group ? likwid_group_add_line(&group, list, line, error)
+                                    : add_line(list, line, error);
         if (status)
             return rdpmc_wrap(error, status, "line %u: %s", number, error->cause);
-        has_event |= *line != '\0';
     }
-    return has_event ? 0 : rdpmc_fail(error, -EINVAL, "it lists no event");
+    return (is_group ? list_count(group.members) : has_line)
+               ? 0
+               : rdpmc_fail(error, -EINVAL, "it lists no event");
 }
 
 int event_file_read(struct event_list *list, const char *path, struct rdpmc_error *error)

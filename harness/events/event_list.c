@@ -35,12 +35,17 @@ static bool are_the_same(const struct listed_event *a, const struct listed_event
     return same;
 }
 
-int event_list_parse(const struct event_list *list, struct expression *expression, const char *text,
-                     bool may_have_label, struct rdpmc_error *error)
+struct vocabulary event_list_vocabulary(const struct event_list *list)
 {
-    return expression_parse(expression, text, may_have_label,
-                            &(struct vocabulary){list->core, list->domain, list->preset_table},
-                            error);
+    return (struct vocabulary){list->core, list->domain, list->preset_table, list->as_papi};
+}
+
+int event_list_parse(const struct event_list *list, struct expression *expression, const char *text,
+                     struct rdpmc_error *error)
+{
+    const struct vocabulary vocabulary = event_list_vocabulary(list);
+
+    return expression_parse(expression, text, false, &vocabulary, error);
 }
 
 int event_list_append(struct event_list *list, const struct expression *expression,
@@ -71,13 +76,14 @@ int event_list_append(struct event_list *list, const struct expression *expressi
     return 0;
 }
 
-/* Moves `text` on to the end, or to one of `separators`. Without a label, its text is one. */
+/* Moves `text` on to the end, or to one of `separators`. Without a label, its text and `suffix` are
+ * one. */
 static int add_next(struct event_list *list, const char **text, const char *separators,
-                    const char *label, struct rdpmc_error *error)
+                    const char *label, const char *suffix, struct rdpmc_error *error)
 {
     const char *start = *text + strspn(*text, BLANKS);
     struct expression expression;
-    const int status = event_list_parse(list, &expression, start, false, error);
+    const int status = event_list_parse(list, &expression, start, error);
 
     if (status)
         return status;
@@ -88,20 +94,80 @@ static int add_next(struct event_list *list, const char **text, const char *sepa
         return rdpmc_fail(error, -EINVAL,
                           "event '%.200s': '%.200s' follows without a comma or an operator",
                           written, *text);
-    return event_list_append(list, &expression, label ? label : written, error);
+    for (uint32_t i = 0; *suffix && i < expression.count; i++) {
+        if (expression.terms[i].event.domain != list->domain)
+            return rdpmc_fail(error, -EINVAL, "event '%.200s': its domain is not its group's, %s",
+                              written, suffix);
+    }
+    return event_list_append(list, &expression, label ? label : text_join(written, "", suffix),
+                             error);
 }
 
 int event_list_add(struct event_list *list, const char *expression, const char *label,
                    struct rdpmc_error *error)
 {
-    return add_next(list, &expression, "", label, error);
+    return add_next(list, &expression, "", label, "", error);
+}
+
+/* `suffix` follows the closing brace. */
+static int read_group_domain(enum rdpmc_domain *domain, const char *suffix,
+                             struct rdpmc_error *error)
+{
+    if (!*suffix)
+        return 0;
+    if (*suffix == ':' && rdpmc_event_check_modifiers(suffix + 1, error))
+        return -EINVAL;
+    if (*suffix != ':' || !suffix[1] || suffix[1 + strspn(suffix + 1, "ukUK")])
+        return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.60s' is not a modifier", suffix),
+                            "use :u, :k or :uk");
+    *domain = (strpbrk(suffix, "uU") ? RDPMC_DOMAIN_USER : 0) |
+              (strpbrk(suffix, "kK") ? RDPMC_DOMAIN_KERNEL : 0);
+    return 0;
+}
+
+/* Moves `text` from the opening brace to the comma after the group, or to the end. */
+static int add_group(struct event_list *list, const char **text, struct rdpmc_error *error)
+{
+    const size_t events = list_count(list->events), terms = list_count(list->terms);
+    const char *at = *text, *closing = strchr(at, '}');
+    const enum rdpmc_domain usual = list->domain;
+
+    if (!closing)
+        return rdpmc_fail(error, -EINVAL, "group '%.200s': its brace is not closed", at);
+    *text = strchrnul(closing, ',');
+
+    g_autofree char *suffix = g_strstrip(g_strndup(closing + 1, (gsize)(*text - closing - 1)));
+    const char *group = text_printf("%.*s", (int)(*text - at), at);
+    int status = read_group_domain(&list->domain, suffix, error);
+    if (status)
+        return rdpmc_wrap(error, status, "group '%.200s': %s", group, error->cause);
+    while (!status && at < closing) {
+        at++;
+        status = add_next(list, &at, ",}", NULL, suffix, error);
+    }
+    list->domain = usual;
+
+    bool is_all_new = terms < list_count(list->terms);
+    for (size_t i = events; i < list_count(list->events); i++) {
+        struct listed_event *event = &list_items(list->events)[i];
+
+        event->group = group;
+        for (uint32_t part = 0; part < event->part_count; part++)
+            is_all_new &= event->parts[part].term >= terms;
+    }
+    /* If it shares a term with an earlier event, its best chance is to join that pass. */
+    if (is_all_new)
+        list_items(list->terms)[terms].starts_pass = true;
+    return status;
 }
 
 int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_error *error)
 {
     for (;; text++) {
-        const int status = add_next(list, &text, ",", NULL, error);
+        text += strspn(text, BLANKS);
 
+        const int status = *text == '{' ? add_group(list, &text, error)
+                                        : add_next(list, &text, ",", NULL, "", error);
         if (status || !*text)
             return status;
     }

@@ -18,21 +18,26 @@ struct listed_event {
     uint32_t part_count;
     struct event_part parts[EVENT_PARTS_MAX];
     struct formula formula;
+    const char *group; /* the text of the braces that it stood in; or NULL */
 };
 
-/* Set the first three fields, and zero the rest. Events share the terms that they have in common.
+/* Set the first four fields, which are a vocabulary's, and zero the rest. Events share the terms
+ * that they have in common.
  */
 struct event_list {
     const struct rdpmc_core *core;
     enum rdpmc_domain domain;
     const char *preset_table;
+    bool as_papi;
     LIST(struct listed_event) events;
     LIST(struct term) terms;
 };
 
+struct vocabulary event_list_vocabulary(const struct event_list *list);
+
 /* The two halves of event_list_add, for a caller that finds the label after the expression. */
 int event_list_parse(const struct event_list *list, struct expression *expression, const char *text,
-                     bool may_have_label, struct rdpmc_error *error);
+                     struct rdpmc_error *error);
 int event_list_append(struct event_list *list, const struct expression *expression,
                       const char *label, struct rdpmc_error *error);
 
@@ -41,7 +46,8 @@ int event_list_append(struct event_list *list, const struct expression *expressi
 int event_list_add(struct event_list *list, const char *expression, const char *label,
                    struct rdpmc_error *error);
 
-/* Adds each of a comma-separated list. The commas of cpu/.../ do not separate. */
+/* Adds each of a comma-separated list. The commas of cpu/.../ do not separate. perf's groups,
+ * {A,B}:u, may stand in it. */
 int event_list_add_all(struct event_list *list, const char *text, struct rdpmc_error *error);
 
 static inline const struct term *event_term(const struct event_list *list,

@@ -11,7 +11,7 @@
 #include <strings.h>
 
 #define BLANKS " \t"
-#define ENDS_NAME BLANKS "+*/(),"
+#define ENDS_NAME BLANKS "+*/(),{}"
 #define PRESET_DEPTH_MAX 2 /* a preset may be defined by other presets */
 #define BRACKET_DEPTH_MAX 16
 
@@ -51,17 +51,11 @@ static bool is_preset(const char *name)
     return !strncasecmp(name, "PAPI_", 5);
 }
 
-static bool is_event(const struct parser *parser, const char *text, size_t length)
+static bool is_event(const struct vocabulary *vocabulary, const char *text, size_t length)
 {
-    struct rdpmc_error ignored;
-    struct term term;
-
     if (is_preset(text))
         return !memchr(text, '-', length);
-
-    const int status = term_parse(&term, name_of(text, length).text, parser->vocabulary->core,
-                                  parser->vocabulary->domain, &ignored);
-    return status == 0 || status == -EOPNOTSUPP;
+    return term_exists(name_of(text, length).text, vocabulary->core);
 }
 
 /* Of the decimal number that the text starts with; 0 if there is none, or if a name goes on. */
@@ -76,30 +70,49 @@ static size_t number_length(const char *text)
 }
 
 /* Of PMU/FIELDS/MODIFIERS; 0 if the text starts otherwise, or if its slash divides. */
-static size_t pmu_spelling_length(const struct parser *parser, const char *text)
+static size_t pmu_spelling_length(const struct vocabulary *vocabulary, const char *text)
 {
-    const size_t word = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    const size_t prefix = g_str_has_prefix(text, COMPONENT_PREFIX) ? strlen(COMPONENT_PREFIX) : 0;
+    const size_t word = prefix + strspn(text + prefix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
 
-    if (!g_ascii_isalpha(*text) || text[word] != '/' || is_event(parser, text, word))
+    if (!g_ascii_isalpha(*text) || text[word] != '/' || is_event(vocabulary, text, word))
         return 0;
 
     const char *closing = strchrnul(text + word + 1, '/'), *modifiers = closing + (*closing != 0);
     const size_t length = strcspn(modifiers, ENDS_NAME "-");
-    const bool is_pmu = g_regex_match_simple("^cpu(_core|_atom|_lowpower)?/", text,
+    const bool is_pmu = g_regex_match_simple("^cpu(_core|_atom|_lowpower)?/", text + prefix,
                                              G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
                         (*closing && strspn(modifiers, ":ukUK") == length);
     return is_pmu ? (size_t)(modifiers - text) + length : 0;
 }
 
-/* A hyphen subtracts only if the whole is no name, and what stands before it is. */
-static size_t name_length(const struct parser *parser, const char *text)
+/* The longest start of the text, of at most `most` characters, that is an event; else 0. */
+static size_t event_length(const struct vocabulary *vocabulary, const char *text, size_t most)
 {
-    const size_t spelling = pmu_spelling_length(parser, text), whole = strcspn(text, ENDS_NAME);
+    const size_t whole = strcspn(text, ENDS_NAME);
+
+    for (size_t length = MIN(MIN(whole, most), RDPMC_NAME_MAX); length > 0; length--) {
+        if ((length == whole || text[length] == '-') && is_event(vocabulary, text, length))
+            return length;
+    }
+    return 0;
+}
+
+bool expression_starts(const char *text, const struct vocabulary *vocabulary)
+{
+    return *text == '(' || number_length(text) || pmu_spelling_length(vocabulary, text) ||
+           event_length(vocabulary, text, SIZE_MAX);
+}
+
+/* A hyphen subtracts only if the whole is no name, and what stands on each side of it is. */
+static size_t name_length(const struct vocabulary *vocabulary, const char *text)
+{
+    const size_t spelling = pmu_spelling_length(vocabulary, text), whole = strcspn(text, ENDS_NAME);
 
     if (spelling || !memchr(text, '-', whole))
         return spelling ? spelling : whole;
-    for (size_t length = MIN(whole, RDPMC_NAME_MAX); length > 0; length--) {
-        if ((length == whole || text[length] == '-') && is_event(parser, text, length))
+    for (size_t length = whole + 1; (length = event_length(vocabulary, text, length - 1));) {
+        if (length + 1 >= whole || expression_starts(text + length + 1, vocabulary))
             return length;
     }
     return *text == '-' ? 0 : whole;
@@ -133,8 +146,8 @@ static int is_constant(const struct parser *parser, size_t length)
     struct term term;
 
     /* A file may hold codes that only another core has. */
-    const int status = term_parse(&term, name.text, parser->vocabulary->core,
-                                  parser->vocabulary->domain, &ignored);
+    const int status = term_parse_as_papi(&term, name.text, parser->vocabulary->core,
+                                          parser->vocabulary->domain, &ignored);
     if (status && !(status == -EOPNOTSUPP && is_code))
         return 1;
     while (before > parser->text && is_one_of(before[-1], BLANKS))
@@ -165,8 +178,11 @@ static int add_term(const struct parser *parser, const char *name, int32_t sign)
     if (out->count == EVENT_PARTS_MAX)
         return refuse(parser, "it has more than " G_STRINGIFY(EVENT_PARTS_MAX) " terms");
 
-    const int status = term_parse(&out->terms[out->count], name, parser->vocabulary->core,
-                                  parser->vocabulary->domain, parser->error);
+    /* A preset is what PAPI would program. */
+    const int status = (parser->presets || parser->vocabulary->as_papi
+                            ? term_parse_as_papi
+                            : term_parse)(&out->terms[out->count], name, parser->vocabulary->core,
+                                          parser->vocabulary->domain, parser->error);
     if (status)
         return status;
     out->signs[out->count++] = sign;
@@ -192,9 +208,13 @@ static int add_preset(const struct parser *parser, const char *name, int32_t sig
 
 static int parse_name(struct parser *parser, int32_t sign)
 {
-    const size_t length = name_length(parser, parser->at);
+    const size_t length = name_length(parser->vocabulary, parser->at);
     const struct name name = name_of(parser->at, length);
 
+    if (*parser->at == '{')
+        return refuse(
+            parser,
+            "a group in braces stands only among --events, and in no formula or other group");
     if (!length && !is_one_of(*skip_blanks(parser->text), "+-*/()") && parser->at == parser->text)
         return rdpmc_fail(parser->error, -EINVAL, "an event name is empty");
     if (!length)
@@ -267,19 +287,6 @@ static int parse_chain(struct parser *parser, const char *operators, int32_t sig
 
 /* NOLINTEND(misc-no-recursion) */
 
-/* "LOADS /STORES" may be a ratio, or LOADS with an odd label. */
-static int check_label(const struct parser *parser)
-{
-    const char *label = skip_blanks(parser->at), *operand = label + 1;
-
-    if (!is_one_of(*label, "+-*/") || !(*operand == '(' || number_length(operand) ||
-                                        is_event(parser, operand, name_length(parser, operand))))
-        return 0;
-    refuse(parser, text_printf("'%.60s' may be more of the event or its label", label));
-    return rdpmc_advise(parser->error, "put a blank after the %c, or start the label otherwise",
-                        *label);
-}
-
 static bool is_plain_sum(const struct formula *formula)
 {
     for (const struct formula_step *step = formula->steps; step < formula->steps + formula->count;
@@ -309,5 +316,5 @@ int expression_parse(struct expression *expression, const char *text, bool may_h
         return refuse(&parser, text_printf("%.*s is only a number", (int)expression->length, text));
     if (is_plain_sum(&expression->formula))
         expression->formula.count = 0;
-    return check_label(&parser);
+    return 0;
 }

@@ -13,6 +13,7 @@ struct vocabulary {
     const struct rdpmc_core *core;
     enum rdpmc_domain domain;
     const char *preset_table;
+    bool as_papi; /* the names are some program's, so only libpfm4's table applies */
 };
 
 struct expression {
@@ -28,5 +29,8 @@ struct expression {
  * before it and none after it starts the label. */
 int expression_parse(struct expression *expression, const char *text, bool may_have_label,
                      const struct vocabulary *vocabulary, struct rdpmc_error *error);
+
+/* Whether the text starts with an event, a constant or a bracket. */
+bool expression_starts(const char *text, const struct vocabulary *vocabulary);
 
 #endif

@@ -11,6 +11,8 @@
 #define UMASK_OF(raw) (((raw)&EVTSEL_UMASK) >> 8)
 #define CMASK_OF(raw) (((raw)&EVTSEL_CMASK) >> 24)
 
+static const char *const modifiers[] = {"u", "u", "k", "uk"}; /* by the domain */
+
 static __attribute__((format(printf, 2, 3))) void append(struct spelling *spelling,
                                                          const char *format, ...)
 {
@@ -29,7 +31,6 @@ uint64_t event_number(uint64_t raw)
 
 struct spelling spell_for_perf(const struct rdpmc_event *event, const char *pmu)
 {
-    static const char *const modifiers[] = {"u", "u", "k", "uk"};
     const char *generic = rdpmc_generic_name(event), *modifier = modifiers[event->domain];
     const bool hybrid = strcmp(pmu, "cpu") != 0 && event->kind != RDPMC_EVENT_SOFTWARE;
     struct spelling spelling = {""};
@@ -55,7 +56,12 @@ struct spelling spell_for_component(const struct rdpmc_event *event)
         append(&spelling, "ECX=%#" PRIx64, event->config);
     else
         append(&spelling, "%s", perf.text);
-    return spelling;
+    return event->kind == RDPMC_EVENT_BARE || perf.text[0] ? spelling : perf;
+}
+
+bool spelling_needs_name(const struct rdpmc_event *event)
+{
+    return event->kind == RDPMC_EVENT_RAW ? event->config1 != 0 : !rdpmc_generic_name(event);
 }
 
 struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name)
@@ -63,11 +69,11 @@ struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name
     const char *generic = rdpmc_generic_name(event);
     struct spelling spelling = {""};
 
-    if (event->kind == RDPMC_EVENT_BARE)
+    if (event->kind == RDPMC_EVENT_BARE || (!name && spelling_needs_name(event)))
         return spelling;
     if (generic)
         append(&spelling, "perf::%s", generic);
-    else if (event->kind == RDPMC_EVENT_RAW && !event->config1)
+    else if (!spelling_needs_name(event))
         append(&spelling, "perf_raw::r%04" PRIx64, event->config); /* PAPI 7.3 needs the prefix */
     else
         append(&spelling, "%s", name);
@@ -76,14 +82,21 @@ struct spelling spell_for_papi(const struct rdpmc_event *event, const char *name
     return spelling;
 }
 
-const char *likwid_cannot_count(const struct rdpmc_event *event, uint64_t raw)
+/* These bits are part of the event's number on AMD. */
+static bool has_tsx_bits(uint64_t raw, enum rdpmc_vendor vendor)
+{
+    return vendor != RDPMC_VENDOR_AMD && raw & EVTSEL_INTEL_TSX;
+}
+
+const char *likwid_cannot_count(const struct rdpmc_event *event, uint64_t raw,
+                                enum rdpmc_vendor vendor)
 {
     if (event->domain == RDPMC_DOMAIN_KERNEL)
         return "it always counts user mode, and can only add kernel mode; use --domain all";
     if (!raw)
         return "it needs the event's code, which only Linux knows; give a raw code";
-    if (raw & EVTSEL_INTEL_UMASK_HIGH || event->config1)
-        return "it takes no second unit mask or extra register with a raw code";
+    if (raw & EVTSEL_INTEL_UMASK_HIGH || event->config1 || has_tsx_bits(raw, vendor))
+        return "it takes no second unit mask, extra register or TSX bit with a raw code";
     /* Meant as a default, but its test for a given threshold is wrong. */
     if (raw & EVTSEL_EDGE && CMASK_OF(raw) % 2 == 0)
         return "with edge detection it sets the counter mask's lowest bit; give an odd cmask";
@@ -101,7 +114,7 @@ struct spelling spell_for_likwid(const struct rdpmc_event *event, uint64_t raw, 
                                         "CPU_CLK_UNHALTED_REF:FIXC2"};
     struct spelling spelling = {""};
 
-    if (likwid_cannot_count(event, raw))
+    if (likwid_cannot_count(event, raw, vendor))
         return spelling;
     if (counter - RDPMC_ECX_FIXED < sizeof fixed / sizeof fixed[0])
         append(&spelling, "%s", fixed[counter - RDPMC_ECX_FIXED]);
@@ -121,7 +134,10 @@ static const char *extra_register(uint64_t raw)
 {
     switch (raw & EVTSEL_EVENT) {
     case 0xcd:
+    case 0xd0:
         return "MSR_3F6H";
+    case 0xad:
+    case 0xc2:
     case 0xc6:
         return "MSR_PF";
     case 0xbb:
@@ -132,11 +148,12 @@ static const char *extra_register(uint64_t raw)
     }
 }
 
-struct spelling spell_for_nanobench(const struct rdpmc_event *event, uint64_t raw)
+struct spelling spell_for_nanobench(const struct rdpmc_event *event, uint64_t raw,
+                                    enum rdpmc_vendor vendor)
 {
     struct spelling spelling = {""};
 
-    if (!raw)
+    if (!raw || has_tsx_bits(raw, vendor))
         return spelling;
     append(&spelling, "%02" PRIX64 ".%02" PRIX64, event_number(raw),
            UMASK_OF(raw) | (raw & EVTSEL_INTEL_UMASK_HIGH) >> 32);
@@ -146,5 +163,14 @@ struct spelling spell_for_nanobench(const struct rdpmc_event *event, uint64_t ra
            raw & EVTSEL_INV ? ".INV" : "");
     if (event->config1)
         append(&spelling, ".%s=%#" PRIx64, extra_register(raw), event->config1);
+    return spelling;
+}
+
+struct spelling spell_for_component_without_comma(const struct rdpmc_event *event)
+{
+    struct spelling spelling = {"rdpmc:::"};
+
+    append(&spelling, "%s:%s", spell_for_nanobench(event, event->config, RDPMC_VENDOR_INTEL).text,
+           modifiers[event->domain]);
     return spelling;
 }

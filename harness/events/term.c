@@ -2,29 +2,15 @@
 #include "term.h"
 
 #include "rdpmc_generic.h"
+#include "rdpmc_pfm.h"
+#include "spelling.h"
 
-#include <perfmon/pfmlib.h>
+#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define INTEL_REFERENCE_CYCLES 0x0300
 #define ZEN_L2_REQUESTS 0xff60
 #define ZEN_L2_MISSES 0x0964
-
-void term_load_tables(const struct rdpmc_core *core)
-{
-    pfm_terminate();
-    unsetenv("LIBPFM_DISABLED_PMUS");
-    unsetenv("LIBPFM_ENCODE_INACTIVE");
-    unsetenv("LIBPFM_VERBOSE");
-    unsetenv("LIBPFM_DEBUG");
-    unsetenv("LIBPFM_FORCE_PMU");
-    if (core)
-        setenv("LIBPFM_FORCE_PMU", core->pfm_name ? core->pfm_name : "perf", 1);
-    pfm_initialize(); /* if it fails, aliases and codes still work */
-    unsetenv("LIBPFM_FORCE_PMU");
-}
 
 /* What Linux programs for perf's generic events, where that is certain. */
 static uint64_t raw_behind_generic(const char *name, const struct rdpmc_core *core)
@@ -40,7 +26,7 @@ static uint64_t raw_behind_generic(const char *name, const struct rdpmc_core *co
         {"instructions", aliases[RDPMC_INSTRUCTIONS].config},
         {"cycles", aliases[RDPMC_CYCLES].config},
         {"branches", aliases[RDPMC_BRANCHES].config},
-        {"ref-cycles", intel ? INTEL_REFERENCE_CYCLES : 0},
+        {"ref-cycles", intel ? EVTSEL_INTEL_REFERENCE_CYCLES : 0},
         {"cache-references", zen ? ZEN_L2_REQUESTS : aliases[RDPMC_LLC_REFERENCE].config},
         {"cache-misses", zen ? ZEN_L2_MISSES : aliases[RDPMC_LLC_MISS].config},
         {"L1-dcache-load-misses", core->perf_l1d_load_misses},
@@ -55,19 +41,26 @@ static uint64_t raw_behind_generic(const char *name, const struct rdpmc_core *co
     return 0;
 }
 
-int term_parse(struct term *term, const char *name, const struct rdpmc_core *core,
-               enum rdpmc_domain domain, struct rdpmc_error *error)
+static const char *without_prefix(const char *name)
 {
-    static const char *const papi_prefixes[] = {COMPONENT_PREFIX, "perf_raw::"};
+    return name + (g_str_has_prefix(name, COMPONENT_PREFIX) ? strlen(COMPONENT_PREFIX) : 0);
+}
 
-    for (size_t i = 0; i < sizeof papi_prefixes / sizeof papi_prefixes[0]; i++) {
-        if (!strncmp(name, papi_prefixes[i], strlen(papi_prefixes[i])))
-            name += strlen(papi_prefixes[i]);
-    }
+static bool libpfm4_agrees(const struct term *term, const struct rdpmc_core *core)
+{
+    struct rdpmc_event event = {.kind = RDPMC_EVENT_RAW};
+    struct rdpmc_error ignored;
 
-    const int status = rdpmc_event_parse(&term->event, name, core, error);
-    if (status)
-        return status;
+    return rdpmc_pfm_parse(&event, term->finding.name, core, &ignored) == 0 &&
+           event.config1 == term->event.config1 &&
+           (event.kind == RDPMC_EVENT_RAW ? event.config & ~EVTSEL_CONTROL : event.config) ==
+               term->event.config;
+}
+
+/* For a term that has its event and its finding. */
+static void complete(struct term *term, const char *name, const struct rdpmc_core *core,
+                     enum rdpmc_domain domain)
+{
     snprintf(term->name, sizeof term->name, "%s", name);
     if (term->event.domain == RDPMC_DOMAIN_UNSET && term->event.kind != RDPMC_EVENT_BARE)
         term->event.domain = domain;
@@ -81,5 +74,44 @@ int term_parse(struct term *term, const char *name, const struct rdpmc_core *cor
             term->alias = (enum rdpmc_alias)alias;
     }
     term->stand_in = term->alias == RDPMC_ALIAS_COUNT ? NULL : core->aliases[term->alias].stand_in;
+    if (term->finding.name && spelling_needs_name(&term->event) && libpfm4_agrees(term, core))
+        term->libpfm4_name = term->finding.name;
+}
+
+int term_parse(struct term *term, const char *name, const struct rdpmc_core *core,
+               enum rdpmc_domain domain, struct rdpmc_error *error)
+{
+    struct lookup lookup = tables_lookup();
+
+    *term = (struct term){.raw = 0};
+    if (rdpmc_event_parse_with(&lookup.table, &term->event, without_prefix(name), core, error))
+        return rdpmc_error_code(error);
+    term->finding = lookup.finding;
+    complete(term, without_prefix(name), core, domain);
     return 0;
+}
+
+int term_parse_as_papi(struct term *term, const char *name, const struct rdpmc_core *core,
+                       enum rdpmc_domain domain, struct rdpmc_error *error)
+{
+    struct rdpmc_table table = {.find = rdpmc_pfm_table.find};
+
+    *term = (struct term){.finding = {text_intern(without_prefix(name)), .table = LIBPFM4_TITLE}};
+    if (rdpmc_event_parse_with(&table, &term->event, without_prefix(name), core, error))
+        return rdpmc_error_code(error);
+    complete(term, without_prefix(name), core, domain);
+    return 0;
+}
+
+bool term_exists(const char *name, const struct rdpmc_core *core)
+{
+    struct lookup lookup = tables_lookup();
+    struct rdpmc_error ignored;
+    struct rdpmc_event event;
+
+    lookup.table.offer = NULL;
+
+    const int status =
+        rdpmc_event_parse_with(&lookup.table, &event, without_prefix(name), core, &ignored);
+    return status == 0 || status == -EOPNOTSUPP;
 }

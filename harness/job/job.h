@@ -34,6 +34,8 @@ struct job_event {
     struct rdpmc_event event;
     uint64_t raw;     /* the raw code behind it; 0 if unknown */
     uint32_t counter; /* the ECX that Linux gave it, which is therefore free and suits it */
+    bool in_libpfm4;  /* the name is one that libpfm4 gives the same code */
+    bool starts_pass;
 };
 
 struct job_kernel {

@@ -67,7 +67,9 @@ int capture_run(struct capture *capture, const char *const *argv, const char *co
         capture->wait_status = process_wait(pid);
 
         g_autofree char *output = read_start(streams[STDOUT_FILENO], G_MAXINT32);
+        g_autofree char *errors = read_start(streams[STDERR_FILENO], TEXT_BYTES_MAX);
         capture->output = text_intern(output);
+        capture->errors = text_intern(errors);
         capture->complaint = capture_last_line(streams[STDERR_FILENO]);
     }
     for (int i = 0; i < STREAMS; i++)

@@ -6,7 +6,8 @@
 
 struct capture {
     int wait_status;
-    const char *output, *complaint; /* interned; the latter is the last line of standard error */
+    const char *output, *errors; /* interned; of the latter only the start */
+    const char *complaint;       /* the last line of standard error */
 };
 
 /* `environment` may be NULL, for ours. An error means that the program did not start. */

@@ -60,8 +60,10 @@ static _Noreturn void clean_up_after_program(int from_program)
 }
 
 /* Async-signal-safe. */
-static void wait_for_cleanup(void)
+void scratch_remove(void)
 {
+    if (to_cleanup < 0)
+        return;
     close(to_cleanup);
     to_cleanup = -1;
     waitpid(cleanup_pid, NULL, 0);
@@ -69,7 +71,7 @@ static void wait_for_cleanup(void)
 
 static void end_by_signal(int number)
 {
-    wait_for_cleanup();
+    scratch_remove();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -93,7 +95,7 @@ static int start_cleanup(void)
     }
     close(ends[0]);
     to_cleanup = ends[1];
-    atexit(wait_for_cleanup);
+    atexit(scratch_remove);
     for (size_t i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
         if (signal(ending_signals[i], end_by_signal) == SIG_IGN) /* as under nohup */
             signal(ending_signals[i], SIG_IGN);
@@ -115,6 +117,9 @@ int scratch_create(const char **path, struct rdpmc_error *error)
     char parent[PATH_MAX];
     int status;
 
+    *path = folder;
+    if (to_cleanup >= 0)
+        return 0;
     if (process_check_descriptors(DESCRIPTORS_NEEDED, error))
         return error->code;
     sigemptyset(&ending);
@@ -128,7 +133,6 @@ int scratch_create(const char **path, struct rdpmc_error *error)
     else
         status = start_cleanup();
     sigprocmask(SIG_SETMASK, &before, NULL);
-    *path = folder;
     return status ? explain(-status, error) : scratch_check(error);
 }
 

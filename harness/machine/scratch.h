@@ -7,8 +7,11 @@
 
 #include <sys/types.h>
 
-/* Call it once. */
+/* A later call gives the same folder. */
 int scratch_create(const char **path, struct rdpmc_error *error);
+
+/* For a program that is about to become another, which must not inherit the cleanup process. */
+void scratch_remove(void);
 
 /* Whether a worker has the room there, and the file descriptors, that it needs. */
 int scratch_check(struct rdpmc_error *error);

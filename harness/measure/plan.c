@@ -12,6 +12,8 @@
 #include <errno.h>
 #include <string.h>
 
+#define NAMES_SHOWN 3
+
 static int explain_unknown_event(const struct plan *plan, struct rdpmc_error *error)
 {
     text_list aliases LIST_AUTO = {0};
@@ -21,10 +23,12 @@ static int explain_unknown_event(const struct plan *plan, struct rdpmc_error *er
             list_add(aliases, rdpmc_aliases[i].name);
     }
     error->code = -EINVAL;
-    return rdpmc_advise(error,
-                        "%s\nValid events: %s; or libpfm4's, perf's and PAPI's names; or codes "
-                        "such as r08d1, D1.08 and 0x4108D1",
-                        error->remedy.advice, text_list_join(aliases, " "));
+    return rdpmc_advise(
+        error, "%s",
+        text_join(error->remedy.advice, "\n",
+                  text_printf("valid events are %s; the vendor's, perf's, PAPI's and LIKWID's "
+                              "names; and codes such as r08d1, D1.08 and 0x4108D1",
+                              text_list_join(aliases, " "))));
 }
 
 static int list_events(struct plan *plan, struct rdpmc_error *error)
@@ -80,9 +84,13 @@ static bool is_placeholder(const struct term *term)
 
 struct job_event job_event_of(const struct term *term, uint32_t counter)
 {
-    struct job_event event = {.event = term->event, .raw = term->raw, .counter = counter};
+    struct job_event event = {.event = term->event,
+                              .raw = term->raw,
+                              .counter = counter,
+                              .in_libpfm4 = term->libpfm4_name,
+                              .starts_pass = term->starts_pass};
 
-    memcpy(event.name, term->name, sizeof event.name);
+    g_strlcpy(event.name, term->libpfm4_name ? term->libpfm4_name : term->name, sizeof event.name);
     return event;
 }
 
@@ -181,6 +189,52 @@ static int place_terms(struct plan *plan, struct rdpmc_error *error)
     return status;
 }
 
+static void warn_once(const struct plan *plan, const char *warning)
+{
+    if (warning && !text_list_has(*plan->session->warnings, warning))
+        warning_add(plan->session->warnings, warning);
+}
+
+static void warn_of_doubtful_codes(const struct plan *plan)
+{
+    text_list names LIST_AUTO = {0};
+    const char *first = NULL;
+
+    LIST_FOR_EACH (term, plan->events.terms) {
+        const char *conflict = tables_conflict(&term->finding);
+
+        warn_once(plan, term->finding.doubt);
+        first = first ? first : conflict;
+        if (conflict && conflict != first)
+            list_add(names, term->finding.name);
+    }
+    warn_once(plan, list_count(names) ? text_printf("%s They also disagree on %s; see 'explain'.",
+                                                    first, text_list_enumerate(names, NAMES_SHOWN))
+                                      : first);
+}
+
+static void warn_of_split_groups(const struct plan *plan)
+{
+    const char *group = NULL;
+    uint32_t pass = 0;
+
+    LIST_FOR_EACH (event, plan->events.events) {
+        for (uint32_t i = 0; event->group && i < event->part_count; i++) {
+            const struct placement *placed = &plan->placements[event->parts[i].term];
+
+            if (placed->unavailable.message)
+                continue;
+            if (group == event->group && pass != placed->pass)
+                warn_once(plan, text_printf("The events of %s are not all read in one window: a "
+                                            "pass holds what fits the counters, up to --group, and "
+                                            "an event is in one pass only.",
+                                            group));
+            group = event->group;
+            pass = placed->pass;
+        }
+    }
+}
+
 int plan_create(struct plan *plan, const struct session *session, const struct settings *settings,
                 struct rdpmc_error *error)
 {
@@ -205,7 +259,13 @@ int plan_create(struct plan *plan, const struct session *session, const struct s
             &plan->user_kernel, session,
             &(struct kernel_source){settings->kernel_file, settings->kernel_is_snippet}, settings,
             error);
-    return status ? status : place_terms(plan, error);
+    if (!status)
+        status = place_terms(plan, error);
+    if (!status) {
+        warn_of_doubtful_codes(plan);
+        warn_of_split_groups(plan);
+    }
+    return status;
 }
 
 int plan_keep_events(struct plan *plan, uint32_t count, struct rdpmc_error *error)

@@ -1,7 +1,7 @@
 /* One invocation's place of measuring. */
 #include "session.h"
 
-#include "events/term.h"
+#include "events/tables.h"
 #include "machine/library_path.h"
 #include "machine/scratch.h"
 #include "progress.h"
@@ -74,9 +74,17 @@ int session_open(struct session *session, const struct settings *settings, text_
     if (status)
         return status;
     look_natively(session);
-    term_load_tables(NULL);
     make_environment(session);
     return 0;
+}
+
+struct cpu_model session_virtual_cpu(void)
+{
+    struct rdpmc_error none;
+    struct cpu_model cpu;
+
+    cpu_model_named(&cpu, VPMU_CORE, &none);
+    return cpu;
 }
 
 int session_choose_source(struct session *session, const struct settings *settings,
@@ -86,11 +94,13 @@ int session_choose_source(struct session *session, const struct settings *settin
 
     if (status)
         return status;
-    if (session->source.starts_virtual_pmu) {
-        session->core = rdpmc_core_named(VPMU_CORE);
+
+    const struct cpu_model cpu =
+        session->source.starts_virtual_pmu ? session_virtual_cpu() : cpu_model_here();
+    tables_select(&cpu);
+    session->core = cpu.core;
+    if (session->source.starts_virtual_pmu)
         session->caches = session->simulation.caches;
-        term_load_tables(session->core);
-    }
     if (!session->caches.l1d.bytes)
         return rdpmc_advise(
             rdpmc_error_set(error, -ENODEV, "this machine does not tell its L1's size"),

@@ -2,6 +2,7 @@
 #ifndef SESSION_H
 #define SESSION_H
 
+#include "events/cpu_model.h"
 #include "machine/topology.h"
 #include "source.h"
 
@@ -30,6 +31,9 @@ int session_open(struct session *session, const struct settings *settings, text_
 int session_choose_source(struct session *session, const struct settings *settings,
                           struct rdpmc_error *error);
 void session_close(struct session *session);
+
+/* The CPU that the virtual PMU shows. */
+struct cpu_model session_virtual_cpu(void);
 
 /* On standard error too, because CSV and charts have no place for it. */
 void warning_add(text_list *warnings, const char *warning);

@@ -88,7 +88,7 @@ static bool has_daemon(void)
 static uint32_t remedies(const struct job *job)
 {
     if (!knows_cpu() || uses_perf_event() ||
-        likwid_cannot_count(&job->events[0].event, job->events[0].raw))
+        likwid_cannot_count(&job->events[0].event, job->events[0].raw, cpu.core->vendor))
         return 0;
     return (msr_device_remedies(job->cpu) & (has_daemon() ? REMEDY_MSR_DRIVER : ~0U)) |
            (cpu.fixed_counters && !job->likwid_force && rdpmc_watchdog_is_on() ? REMEDY_WATCHDOG
@@ -119,7 +119,7 @@ static int choose_access(const struct job *job, struct rdpmc_error *error)
 static int check_events(const struct job *job, struct rdpmc_error *error)
 {
     for (const struct job_event *event = job->events; event < job->events + event_count; event++) {
-        const char *cause = likwid_cannot_count(&event->event, event->raw);
+        const char *cause = likwid_cannot_count(&event->event, event->raw, cpu.core->vendor);
 
         if (cause)
             return rdpmc_fail(error, -ENOTSUP, "LIKWID cannot count %s: %s", event->name, cause);

@@ -31,16 +31,13 @@ void papi_hl_call(void)
     next_region++;
 }
 
-/* PAPI splits its list at commas, so an event with an extra MSR must have libpfm4's name. */
+/* PAPI splits its list at commas, so an event with an extra MSR goes by nanoBench's spelling. */
 static struct spelling spell(const struct job_event *event, bool component)
 {
-    struct spelling name =
-        component ? spell_for_component(&event->event) : spell_for_papi(&event->event, event->name);
-
-    if (component && strchr(name.text, ','))
-        snprintf(name.text, sizeof name.text, "rdpmc:::%.150s",
-                 spell_for_papi(&event->event, event->name).text);
-    return name;
+    if (!component)
+        return spell_for_papi(&event->event, event->name);
+    return event->event.config1 ? spell_for_component_without_comma(&event->event)
+                                : spell_for_component(&event->event);
 }
 
 int papi_hl_open(const struct job *job, bool component, struct rdpmc_error *error)

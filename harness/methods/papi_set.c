@@ -114,9 +114,14 @@ int papi_set_open(const struct job *job, bool component, struct rdpmc_error *err
         return fail(code, "create an event set", error);
     for (uint32_t i = 0; i < job->event_count; i++) {
         const struct job_event *event = &job->events[i];
-        const struct spelling name = component ? spell_for_component(&event->event)
-                                               : spell_for_papi(&event->event, event->name);
+        const struct spelling name =
+            component ? spell_for_component(&event->event)
+                      : spell_for_papi(&event->event, event->in_libpfm4 ? event->name : NULL);
 
+        if (!name.text[0])
+            return rdpmc_fail(error, -ENOTSUP,
+                              "stock PAPI takes %s only by a name of libpfm4's that has its code",
+                              event->name);
         code = PAPI_add_named_event(papi_set, name.text);
         if (code != PAPI_OK) {
             char step[sizeof name.text + 8];

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-static void write_text(GString *out, const char *text)
+static void write_text(GString *out, const char *raw)
 {
+    const char *text = text_printable(raw, "\t\r\n");
     const bool quoted = strpbrk(text, ",;\"\t\r\n");
     const char first = text[strspn(text, " \n")];
 
@@ -12,7 +13,7 @@ static void write_text(GString *out, const char *text)
     /* A spreadsheet would run the cell as a formula, quoted or not. */
     if (first && strchr("=+-@\t\r", first))
         g_string_append_c(out, '\'');
-    for (const char *at = text_printable(text, "\t\r\n"); *at; at++)
+    for (const char *at = text; *at; at++)
         g_string_append_len(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
     g_string_append(out, quoted ? "\"" : "");
 }

@@ -59,7 +59,8 @@ int place_events(const struct job *job, struct rdpmc_error *error)
             continue;
         }
 
-        bool joins = count > 0 && count < job->group && are_of_one_sort(&pass[0], &event);
+        bool joins = count > 0 && count < job->group && !event.starts_pass &&
+                     are_of_one_sort(&pass[0], &event);
         if (joins) {
             pass[count] = event;
             joins = try_pass(pass, count + 1, error) == 0;

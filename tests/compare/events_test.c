@@ -6,6 +6,7 @@
 #include "machine/msr_device.h"
 #include "text/text_file.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,11 +16,17 @@ static struct rdpmc_error error;
 
 static void start(const char *core)
 {
+    static const char *selected;
+    struct cpu_model cpu;
+
+    CU_ASSERT_FATAL(cpu_model_named(&cpu, core, &error) == 0);
     event_list_free(&list);
-    list = (struct event_list){.core = rdpmc_core_named(core),
+    list = (struct event_list){.core = cpu.core,
                                .domain = RDPMC_DOMAIN_USER,
                                .preset_table = "home/share/papi_events.csv"};
-    term_load_tables(list.core);
+    if (!text_equal(core, selected))
+        tables_select(&cpu);
+    selected = core;
 }
 
 static bool part_is(uint32_t event, uint32_t part, int32_t sign, uint64_t raw)
@@ -282,6 +289,88 @@ static void one_label_for_two_events(void)
     CU_ASSERT(computes("LOADS,LOADS", 1, 12));
 }
 
+static bool line_is_refused(const char *line, const char *cause)
+{
+    const bool refused = parse_file(line, strlen(line)) == -EINVAL && strstr(error.cause, cause);
+
+    if (!refused)
+        printf("# %s: %s\n", line, error.cause);
+    return refused;
+}
+
+static void a_slip_is_no_label(void)
+{
+    static const char *const computing[] = {"LOADS -L1D_LOAD_MISS  hits",
+                                            "LOADS \xe2\x80\x93 L1D_LOAD_MISS  hits",
+                                            "LOADS \xe2\x88\x92STORES",
+                                            "LOADS \xc3\x97 2",
+                                            "LOADS x 2",
+                                            "LOADS % 3",
+                                            "LOADS , STORES",
+                                            "LOADS -L1D_LAOD_MISS",
+                                            "LOADS :k",
+                                            "D1.08 .CMSK=1",
+                                            "cpu/event=0xc0/ k"};
+    static const char *const two[] = {
+        "LOADS STORES", "LOADS STORES both",       "cycles instructions",    "r08d1 r81d0",
+        "D1.08 51.01",  "PAPI_L1_DCM PAPI_L2_DCM", "LOADS\xe2\x80\x89STORES"};
+    static const char *const labels[] = {"D0.81 MEM_UOPS_RETIRED.ALL_STORES",
+                                         "L1D_LOAD_MISS loads that missed",
+                                         "L1D_LOAD_MISS L1D misses",
+                                         "L1D_LOAD_MISS l1d-misses",
+                                         "l1d.replacement loads and stores",
+                                         "LOADS \xe2\x80\x93 all of them",
+                                         "LOADS (2 copies)",
+                                         "LOADS 2nd run",
+                                         "LOADS MEM_UOPS_RETIRED.ALL_LOADS",
+                                         "PMC1 instructions"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(computing); i++)
+        CU_ASSERT(line_is_refused(computing[i], "may be more of the event"));
+    for (size_t i = 0; i < G_N_ELEMENTS(two); i++)
+        CU_ASSERT(line_is_refused(two[i], "may be another event"));
+    CU_ASSERT(
+        line_is_refused("PMC1 L1D_REPLACEMENT", "a line of a LIKWID group, or a bare counter"));
+    CU_ASSERT(line_is_refused("FIXC0 INSTR_RETIRED_ANY", "FIXC0") &&
+              strstr(error.remedy.advice, "EVENTSET"));
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        CU_ASSERT(parse_file(labels[i], strlen(labels[i])) == 0 &&
+                  text_equal(list_items(list.events)->label, strchr(labels[i], ' ') + 1));
+}
+
+static void groups_in_braces(void)
+{
+    start("broadwell");
+    CU_ASSERT_FATAL(event_list_add_all(&list,
+                                       "BRANCHES,{LOADS, cpu/event=0xd1,umask=8/}:k, {r0151}",
+                                       &error) == 0);
+
+    const struct listed_event *events = list_items(list.events);
+    const struct term *terms = list_items(list.terms);
+    CU_ASSERT_FATAL(list_count(list.events) == 4 && part_is(2, 0, 1, 0x08d1));
+    CU_ASSERT_STRING_EQUAL(events[1].label, "LOADS:k");
+    CU_ASSERT(terms[1].event.domain == RDPMC_DOMAIN_KERNEL &&
+              terms[2].event.domain == RDPMC_DOMAIN_KERNEL &&
+              terms[3].event.domain == RDPMC_DOMAIN_USER);
+    CU_ASSERT(!events[0].group && events[1].group == events[2].group &&
+              events[2].group != events[3].group);
+    CU_ASSERT(terms[1].starts_pass && !terms[2].starts_pass && terms[3].starts_pass);
+    CU_ASSERT(is_refused("{LOADS,STORES", "not closed"));
+    CU_ASSERT(is_refused("{}", "empty"));
+    CU_ASSERT(is_refused("LOADS}", "follows without a comma"));
+    CU_ASSERT(is_refused("{LOADS,{STORES}}", "not a modifier"));
+    CU_ASSERT(is_refused("{LOADS,STORES}:S", "the modifier :S is for sampling"));
+    CU_ASSERT(is_refused("{LOADS:u,STORES}:k", "not its group's"));
+    CU_ASSERT(is_refused("2 * {LOADS}", "in no formula"));
+}
+
+static void a_misspelt_name_is_no_difference(void)
+{
+    CU_ASSERT(is_refused("L1-dcache-load-mises", "did you mean L1-dcache-load-misses?"));
+    CU_ASSERT(is_refused("L1-dcache-load-misses:pp", "the modifier :pp"));
+    CU_ASSERT(computes("branches-loads", 2, 9));
+}
+
 static bool parses_to(const char *text, const struct rdpmc_event *event,
                       const struct rdpmc_core *core)
 {
@@ -304,7 +393,9 @@ static void spellings_round_trip(void)
         const struct rdpmc_event event = {RDPMC_EVENT_RAW, (enum rdpmc_domain)(1 + trial % 3),
                                           (bits & fields) | 1, trial % 10 ? 0 : bits >> 20};
         const struct spelling perf = spell_for_perf(&event, "cpu"),
-                              nanobench = spell_for_nanobench(&event, event.config);
+                              nanobench = spell_for_nanobench(&event, event.config, core->vendor),
+                              likwid = spell_for_likwid(&event, event.config, 2, core->vendor),
+                              papi = spell_for_papi(&event, NULL);
         char select[24];
 
         snprintf(select, sizeof select, "%#llx",
@@ -312,6 +403,11 @@ static void spellings_round_trip(void)
         CU_ASSERT(parses_to(perf.text, &event, core));
         CU_ASSERT(parses_to(nanobench.text, &event, core));
         CU_ASSERT(event.config1 || parses_to(select, &event, core));
+        CU_ASSERT(likwid_cannot_count(&event, event.config, core->vendor) ||
+                  parses_to(likwid.text, &event, core));
+        CU_ASSERT(event.config1 ? !papi.text[0] : parses_to(papi.text, &event, core));
+        CU_ASSERT(!event.config1 ||
+                  parses_to(spell_for_component_without_comma(&event).text, &event, core));
     }
 }
 
@@ -330,6 +426,10 @@ const CU_TestInfo unit_cases[] = {
     {"a bad formula names its cause", bad_formulas},
     {"formulas and labels in files", formulas_and_labels_in_files},
     {"one label for two events is refused, and one event is kept once", one_label_for_two_events},
+    {"a slip in a file is refused, and not taken for a label", a_slip_is_no_label},
+    {"perf's groups in braces", groups_in_braces},
+    {"a misspelt name with hyphens is not taken for a difference",
+     a_misspelt_name_is_no_difference},
     {"the limit of events", the_limit_of_events},
     {"spellings round-trip through the parser", spellings_round_trip},
     CU_TEST_INFO_NULL,

@@ -33,7 +33,7 @@ static void check_formula(const struct event_list *list, const struct listed_eve
     for (uint32_t part = 0; part < EVENT_PARTS_MAX; part++)
         names[part] = "LOADS";
     /* A constant that was 5e-1 comes back as 0.5, which may have two readings. */
-    if (event_list_parse(list, &again, formula_text(formula, names), false, &error)) {
+    if (event_list_parse(list, &again, formula_text(formula, names), &error)) {
         require(strstr(error.cause, "may be a number"));
         return;
     }
@@ -68,7 +68,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     text_stream_read(&text, stream, size, &error);
     fclose(stream);
-    if (text && event_file_parse(&list, text, &error) == 0)
+    if (text && *text == '{' && event_list_add_all(&list, text, &error) == 0)
+        check_list(&list);
+    else if (text && event_file_parse(&list, text, &error) == 0)
         check_list(&list);
     else if (text)
         require(!strncmp(error.cause, "line ", 5) || !strcmp(error.cause, "it lists no event"));

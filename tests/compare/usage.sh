@@ -25,7 +25,7 @@ check "a fault needs the virtual PMU" refuses "need --source virtual" --source h
 
 bad_numbers() {
     local size
-    for size in 0 -1 1.5K 32X 5G 99999999999999999999999 ''; do
+    for size in 0 -1 0.1K 1. 1e3 32X 5G 99999999999999999999999 ''; do
         refuses "--size" --size "$size"
     done
     refuses "1 to 100000" --reps 0
@@ -66,6 +66,10 @@ completion() {
     completes hot-array study hot
     completes mfence --fence m
     completes html --format h
+    completes genoa explain LOADS --cpu-model gen
+    completes --event-list count --event-l
+    completes --drop-in audit --dr
+    completes --stock exec --st
 }
 check "bash completes commands, options and their values" completion
 

@@ -4,6 +4,6 @@
 . "$SOURCE/tests/kernel/rig.bash"
 
 for cpu in skylake zen3; do
-    under_rig $cpu --cpu $cpu -- kernel/guest/{defaults,rig,component,bare,likwid}.sh
+    under_rig $cpu --cpu $cpu -- kernel/guest/{defaults,rig,component,bare,likwid,names}.sh
 done
 finish

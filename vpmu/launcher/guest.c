@@ -68,15 +68,27 @@ static int search_path(const char *name)
     return error;
 }
 
+/* So that a name cannot steer a terminal. */
+static const char *escaped(const char *name)
+{
+    static char text[PATH_MAX];
+    size_t length = 0;
+
+    for (; *name && length + sizeof "\\xff" < sizeof text; name++)
+        length += (size_t)sprintf(text + length, *name < ' ' || *name > '~' ? "\\x%02x" : "%c",
+                                  (uint8_t)*name);
+    return text;
+}
+
 void guest_require_program(const char *name)
 {
     const int error = strchr(name, '/') ? check_file(name) : search_path(name);
 
     if (error == ENOENT || error == ENOTDIR)
-        errx(EXIT_NOT_FOUND, "cannot run '%s': not found; check the name and PATH", name);
+        errx(EXIT_NOT_FOUND, "cannot run '%s': not found; check the name and PATH", escaped(name));
     if (error)
         errx(EXIT_NOT_EXECUTABLE, "cannot run '%s': %s; it must be a readable, executable file",
-             name, strerror(error));
+             escaped(name), strerror(error));
 }
 
 void guest_hold_signals(void)
