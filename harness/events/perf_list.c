@@ -80,8 +80,8 @@ static void add_listed(struct vendor_table *table, struct vendor_event event, GS
     g_string_truncate(description, 0);
 }
 
-/* Before 6.6 perf prints only the low half of a 64-bit field, although it programs the whole. A
- * listing with a longer one is from a later perf. */
+/* perf 6.1 and 6.3 print only the low half of a 64-bit field, although they program the whole. A
+ * listing with a longer one is from a perf that prints it all. */
 static void doubt_wide_fields(struct vendor_table *table, const char *listing)
 {
     if (g_regex_match_simple(OFFCORE_FIELD "0x[0-9a-fA-F]{9}", listing, G_REGEX_RAW, 0))
@@ -90,10 +90,17 @@ static void doubt_wide_fields(struct vendor_table *table, const char *listing)
         event->unsure |= event->fields && strstr(event->fields, OFFCORE_FIELD);
 }
 
+/* A newer perf lists its own events too, under PMUs such as "tool", and the generic ones. */
+static bool is_vendors(const char *pmu, const char *fields)
+{
+    return (g_str_has_prefix(pmu, "cpu") || text_equal(pmu, "default_core")) &&
+           !strstr(fields, "legacy-");
+}
+
 /* A name is indented by two blanks. Further in follow its description and PMU/FIELDS/. */
 void perf_list_parse(struct vendor_table *table, const char *listing)
 {
-    g_autoptr(GRegex) fields = g_regex_new("^ +\\w+/([^/ ]*=[^/ ]*)/ *$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) fields = g_regex_new("^ +(\\w+)/([^/ ]*=[^/ ]*)/ *$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GString) description = g_string_new("");
     g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);
     struct vendor_event event = {0};
@@ -103,7 +110,8 @@ void perf_list_parse(struct vendor_table *table, const char *listing)
         g_auto(GStrv) parts = indent > 2 ? g_regex_split(fields, *line, 0) : NULL;
 
         if (parts && g_strv_length(parts) > 1) {
-            event.fields = text_intern(parts[1]);
+            event.fields = text_intern(parts[2]);
+            event.name = is_vendors(parts[1], event.fields) ? event.name : NULL;
         } else if (parts) {
             g_string_append(description, *line + indent - 1);
         } else {
@@ -188,7 +196,16 @@ int perf_list_read(struct vendor_table *table, const struct cpu_model *cpu,
     return 0;
 }
 
-/* Of the first perf_event_attr that is printed, which leaves out a field that is 0. */
+/* The perf_event_attr of our PMU, among those that perf has tried; or "". */
+static const char *our_attributes(const char *printed)
+{
+    const char *start = strstr(printed, " " NO_SUCH_TYPE),
+               *end = start ? strstr(start, "\n--") : NULL;
+
+    return end ? text_printf("%.*s", (int)(end - start), start) : "";
+}
+
+/* A field that is 0 is left out. */
 static uint64_t attribute(const char *printed, const char *pattern)
 {
     g_autoptr(GRegex) line = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -208,12 +225,13 @@ int perf_list_confirm(struct vendor_event *event, const struct vendor_table *tab
                  &table->cpu, event->unit, error))
         return error->code;
 
-    const uint64_t config = attribute(capture.errors, "^  config +(\\w+)");
+    const char *attributes = our_attributes(capture.errors);
+    const uint64_t config = attribute(attributes, "^  config +(\\w+)");
     if (!config)
         return rdpmc_fail(error, -EOPNOTSUPP, "perf lists it, but does not give its code: %s",
                           capture.complaint);
     event->fields = text_printf("config=%#" PRIx64 ",config1=%#" PRIx64, config,
-                                attribute(capture.errors, "^  .*\\bconfig1\\b\\W+(\\w+)"));
+                                attribute(attributes, "^  .*\\bconfig1\\b\\W+(\\w+)"));
     event->unsure = false;
     return 0;
 }

@@ -11,6 +11,7 @@
 #define STREAMS 3
 #define LINE_WIDTH_MAX 300
 #define TEXT_BYTES_MAX 4096
+#define ERRORS_BYTES_MAX 65536
 
 static char *read_start(int descriptor, off_t bytes_max)
 {
@@ -67,7 +68,7 @@ int capture_run(struct capture *capture, const char *const *argv, const char *co
         capture->wait_status = process_wait(pid);
 
         g_autofree char *output = read_start(streams[STDOUT_FILENO], G_MAXINT32);
-        g_autofree char *errors = read_start(streams[STDERR_FILENO], TEXT_BYTES_MAX);
+        g_autofree char *errors = read_start(streams[STDERR_FILENO], ERRORS_BYTES_MAX);
         capture->output = text_intern(output);
         capture->errors = text_intern(errors);
         capture->complaint = capture_last_line(streams[STDERR_FILENO]);

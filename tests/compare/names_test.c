@@ -135,6 +135,8 @@ static void perfs_listing(void)
         "  bare OR cpu/bare/   [Kernel PMU event]\n\ncache:\n"
         "  a.one   \n       [Two\n        lines. Unit: cpu_core]\n"
         "        cpu_core/event=0x48,cmask=0x1,period=0xf4243,umask=0x2/ \n"
+        "  duration_time\n        tool/config=0x1/\n"
+        "  cpu-cycles\n        cpu/legacy-hardware-config=0/\n"
         "  a.two\n       [Short]\n"
         "        default_core/event=0x2a,umask=1,offcore_rsp=0xbfc00001/\n";
 
