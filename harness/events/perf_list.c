@@ -53,8 +53,10 @@ static int run_perf(struct capture *capture, const char *const *argv, const stru
 
     if (!*PERF_PROGRAM)
         return rdpmc_fail(error, -ENOENT, "configure was given --without-perf");
-    if (scratch_create(&scratch, error))
-        return error->code;
+
+    const int status = scratch_create(&scratch, error);
+    if (status)
+        return status;
 
     const char *root = text_printf("%s/sysfs-%s-%d", scratch, pmu, cpu->core->vendor);
     if (!g_file_test(root, G_FILE_TEST_EXISTS) && !make_pmu(root, pmu, cpu->core->vendor))

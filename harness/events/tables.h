@@ -24,7 +24,7 @@ struct lookup {
 
 /* Call it once, since libpfm4 keeps the table of an earlier CPU as a fall-back. perf is started
  * when a name first needs it. */
-void tables_select(const struct cpu_model *cpu);
+void tables_select(const struct cpu_model *selected);
 
 /* The files that it reads are added to `files`. */
 int tables_add_list(const char *path, text_list *files, struct rdpmc_error *error);

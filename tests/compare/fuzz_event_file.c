@@ -68,9 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     text_stream_read(&text, stream, size, &error);
     fclose(stream);
-    if (text && *text == '{' && event_list_add_all(&list, text, &error) == 0)
-        check_list(&list);
-    else if (text && event_file_parse(&list, text, &error) == 0)
+    if (text && ((*text == '{' && event_list_add_all(&list, text, &error) == 0) ||
+                 event_file_parse(&list, text, &error) == 0))
         check_list(&list);
     else if (text)
         require(!strncmp(error.cause, "line ", 5) || !strcmp(error.cause, "it lists no event"));
