@@ -7,6 +7,7 @@
 #include "measure/settings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* clang-format off */
 static const struct schema select_fields_schema = SCHEMA(select_fields,
@@ -245,6 +246,9 @@ struct term_facts term_facts_of(const struct term *term, const struct rdpmc_core
                      "event's extra MSR too.");
     }
     tell_spellings(&out);
+    if (out.facts.likwid && strstr(out.facts.likwid, ":CONFIG="))
+        list_add(*notes, "LIKWID takes no raw code from 5.4 on, so its spelling borrows an event's "
+                         "name; CONFIG and UMASK decide what is counted.");
     list_add(*notes, advise_on_component(&out));
     return out.facts;
 }

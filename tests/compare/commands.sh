@@ -18,7 +18,8 @@ one_encoding() {
     explain MEM_LOAD_RETIRED.L1_MISS --cpu-model intel-6-55
     result '.msr == "0x186" and (.wrmsr | endswith("0x186 0x4108d1")) and .nanobench == "D1.08" and .perf == "r08d1:u"
         and .papi == "perf_raw::r08d1"
-        and .likwid == "BR_INST_RETIRED_ALL_BRANCHES:PMC0:CONFIG=0xd1:UMASK=0x08" and (.notes[0] | test("ECX picks a counter"))'
+        and .likwid == "BR_INST_RETIRED_ALL_BRANCHES:PMC0:CONFIG=0xd1:UMASK=0x08" and (.notes[0] | test("ECX picks a counter"))
+        and any(.notes[]; test("borrows an event.s name"))'
     has_released_fields explain
     explain L1D_LOAD_MISS:k --cpu-model zen3
     result '.evtsel == "0x425f43" and .msr == "0xc0010200" and .approximate and (.user | not)'
