@@ -18,22 +18,31 @@ static struct vendor_table perf_table;
 static struct rdpmc_error perf_failure;
 static bool perf_was_asked;
 
+/* With NULL, all that this machine has. If it fails, the other tables still work. */
+static void load_libpfm4(const char *table)
+{
+    pfm_terminate();
+    if (table)
+        setenv("LIBPFM_FORCE_PMU", table, 1);
+    pfm_initialize();
+    unsetenv("LIBPFM_FORCE_PMU");
+}
+
 void tables_select(const struct cpu_model *selected)
 {
     cpu = *selected;
     vendor_table_free(&perf_table);
     perf_was_asked = false;
 
-    pfm_terminate();
     unsetenv("LIBPFM_DISABLED_PMUS");
     unsetenv("LIBPFM_ENCODE_INACTIVE");
     unsetenv("LIBPFM_VERBOSE");
     unsetenv("LIBPFM_DEBUG");
     unsetenv("LIBPFM_FORCE_PMU");
+    /* Only one table can be forced, but an earlier one stays. This has the PERF_COUNT_ names. */
     if (cpu.pfm_name)
-        setenv("LIBPFM_FORCE_PMU", cpu.pfm_name, 1);
-    pfm_initialize(); /* if it fails, all other names still work */
-    unsetenv("LIBPFM_FORCE_PMU");
+        load_libpfm4("perf");
+    load_libpfm4(cpu.pfm_name);
 }
 
 int tables_add_list(const char *path, text_list *files, struct rdpmc_error *error)

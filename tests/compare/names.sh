@@ -27,6 +27,7 @@ names=(
     'skylake FRONTEND_RETIRED.L1I_MISS:uk 0x1c6 0x12'
     'sapphirerapids OCR.DEMAND_DATA_RD.L3_MISS 0x12a 0x3fbfc00001'
     'skylake L1-dcache-misses:uk 0x151 0x0'
+    'skylake PERF_COUNT_HW_CACHE_L1D:READ:MISS:u=1:k=1 0x151 0x0'
     'milan ls_dmnd_fills_from_sys.lcl_l2 0x143 0x0'
     'zen3 l2_request_g1.all_no_prefetch 0xf960 0x0'
     'zen3 ic_tag_hit_miss.instruction_cache_miss 0x10000188e 0x0'
