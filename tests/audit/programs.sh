@@ -19,6 +19,8 @@ agrees_with_inline_reader() {
     cc -O2 -DINLINE -o inline "$AUDIT/workloads.c" -I"$BUILD/home/include" -L"$BUILD/home/lib" -lpapi
     "$COMPARE" exec --source virtual -- ./inline "$1" >exact
     row work L1D_REPLACEMENT '(.true - ($exact | median) | fabs) <= 8' --slurpfile exact exact
+    # Its keys touch 941 lines, and the L1D holds 512.
+    [ "$1" != scatter ] || row work L1D_REPLACEMENT '.true >= 941 - 512'
 }
 for work in stencil tile probe scatter; do
     check "$work: the truth is what the inline reader counts" agrees_with_inline_reader $work

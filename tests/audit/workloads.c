@@ -13,9 +13,12 @@
 #define POINTS 1900
 #define SIDE 32
 #define SLOTS 3584
+#define LARGE_SLOTS 7919 /* a prime, so that the keys spread over all its lines */
 
-static double before[POINTS], after[POINTS], a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE];
-static volatile uint64_t table[SLOTS], large[2 * SLOTS];
+/* Aligned, so that both programs have the same data in the same cache sets. */
+static _Alignas(4096) double before[POINTS];
+static double after[POINTS], a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE];
+static volatile uint64_t table[SLOTS], large[LARGE_SLOTS];
 
 static void stencil(void)
 {
@@ -46,12 +49,17 @@ static void probe(void)
 static void scatter(void)
 {
     for (uint64_t key = 1; key <= 2000; key++)
-        large[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % (2 * SLOTS)] += key;
+        large[(key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % LARGE_SLOTS] += key;
 }
+
+/* A call stores its return address, and the count depends on the cache set of that line. This puts
+ * it in the same set in both programs, whatever their frames and environments hold. */
+#define ALIGN_STACK _Alignas(4096) volatile char page __attribute__((unused)) = 0
 
 #ifdef INLINE
 static int measure(void (*work)(void))
 {
+    ALIGN_STACK;
     papi_rdpmc_reader_t reader;
     papi_rdpmc_window_t window;
     long long counts[ROUNDS];
@@ -79,6 +87,8 @@ static int measure(void (*work)(void))
 #else
 static int measure(void (*work)(void))
 {
+    ALIGN_STACK;
+
     for (int round = 0; round < ROUNDS; round++) {
         work();
         work();
