@@ -26,7 +26,7 @@ enum job_kind {
     JOB_SAMPLE,
     JOB_TIMING,
     JOB_PER_ACCESS,
-    JOB_FULL_L1 /* like JOB_SAMPLE, for one-hit and one-miss of the L1's size and a way more */
+    JOB_FULL_L1 /* like JOB_SAMPLE, for one-hit and one-miss of the L1's size */
 };
 
 struct job_event {

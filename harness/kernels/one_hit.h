@@ -13,4 +13,4 @@ static inline struct answer one_hit_answer(uint64_t bytes, const struct caches *
 
 #define ONE_HIT_KERNEL                                                                             \
     .name = "one-hit", .description = "a single load of a warm line", .default_bytes = one_line,   \
-    .answer = one_hit_answer
+    .any_set = true, .answer = one_hit_answer

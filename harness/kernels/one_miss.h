@@ -23,4 +23,4 @@ static inline struct answer one_miss_answer(uint64_t bytes, const struct caches 
 
 #define ONE_MISS_KERNEL                                                                            \
     .name = "one-miss", .description = "a single load of a flushed line",                          \
-    .default_bytes = one_line, .fill = one_miss_fill, .answer = one_miss_answer
+    .default_bytes = one_line, .any_set = true, .fill = one_miss_fill, .answer = one_miss_answer

@@ -81,8 +81,18 @@ int workload_create(struct workload *workload, enum kernel_id id, uint64_t bytes
     return 0;
 }
 
+void workload_move(struct workload *workload, uint32_t line_shift, const struct cache *l1d)
+{
+    if (workload->base) {
+        workload->base = workload->base - workload->line_shift + line_shift;
+        if (kernels[workload->id].fill)
+            kernels[workload->id].fill(workload->base, workload->bytes, l1d);
+    }
+    workload->line_shift = line_shift;
+}
+
 void workload_destroy(struct workload *workload)
 {
-    munmap(workload->base, workload->mapped_bytes);
+    munmap(workload->base - workload->line_shift, workload->mapped_bytes);
     user_code_leave();
 }

@@ -18,12 +18,15 @@ struct workload {
     user_function *user_kernel, *user_prepare, *user_empty;
     uint64_t user_bytes; /* their second argument: `bytes`, or its address */
     uint32_t user_roles; /* a bit for each function that the user gave */
+    uint32_t line_shift; /* of `base` from the start of its page */
 };
 
 /* `code` is that of KERNEL_USER, whose workload must then stay where it is. */
 int workload_create(struct workload *workload, enum kernel_id id, uint64_t bytes,
                     const struct cache *l1d, const struct user_code *code,
                     struct rdpmc_error *error);
+/* For a kernel with `any_set`. Without memory, it only notes the shift. */
+void workload_move(struct workload *workload, uint32_t line_shift, const struct cache *l1d);
 void workload_destroy(struct workload *workload);
 
 /* All that a copy needs, so that nothing is fetched from memory once the cache is prepared. */

@@ -141,6 +141,7 @@ static enum verdict measure(const struct trial *trial, int64_t *counts, struct r
         .kernel = trial->workload->id,
         .copies = trial->copies,
         .stack_shift = trial->stack_shift,
+        .line_shift = trial->workload->line_shift,
         .bytes = trial->workload->bytes,
         .l1d = current_job->caches.l1d,
         .region = by_region,

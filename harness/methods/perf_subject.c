@@ -60,6 +60,8 @@ int main(int argc, char **argv)
         workload_create(&workload, task.kernel, task.bytes, &task.l1d,
                         &(struct user_code){argv[1], argv[2]}, &error))
         return 1;
+    if (task.line_shift)
+        workload_move(&workload, task.line_shift, &task.l1d);
 
     struct subject_answer answer = {.syscalls = SYSCALLS_UNKNOWN};
     const struct trial trial = {.workload = &workload,

@@ -12,7 +12,7 @@ enum {
 };
 
 struct subject_task {
-    uint32_t kernel, copies, stack_shift;
+    uint32_t kernel, copies, stack_shift, line_shift;
     uint64_t bytes;
     struct cache l1d;
     bool region;

@@ -4,14 +4,11 @@
 
 #include "kernels/table.h"
 
-#include <stdlib.h>
-
 static struct {
     const struct method *method;
     uint64_t way_bytes;
-    uint16_t seed[3];
     bool flushes;
-} probe = {.seed = {7, 8, 9}};
+} probe;
 
 /* Loads `line` and the rest of an L1's worth of `bytes` behind it. The window's calls need a line
  * of stack, so that line's set gets one line fewer. */
@@ -39,7 +36,6 @@ static void load_line(void *line, size_t bytes)
     (void)*(const volatile uint8_t *)line;
 }
 
-/* Each trial takes a line of another set. */
 static enum verdict measure_in_full_l1(const struct trial *trial, int64_t *counts,
                                        struct rdpmc_error *error)
 {
@@ -49,8 +45,7 @@ static enum verdict measure_in_full_l1(const struct trial *trial, int64_t *count
     if (workload.id != KERNEL_EMPTY) {
         probe.flushes = workload.id == KERNEL_ONE_MISS;
         workload.id = KERNEL_USER;
-        workload.base += (uint64_t)nrand48(probe.seed) % probe.way_bytes & -LINE_BYTES;
-        workload.user_bytes = workload.bytes - probe.way_bytes;
+        workload.user_bytes = workload.bytes;
         workload.user_prepare = fill_l1;
         workload.user_kernel = load_line;
     }

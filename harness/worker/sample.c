@@ -165,12 +165,14 @@ static enum verdict take_out_calls(struct kernel_samples *taken, struct trial tr
     return VERDICT_GOOD;
 }
 
-static enum verdict take_repetition(struct kernel_samples *taken, const struct workload *workload,
+static enum verdict take_repetition(struct kernel_samples *taken, struct workload *workload,
                                     struct rdpmc_error *error)
 {
     struct trial trial = {workload, 0, random_shift(), taken->locked, NULL};
     struct sample *sample = &taken->samples[taken->count];
 
+    if (kernels[workload->id].any_set)
+        workload_move(workload, random_shift() & -LINE_BYTES, &sampler.job->caches.l1d);
     if (sampler.method->reopens && open_method(error))
         return VERDICT_FAILED;
 
@@ -198,7 +200,7 @@ static enum verdict take_repetition(struct kernel_samples *taken, const struct w
     return verdict;
 }
 
-static int take_samples(uint32_t item, const struct workload *workload, struct rdpmc_error *error)
+static int take_samples(uint32_t item, struct workload *workload, struct rdpmc_error *error)
 {
     const struct effort *effort = &sampler.job->effort;
     const double deadline = workload->bytes > effort->bytes ? 0 : clock_seconds() + effort->seconds;

@@ -109,8 +109,8 @@ static void judge_in_full_l1(struct reader_row *row, const struct plan *plan,
     job.fence = plan->settings.fence;
     job.likwid_force = plan->settings.likwid_force;
     for (; job.kernel_count < OUTCOMES; job.kernel_count++)
-        job.kernels[job.kernel_count] = (struct job_kernel){plan->kernels[job.kernel_count].id,
-                                                            l1d->bytes + l1d->bytes / l1d->ways};
+        job.kernels[job.kernel_count] =
+            (struct job_kernel){plan->kernels[job.kernel_count].id, l1d->bytes};
     plan_fill_events(plan, &plan->passes[0], &job);
     progress_show("measuring %s: a full L1", method->name);
     for (worker_start(&run, plan->session, method->worker, &job); worker_next(&run, &record);) {
