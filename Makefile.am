@@ -5,7 +5,7 @@
 
 homedir = $(pkglibdir)
 
-OWN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)/papi_component
+OWN_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/harness -I$(srcdir)
 # Our papi.h comes first: a module may bring another.
 AM_CPPFLAGS = $(OWN_CPPFLAGS) -Ihome/include $(PFM_CFLAGS)
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
@@ -23,16 +23,17 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 EXTRA_DIST = compare docs examples tools .ci .clang-format .clang-tidy
-dist_doc_DATA = README.md LICENSE
+dist_doc_DATA = README.md CHANGELOG.md LICENSE
 
 # A folder adds its own targets to these.
 ALL_LOCAL =
 CLEAN_LOCAL =
 INSTALL_LOCAL =
 UNINSTALL_LOCAL =
-BENCHMARKS = bench-component bench-run
+BENCHMARKS = bench-calls bench-component bench-run
 
 include papi_component.am
+include fastpath/fastpath.am
 include vpmu/vpmu.am
 include harness/harness.am
 include optional.am

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([papi-rdpmc], [1.0])
+AC_INIT([papi-rdpmc], [1.1])
 AC_CONFIG_SRCDIR([papi_component/papi_rdpmc.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

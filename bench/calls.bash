@@ -3,8 +3,8 @@
 # shellcheck shell=bash disable=SC2154,SC2034,SC2016 # shared variables; jq has $variables too
 
 # path, events, and the most instructions and false misses at 32K
-CALL_TARGETS=('read 1 50 40' 'read 4 110 64' 'start-stop 1 120 64' 'accum 1 120 64' 'regions 1 200 80'
-    'total 1 28 18')
+CALL_TARGETS=('read 1 50 40' 'read 4 110 64' 'num-events 1 90 48' 'start-stop 1 120 64' 'accum 1 120 64'
+    'regions 1 200 80' 'total 1 28 18')
 CALL_SIZES=()
 for kilobytes in {4..64}; do
     CALL_SIZES+=($((kilobytes << 10)))
@@ -13,21 +13,25 @@ done
 INSTRUCTIONS_FIRST=(r00c0 r08d1 r81d0 r0151)
 MISSES_FIRST=(r08d1 r00c0 r81d0 r0151)
 
+FRONT=$BUILD/home/drop-in/libpapi-rdpmc.so
+
 # library_variables LIBRARY PROGRAM: what to set in the environment, a line each. LIBRARY is stock,
-# plain (the component alone), component (our libpapi) or drop-in. Where the system lacks this
-# version of PAPI, stock is PAPI's own build of our source.
+# drop-in (the front preloaded before that), plain (the component alone), component (our libpapi) or
+# linked (that in drop-in mode). Where the system lacks this version of PAPI, stock is PAPI's own
+# build of our source.
 library_variables() {
+    local folder=$BUILD/home/lib
     case $1 in
-    stock)
-        LD_LIBRARY_PATH='' ldd "$2" | grep 'libpapi.* => /' >/dev/null || set -- plain
+    stock | drop-in)
+        folder=''
+        LD_LIBRARY_PATH='' ldd "$2" | grep 'libpapi.* => /' >/dev/null || folder=$BUILD/home/plain
         ;;
-    drop-in) echo PAPI_RDPMC_DROP_IN=1 ;;
+    plain) folder=$BUILD/home/plain ;;
     esac
-    case $1 in
-    stock) echo LD_LIBRARY_PATH= ;;
-    plain) echo "LD_LIBRARY_PATH=$BUILD/home/plain" ;;
-    *) echo "LD_LIBRARY_PATH=$BUILD/home/lib" ;;
-    esac
+    [ "$1" != drop-in ] || folder+=${folder:+:}${FRONT%/*} # LD_PRELOAD cannot hold a space
+    [ "$1" != drop-in ] || echo "LD_PRELOAD=${FRONT##*/}"
+    [[ $1 != drop-in && $1 != linked ]] || echo PAPI_RDPMC_DROP_IN=1
+    echo "LD_LIBRARY_PATH=$folder"
 }
 
 # calls LIBRARY PATH COUNT EVENTS_ARRAY BYTES...: the median at each size, a line each.
@@ -35,7 +39,7 @@ calls() {
     local library=$1 path=$2 program=$BUILD/bench/calls-stock prefix=rdpmc::: variables events folder
     local -n all_events=$4
     events=("${all_events[@]:0:$3}")
-    [[ $library != stock && $library != drop-in ]] || prefix=perf_raw:: # PAPI 7.3 needs it
+    [[ $library = plain || $library = component ]] || prefix=perf_raw:: # PAPI 7.3 needs it
     events=("${events[@]/#/$prefix}")
     [ "$path" != total ] || program=$BUILD/bench/calls
     mapfile -t variables < <(library_variables "$library" "$program")

@@ -1,7 +1,7 @@
 /* What PAPI's calls add to a count, around one load from each line of a warm array.
  *
  * Usage: calls PATH EVENT[,EVENT...] BYTES...
- * PATH is read, start-stop, accum or regions; with papi_rdpmc.h also total. For each size it prints
+ * PATH is read, num-events, start-stop, accum or regions; with papi_rdpmc.h also total. For each size it prints
  * the first event's count in each of some layouts of stack and heap. Size 0 is an empty window.
  * regions prints nothing: PAPI writes its counts at exit, and each region is named for its size. */
 #ifdef HAS_COMPONENT
@@ -63,6 +63,16 @@ PATH(reads)
     return counts[1][0] - counts[0][0];
 }
 
+/* As Caliper reads. */
+PATH(profiler)
+{
+    long long counts[2][EVENTS_MAX];
+
+    WINDOW(PAPI_read(set, counts[0]) ? PAPI_EMISC : PAPI_num_events(set),
+           PAPI_num_events(set) < 1 ? PAPI_EMISC : PAPI_read(set, counts[1]));
+    return counts[1][0] - counts[0][0];
+}
+
 PATH(start_stop)
 {
     long long counts[EVENTS_MAX];
@@ -107,6 +117,7 @@ static const struct path {
 } paths[] = {
     {"regions", regions_empty, regions_walk},
     {"read", reads_empty, reads_walk},
+    {"num-events", profiler_empty, profiler_walk},
     {"start-stop", start_stop_empty, start_stop_walk},
     {"accum", accums_empty, accums_walk},
 #ifdef HAS_COMPONENT
@@ -186,6 +197,6 @@ int main(int argc, char **argv)
             return 0;
         }
     }
-    fputs("usage: calls read|start-stop|accum|regions|total EVENT[,EVENT...] BYTES...\n", stderr);
+    fputs("usage: calls read|num-events|start-stop|accum|regions|total EVENT[,EVENT...] BYTES...\n", stderr);
     return 2;
 }

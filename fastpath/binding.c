@@ -1,63 +1,171 @@
-/* Fills the main program's jump slots for PAPI's calls, as the dynamic linker would. */
+/* The loaded objects, and the slots through which they call other objects' functions. */
 #include "binding.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <strings.h>
+#include <string.h>
+#include <sys/mman.h>
 
-struct jump_slots {
-    const Elf64_Rela *relocations;
-    uint64_t count;
-    const Elf64_Sym *symbols;
-    const char *names;
-    bool are_bound; /* and so perhaps read-only */
+#define PAGE_BYTES 4096
+
+struct relocations {
+    const Elf64_Rela *first;
+    uint64_t bytes;
 };
 
-/* glibc has already added the load address to these entries. */
-static struct jump_slots jump_slots_of(const struct link_map *program)
+struct tables {
+    struct relocations lazy, eager;
+    const Elf64_Sym *symbols;
+    const char *names;
+};
+
+struct segments {
+    const struct link_map *object;
+    const Elf64_Phdr *first, *end;
+};
+
+const struct link_map *binding_object_at(uintptr_t address)
 {
-    struct jump_slots slots = {0};
+    struct link_map *object;
+    Dl_info place;
 
-    for (const Elf64_Dyn *entry = program->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
-        const uint64_t value = entry->d_un.d_val;
-
-        if (entry->d_tag == DT_JMPREL && value >= program->l_addr)
-            slots.relocations = (const Elf64_Rela *)value;
-        else if (entry->d_tag == DT_PLTRELSZ)
-            slots.count = value / sizeof(Elf64_Rela);
-        else if (entry->d_tag == DT_SYMTAB)
-            slots.symbols = (const Elf64_Sym *)value;
-        else if (entry->d_tag == DT_STRTAB)
-            slots.names = (const char *)value;
-        slots.are_bound |= entry->d_tag == DT_BIND_NOW ||
-                           (entry->d_tag == DT_FLAGS && value & DF_BIND_NOW) ||
-                           (entry->d_tag == DT_FLAGS_1 && value & DF_1_NOW);
-    }
-    return slots;
+    return dladdr1((void *)address, &place, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
-void binding_resolve_now(void)
+const struct link_map *binding_program(void)
 {
-    const struct link_map *program = _r_debug.r_map;
-    const struct jump_slots slots = jump_slots_of(program);
+    return _r_debug.r_map;
+}
 
-    if (!slots.relocations || !slots.symbols || !slots.names || slots.are_bound)
-        return;
-    for (uint64_t i = 0; i < slots.count; i++) {
-        const Elf64_Rela *relocation = &slots.relocations[i];
-        const Elf64_Sym *symbol = &slots.symbols[ELF64_R_SYM(relocation->r_info)];
-        const char *name = slots.names + symbol->st_name;
+static struct tables tables_of(const struct link_map *object)
+{
+    struct tables tables = {0};
 
-        /* A function whose address the program takes has a value: its own stub, which is also what
-         * dlsym would give. */
-        if (ELF64_R_TYPE(relocation->r_info) != R_X86_64_JUMP_SLOT || symbol->st_value ||
-            (strncasecmp(name, "PAPI_", 5) != 0 && strncasecmp(name, "PAPIF_", 6) != 0))
-            continue;
+    for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        const uint64_t value = entry->d_un.d_val;
+        /* glibc has added the load address, unless the section is read-only. */
+        const uintptr_t address = value < object->l_addr ? object->l_addr + value : value;
 
-        const uintptr_t function = (uintptr_t)dlsym(RTLD_DEFAULT, name);
-        if (function)
-            *(uintptr_t *)(program->l_addr + relocation->r_offset) = function;
+        if (entry->d_tag == DT_JMPREL)
+            tables.lazy.first = (const Elf64_Rela *)address;
+        else if (entry->d_tag == DT_PLTRELSZ)
+            tables.lazy.bytes = value;
+        else if (entry->d_tag == DT_RELA)
+            tables.eager.first = (const Elf64_Rela *)address;
+        else if (entry->d_tag == DT_RELASZ)
+            tables.eager.bytes = value;
+        else if (entry->d_tag == DT_SYMTAB)
+            tables.symbols = (const Elf64_Sym *)address;
+        else if (entry->d_tag == DT_STRTAB)
+            tables.names = (const char *)address;
     }
+    return tables;
+}
+
+/* The relocation of slot `number` or of the next one, whose number it stores; NULL after the last.
+ * An undefined function with a value is one whose address the program takes: the value is its own
+ * stub, which is also what dlsym would give. */
+static const Elf64_Rela *find_slot(const struct tables *tables, uint64_t *number, const char **name)
+{
+    const uint64_t lazy = tables->lazy.first ? tables->lazy.bytes / sizeof(Elf64_Rela) : 0,
+                   eager = tables->eager.first ? tables->eager.bytes / sizeof(Elf64_Rela) : 0;
+
+    for (; tables->symbols && tables->names && *number < lazy + eager; ++*number) {
+        const Elf64_Rela *slot =
+            *number < lazy ? &tables->lazy.first[*number] : &tables->eager.first[*number - lazy];
+        const uint64_t type = ELF64_R_TYPE(slot->r_info);
+        const Elf64_Sym *symbol = &tables->symbols[ELF64_R_SYM(slot->r_info)];
+
+        *name = tables->names + symbol->st_name;
+        if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+            (symbol->st_shndx != SHN_UNDEF || !symbol->st_value))
+            return slot;
+    }
+    return NULL;
+}
+
+static int take_segments(struct dl_phdr_info *loaded, size_t bytes, void *wanted)
+{
+    struct segments *segments = wanted;
+
+    (void)bytes;
+    if (loaded->dlpi_name != segments->object->l_name)
+        return 0;
+    segments->first = loaded->dlpi_phdr;
+    segments->end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+    return 1;
+}
+
+static struct segments segments_of(const struct link_map *object)
+{
+    struct segments segments = {object, NULL, NULL};
+
+    dl_iterate_phdr(take_segments, &segments);
+    return segments;
+}
+
+/* The dynamic linker protects the pages that lie before the end of such a segment. */
+static bool is_read_only(const struct link_map *object, uintptr_t address)
+{
+    const struct segments segments = segments_of(object);
+
+    for (const Elf64_Phdr *segment = segments.first; segment != segments.end; segment++) {
+        const uintptr_t start = object->l_addr + segment->p_vaddr;
+
+        if (segment->p_type == PT_GNU_RELRO && address >= start &&
+            address < (start + segment->p_memsz) / PAGE_BYTES * PAGE_BYTES)
+            return true;
+    }
+    return false;
+}
+
+static void write_slot(const struct link_map *object, uintptr_t *slot, uintptr_t target)
+{
+    char *page = (char *)slot - (uintptr_t)slot % PAGE_BYTES;
+
+    if (!is_read_only(object, (uintptr_t)slot)) {
+        *slot = target;
+    } else if (mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE) == 0) {
+        *slot = target;
+        mprotect(page, PAGE_BYTES, PROT_READ);
+    }
+}
+
+void binding_fill(const struct link_map *object, binding_choice *choose)
+{
+    const struct tables tables = tables_of(object);
+    const Elf64_Rela *relocation;
+    const char *name;
+
+    for (uint64_t number = 0; (relocation = find_slot(&tables, &number, &name)); number++) {
+        uintptr_t *slot = (uintptr_t *)(object->l_addr + relocation->r_offset);
+        const uintptr_t target = choose(object, name);
+
+        if (target && target != *slot)
+            write_slot(object, slot, target);
+    }
+}
+
+bool binding_has_slot(const struct link_map *object, const char *name)
+{
+    const struct tables tables = tables_of(object);
+    const char *found;
+
+    for (uint64_t number = 0; find_slot(&tables, &number, &found); number++) {
+        if (!strcmp(found, name))
+            return true;
+    }
+    return false;
+}
+
+bool binding_has_text(const struct link_map *object, const char *text)
+{
+    const struct segments segments = segments_of(object);
+
+    for (const Elf64_Phdr *segment = segments.first; segment != segments.end; segment++) {
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem((const char *)(object->l_addr + segment->p_vaddr), segment->p_filesz, text,
+                   strlen(text)))
+            return true;
+    }
+    return false;
 }

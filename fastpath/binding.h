@@ -1,9 +1,26 @@
-/* Keeps the dynamic linker out of a program's first window. */
+/* The loaded objects, and the slots through which they call other objects' functions. */
 #ifndef BINDING_H
 #define BINDING_H
 
-/* Binds the main program's calls of PAPI, which it would otherwise bind lazily, each at its first
- * use. LD_BIND_NOW would do so too, but stops a program that has an undefined symbol anywhere. */
-void binding_resolve_now(void);
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* NULL if no object has the address. */
+const struct link_map *binding_object_at(uintptr_t address);
+
+/* The main program. Its `l_next` leads to the others. */
+const struct link_map *binding_program(void);
+
+/* Gives the new target of a slot for the function `name`; 0 leaves the slot as it is. */
+typedef uintptr_t binding_choice(const struct link_map *object, const char *name);
+
+/* Fills the object's slots, as the dynamic linker would. */
+void binding_fill(const struct link_map *object, binding_choice *choose);
+
+bool binding_has_slot(const struct link_map *object, const char *name);
+
+/* Whether the text is among the object's constants. */
+bool binding_has_text(const struct link_map *object, const char *text);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef NOTICE_H
 #define NOTICE_H
 
-/* One line. What is not printable ASCII is shown as question marks. */
+/* One line, unless the process has printed the same before. What is not printable ASCII is shown as
+ * question marks. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

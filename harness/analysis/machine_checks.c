@@ -8,7 +8,7 @@
 #include "machine/parts.h"
 #include "measure/reference.h"
 #include "measure/versions.h"
-#include "rdpmc_pfm.h"
+#include "papi_component/events/pfm.h"
 
 #include <errno.h>
 #include <inttypes.h>

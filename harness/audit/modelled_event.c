@@ -4,7 +4,7 @@
 #include "events/spelling.h"
 #include "vpmu.h"
 
-#include "papi_rdpmc.h"
+#include "papi_component/papi_rdpmc.h"
 
 void event_catalogue_open(struct event_catalogue *catalogue, const struct event_list *chosen)
 {

@@ -92,10 +92,11 @@ const struct command commands[] = {
      "  mpirun pmc-compare --output 'survey-%h-%r.json'\n"
      "  pmc-compare report survey-*.json\n",
      OPTIONS_OUTPUT, 1, OPERANDS_ANY, .run = command_report},
-    {"env", NULL, "Print the shell exports for building against the component",
+    {"env", NULL, "Print the shell exports for the component, or for drop-in mode",
      "  eval \"$(pmc-compare env)\"\n"
-     "  cc mine.c $(pkg-config --cflags --libs papi-rdpmc)\n",
-     .run = command_env},
+     "  cc mine.c $(pkg-config --cflags --libs papi-rdpmc)\n"
+     "  eval \"$(pmc-compare env --drop-in)\"\n",
+     OPTIONS_EXPORTS, .run = command_env},
     {"exec", "-- PROGRAM [ARG...]", "Run a program with our libpapi, on the virtual PMU if need be",
      "  pmc-compare exec --drop-in -- ./a.out\n"
      "  pmc-compare exec -- papi_component_avail\n"

@@ -1,23 +1,33 @@
-/* env: the shell exports for building and running programs with the component. */
+/* env: the shell exports for building and running programs with the component, or for drop-in mode.
+ */
 #include "command.h"
 
 #include "machine/home.h"
+#include "machine/library_path.h"
 
 #include <stdio.h>
 
-static void print_prepend(const char *variable, const char *name)
+static void print_prepend(const char *variable, const char *item)
 {
-    g_autofree char *folder = g_shell_quote(home_path(name).text);
+    g_autofree char *quoted = g_shell_quote(item);
 
-    printf("export %s=%s\"${%s:+:$%s}\"\n", variable, folder, variable, variable);
+    printf("export %s=%s\"${%s:+:$%s}\"\n", variable, quoted, variable, variable);
 }
 
 int command_env(struct invocation *invocation, struct rdpmc_error *error)
 {
-    (void)invocation;
     (void)error;
-    print_prepend("PKG_CONFIG_PATH", "lib/pkgconfig");
-    print_prepend("CMAKE_PREFIX_PATH", "lib/cmake/papi-rdpmc");
-    print_prepend("LD_LIBRARY_PATH", "lib");
+    if (!invocation->drop_in) {
+        print_prepend("PKG_CONFIG_PATH", home_path("lib/pkgconfig").text);
+        print_prepend("CMAKE_PREFIX_PATH", home_path("lib/cmake/papi-rdpmc").text);
+        print_prepend("LD_LIBRARY_PATH", home_path("lib").text);
+        return 0;
+    }
+
+    const struct drop_in_library library = drop_in_library();
+    if (*library.folder)
+        print_prepend("LD_LIBRARY_PATH", library.folder);
+    print_prepend("LD_PRELOAD", library.preload);
+    puts("export " DROP_IN_VARIABLE "=1");
     return 0;
 }

@@ -22,8 +22,8 @@ static int choose_library(const struct invocation *invocation, struct rdpmc_erro
     if (invocation->drop_in && invocation->stock)
         return rdpmc_fail(error, -EINVAL, "give --drop-in or --stock, not both");
     if (invocation->drop_in)
-        return exec_library_drop_in(invocation->request.operands[0], error);
-    if (invocation->stock)
+        exec_library_drop_in(invocation->request.operands[0]);
+    else if (invocation->stock)
         exec_library_keep_stock();
     else
         exec_library_offer_ours();

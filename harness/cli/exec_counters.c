@@ -5,9 +5,8 @@
 #include "machine/msr_device.h"
 #include "machine/process.h"
 #include "measure/session.h"
-#include "papi_rdpmc.h"
-#include "rdpmc_bare.h"
-#include "rdpmc_group.h"
+#include "papi_component/counters/bare.h"
+#include "papi_component/counters/group.h"
 
 #include <errno.h>
 #include <inttypes.h>

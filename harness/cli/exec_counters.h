@@ -2,7 +2,7 @@
 #ifndef EXEC_COUNTERS_H
 #define EXEC_COUNTERS_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 #include "text/text.h"
 
 /* `options` are those of --counter, each N=EVENT. This adds the virtual PMU's own to `argv`. */

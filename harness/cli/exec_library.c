@@ -1,20 +1,25 @@
 /* Which libpapi a program gets under exec. */
 #include "exec_library.h"
 
-#include "machine/capture.h"
 #include "machine/home.h"
 #include "machine/library_path.h"
 #include "text/text.h"
 
-#include <errno.h>
+#include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
-#define DROP_IN_VARIABLE "PAPI_RDPMC_DROP_IN"
-#define PRELOAD_NAME "libpapi.so.preload"
+static void set_or_unset(const char *variable, const char *value)
+{
+    if (text_is_empty(value))
+        g_unsetenv(variable);
+    else
+        g_setenv(variable, value, true);
+}
 
 static void prepend(const char *variable, const char *item)
 {
-    g_setenv(variable, text_join(item, ":", g_getenv(variable)), true);
+    set_or_unset(variable, text_join(item, ":", g_getenv(variable)));
 }
 
 void exec_library_offer_ours(void)
@@ -26,53 +31,39 @@ void exec_library_offer_ours(void)
 void exec_library_keep_stock(void)
 {
     g_setenv("LD_LIBRARY_PATH", library_path_without_ours(), true);
+    set_or_unset("LD_PRELOAD", preloads_without_ours());
     g_unsetenv(DROP_IN_VARIABLE);
 }
 
-/* Only PAPI's own code has this message. */
-static bool has_papi_linked_in(const char *path)
+/* Without an interpreter, a program loads no library. */
+static bool is_static(const char *image, size_t bytes)
 {
-    static const char message[] = "Multiple callers of PAPI_library_init";
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
 
-    return file && g_mapped_file_get_length(file) &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), message,
-                  sizeof message);
+    if (bytes < sizeof *header || memcmp(image, ELFMAG, SELFMAG) != 0 || header->e_phoff > bytes ||
+        header->e_phnum > (bytes - header->e_phoff) / sizeof(Elf64_Phdr))
+        return false;
+    for (uint32_t i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr segment;
+
+        memcpy(&segment, image + header->e_phoff + i * sizeof segment, sizeof segment);
+        if (segment.p_type == PT_INTERP)
+            return false;
+    }
+    return true;
 }
 
-/* A script or a launcher shows no libpapi; what it starts finds ours on the library path. */
-int exec_library_drop_in(const char *program, struct rdpmc_error *error)
+/* In any other program, the front itself says what it cannot serve. */
+void exec_library_drop_in(const char *program)
 {
+    const struct drop_in_library library = drop_in_library();
     g_autofree char *path = g_find_program_in_path(program);
-    g_autoptr(GRegex) pattern =
-        g_regex_new("\\t(libpapi\\.so\\S*) => (.*?)( \\(0x|\\n)", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    struct capture ldd;
+    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
 
-    exec_library_offer_ours();
+    g_setenv("LD_PRELOAD", text_join(library.preload, ":", preloads_without_ours()), true);
+    prepend("LD_LIBRARY_PATH", library.folder);
     g_setenv(DROP_IN_VARIABLE, "1", true);
-    if (!path)
-        return 0;
-
-    if (capture_run(&ldd, (const char *const[]){"ldd", path, NULL}, NULL, "", error))
-        return error->code;
-    if (!g_regex_match(pattern, ldd.output, 0, &match))
-        return has_papi_linked_in(path)
-                   ? rdpmc_advise(rdpmc_error_set(error, -EINVAL,
-                                                  "--drop-in: %s has PAPI linked in statically",
-                                                  program),
-                                  "link it with the shared libpapi")
-                   : 0;
-
-    g_autofree char *soname = g_match_info_fetch(match, 1), *found = g_match_info_fetch(match, 2);
-    const struct path ours = home_path(text_after("lib/", soname));
-    if (!g_file_test(ours.text, G_FILE_TEST_EXISTS))
-        return rdpmc_advise(
-            rdpmc_error_set(error, -EINVAL,
-                            "--drop-in: %s needs %s, and ours is another version of PAPI", program,
-                            soname),
-            "build ours from that version with --with-papi-src, or link the program again");
-    if (strcmp(found, ours.text) != 0)
-        prepend("LD_PRELOAD", PRELOAD_NAME);
-    return 0;
+    if (file && is_static(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
+        fprintf(stderr, "pmc-compare: drop-in mode does not reach %s: it is linked statically\n",
+                text_printable(program, ""));
 }

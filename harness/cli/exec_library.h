@@ -2,15 +2,13 @@
 #ifndef EXEC_LIBRARY_H
 #define EXEC_LIBRARY_H
 
-#include "rdpmc_error.h"
-
 /* Ours, wherever the program would search the library path for one with our soname. */
 void exec_library_offer_ours(void);
 
-/* The same in drop-in mode. It overrides a run path, and fails where it cannot take effect. */
-int exec_library_drop_in(const char *program, struct rdpmc_error *error);
+/* The program's own, with the front preloaded. If the program cannot load that, this says so. */
+void exec_library_drop_in(const char *program);
 
-/* The program's own, even after `env`. */
+/* The program's own alone, even after `env`. */
 void exec_library_keep_stock(void);
 
 #endif

@@ -21,8 +21,8 @@ static int analyse(struct invocation *invocation, struct result *result, struct 
     result->date = text_keep(date);
     request->reports_to_stdout = !invocation->output.path;
     if (invocation->drop_in)
-        status = exec_library_drop_in(request->operands[0], error);
-    if (!status && invocation->command->options & OPTIONS_WORKERS)
+        exec_library_drop_in(request->operands[0]);
+    if (invocation->command->options & OPTIONS_WORKERS)
         status = session_open(&request->session, &request->settings, &result->warnings, error);
     if (!status)
         status = invocation->command->analyse(result, request, error);

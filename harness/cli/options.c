@@ -217,7 +217,7 @@ static const struct option_row rows[] = {
 
     {.help = "What to audit:", .heads = OPTIONS_AUDIT},
     {"events", "A,B", "For PAPI's high-level regions and LIKWID's markers", .take = take_events},
-    {"drop-in", NULL, "The program with our libpapi's fast path, not its own libpapi",
+    {"drop-in", NULL, "Run the program in drop-in mode",
      .flag = &given.drop_in},
 
     {.help = "Output:", .heads = OPTIONS_OUTPUT},
@@ -230,9 +230,13 @@ static const struct option_row rows[] = {
 
     {.help = "Which libpapi (by default ours, with the rdpmc component):",
      .heads = OPTIONS_LIBRARY},
-    {"drop-in", NULL, "Also give presets and PAPI's own events the fast path",
+    {"drop-in", NULL, "The program's own, with the fast path in front of it",
      .flag = &given.drop_in},
-    {"stock", NULL, "Leave the program its own, for comparison", .flag = &given.stock},
+    {"stock", NULL, "The program's own alone, for comparison", .flag = &given.stock},
+
+    {.help = "Which exports:", .heads = OPTIONS_EXPORTS},
+    {"drop-in", NULL, "Those that put a whole shell or job script in drop-in mode",
+     .flag = &given.drop_in},
 
     {.help = "For a program with its own rdpmc:", .heads = OPTIONS_OWN_RDPMC},
     {"counter", "N=EVENT", "Set counter N up; on hardware, check it and print the commands",
@@ -279,7 +283,7 @@ static int take_value(const struct option_row *row, const char *text, struct rdp
 
 static void print_help(const struct argp_state *state, const struct command *command)
 {
-    argp_state_help(state, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_DOC | ARGP_HELP_LONG);
+    argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_DOC | ARGP_HELP_LONG, state->name);
     if (command == commands) {
         puts("\nCommands, each with its own --help:");
         for (const struct command *other = commands; other->name; other++)
@@ -307,7 +311,7 @@ static void print_versions(void)
 
 static _Noreturn void exit_with_usage(const struct argp_state *state)
 {
-    argp_state_help(state, stderr, ARGP_HELP_USAGE);
+    argp_help(state->root_argp, stderr, ARGP_HELP_USAGE, state->name);
     exit(EXIT_USAGE);
 }
 
@@ -338,11 +342,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     if (key == KEY_VERSION)
         print_versions();
     if (key == KEY_USAGE)
-        argp_state_help(state, stdout, ARGP_HELP_USAGE);
+        argp_help(state->root_argp, stdout, ARGP_HELP_USAGE, state->name);
     if (key == KEY_HELP || key == KEY_VERSION || key == KEY_USAGE)
         exit(EXIT_SUCCESS);
-    if (key == ARGP_KEY_ERROR)
-        exit_with_usage(state);
     if (key == ARGP_KEY_END)
         check_operands(state);
     if (key == ARGP_KEY_ARGS) {
@@ -376,32 +378,22 @@ static const struct command *find_command(const char *name)
     return &commands[position];
 }
 
-/* getopt quotes a wrong option on stderr as it is. So that stream is held back while it runs. */
-static struct {
-    FILE *stream;
-    char *text;
-    size_t size;
-} held;
-
-static void release_stderr(void)
+static error_t take_anything(int key, char *text, struct argp_state *state)
 {
-    if (!held.stream)
-        return;
-    fclose(stderr);
-    stderr = g_steal_pointer(&held.stream);
-    fputs(text_printable(held.text, "\n"), stderr);
-    free(held.text);
+    (void)text;
+    if (key == ARGP_KEY_ERROR)
+        exit_with_usage(state);
+    return key == ARGP_KEY_ARG ? ARGP_ERR_UNKNOWN : 0;
 }
 
-static void hold_stderr(void)
+/* getopt quotes a wrong option as it is. So it parses in silence, and after a mistake once more,
+ * aloud, with printable words. */
+static void explain_mistake(struct argp parser, int argc, char **argv, uint32_t flags)
 {
-    FILE *memory = open_memstream(&held.text, &held.size);
-
-    if (!memory)
-        return;
-    held.stream = stderr;
-    stderr = memory;
-    atexit(release_stderr);
+    for (int i = 0; i < argc; i++)
+        argv[i] = (char *)text_printable(argv[i], "");
+    parser.parser = take_anything;
+    argp_parse(&parser, argc, argv, flags, NULL, NULL);
 }
 
 struct invocation *options_parse(int argc, char **argv)
@@ -429,14 +421,15 @@ struct invocation *options_parse(int argc, char **argv)
 
     argv[named] = (char *)text_join("pmc-compare", " ", named ? command->name : "");
     given.request.settings = default_settings;
-    hold_stderr();
+
+    const struct argp parser = {list_items(options), parse_option, command->operands,
+                                .doc = command->summary};
     /* What follows a program belongs to that program. */
-    argp_parse(&(struct argp){list_items(options), parse_option, command->operands,
-                              .doc = command->summary},
-               argc - named, argv + named,
-               ARGP_NO_HELP | ARGP_NO_EXIT |
-                   (command->options & OPTIONS_OF_PROGRAM ? ARGP_IN_ORDER : 0),
-               NULL, NULL);
-    release_stderr();
+    const uint32_t flags =
+        ARGP_NO_HELP | ARGP_NO_EXIT | (command->options & OPTIONS_OF_PROGRAM ? ARGP_IN_ORDER : 0);
+    if (argp_parse(&parser, argc - named, argv + named, flags | ARGP_NO_ERRS, NULL, NULL)) {
+        explain_mistake(parser, argc - named, argv + named, flags);
+        exit(EXIT_USAGE);
+    }
     return &given;
 }

@@ -3,7 +3,7 @@
 #define VALUES_H
 
 #include "machine/cache.h"
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 #include "text/text.h"
 
 int value_integer(const char *text, uint32_t least, uint32_t most, uint32_t *value,

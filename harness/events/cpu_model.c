@@ -2,7 +2,7 @@
  * event lists, and of Linux's arch/x86/kernel/cpu/amd.c. */
 #include "cpu_model.h"
 
-#include "rdpmc_cpu.h"
+#include "papi_component/counters/cpu.h"
 
 #include <cpuid.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef CPU_MODEL_H
 #define CPU_MODEL_H
 
-#include "rdpmc_core.h"
-#include "rdpmc_error.h"
+#include "papi_component/events/core.h"
+#include "papi_component/events/error.h"
 #include "text/text.h"
 
 struct cpu_model {

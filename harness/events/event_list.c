@@ -1,6 +1,8 @@
 /* The events that a user asked for: each an expression of terms, under a label of its own. */
 #include "event_list.h"
 
+#include "papi_component/events/parse.h"
+
 #include <errno.h>
 
 #define BLANKS " \t"

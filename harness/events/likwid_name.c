@@ -2,7 +2,7 @@
  * dot. The counter is ignored, since Linux places events itself. */
 #include "likwid_name.h"
 
-#include "rdpmc_code.h"
+#include "papi_component/events/code.h"
 #include "text/text.h"
 
 #include <errno.h>

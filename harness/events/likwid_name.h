@@ -2,7 +2,7 @@
 #ifndef LIKWID_NAME_H
 #define LIKWID_NAME_H
 
-#include "rdpmc_event.h"
+#include "papi_component/events/parse.h"
 
 /* PMC2 or FIXC0, with or without options: one that belongs to the core. */
 bool likwid_is_core_counter(const char *counter);

@@ -1,7 +1,7 @@
 /* What a raw code counts, from the tables of the CPU. */
 #include "meaning.h"
 
-#include "rdpmc_pfm.h"
+#include "papi_component/events/pfm.h"
 
 #include <inttypes.h>
 

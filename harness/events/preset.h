@@ -2,8 +2,8 @@
 #ifndef PRESET_H
 #define PRESET_H
 
-#include "rdpmc_core.h"
-#include "rdpmc_error.h"
+#include "papi_component/events/core.h"
+#include "papi_component/events/error.h"
 
 #define PRESET_TABLE "share/papi_events.csv" /* beside the program */
 

@@ -1,7 +1,7 @@
 /* Writes an event as each tool spells it. */
 #include "spelling.h"
 
-#include "rdpmc_generic.h"
+#include "papi_component/events/generic.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -2,8 +2,8 @@
 #ifndef SPELLING_H
 #define SPELLING_H
 
-#include "rdpmc_core.h"
-#include "rdpmc_event.h"
+#include "papi_component/events/core.h"
+#include "papi_component/events/event.h"
 
 struct spelling {
     char text[160];

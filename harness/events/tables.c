@@ -3,8 +3,8 @@
 
 #include "likwid_name.h"
 #include "perf_list.h"
-#include "rdpmc_code.h"
-#include "rdpmc_pfm.h"
+#include "papi_component/events/code.h"
+#include "papi_component/events/pfm.h"
 #include "vendor_json.h"
 
 #include <errno.h>

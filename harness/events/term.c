@@ -1,8 +1,9 @@
 /* One hardware event of a run, with what is known of its meaning. */
 #include "term.h"
 
-#include "rdpmc_generic.h"
-#include "rdpmc_pfm.h"
+#include "papi_component/events/generic.h"
+#include "papi_component/events/parse.h"
+#include "papi_component/events/pfm.h"
 #include "spelling.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* A vendor's events by name. A name may stand several times: once for each kind of core. */
 #include "vendor_table.h"
 
-#include "rdpmc_code.h"
+#include "papi_component/events/code.h"
 
 #include <errno.h>
 

@@ -3,7 +3,7 @@
 #define VENDOR_TABLE_H
 
 #include "cpu_model.h"
-#include "rdpmc_event.h"
+#include "papi_component/events/event.h"
 #include "text/text.h"
 
 struct vendor_event {

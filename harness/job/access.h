@@ -2,7 +2,7 @@
 #ifndef JOB_ACCESS_H
 #define JOB_ACCESS_H
 
-#include "papi_rdpmc.h"
+#include "papi_component/papi_rdpmc.h"
 
 enum access_reader {
     ACCESS_BY_RDPMC,

@@ -2,7 +2,7 @@
 #ifndef KERNEL_TABLE_H
 #define KERNEL_TABLE_H
 
-#include "rdpmc_core.h"
+#include "papi_component/events/core.h"
 
 #include "chase.h"
 #include "cold_loads.h"

@@ -2,7 +2,7 @@
 #ifndef USER_CODE_H
 #define USER_CODE_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

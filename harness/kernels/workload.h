@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 #include "table.h"
 #include "user_code.h"
 

@@ -2,8 +2,8 @@
  * finished with before it lets a task read them. */
 #include "counter_use.h"
 
-#include "rdpmc_bare.h"
-#include "rdpmc_msr.h"
+#include "papi_component/counters/bare.h"
+#include "papi_component/counters/msr.h"
 
 #define LEFT_AT_BOOT 0xffff /* in one counter, by Linux's test of the PMU */
 

@@ -2,7 +2,7 @@
 #ifndef COUNTER_USE_H
 #define COUNTER_USE_H
 
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 
 struct counter_use {
     bool known;

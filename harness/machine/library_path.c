@@ -1,4 +1,4 @@
-/* LD_LIBRARY_PATH for a program that is to get stock PAPI. */
+/* Which libpapi a program gets, by LD_LIBRARY_PATH and LD_PRELOAD. */
 #include "library_path.h"
 
 #include "home.h"
@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define FRONT_FOLDER "drop-in"
+#define FRONT "libpapi-rdpmc.so"
+#define PRELOAD_SEPARATORS ": "
 
 const char *library_path_without_ours(void)
 {
@@ -19,4 +23,27 @@ const char *library_path_without_ours(void)
             kept = text_join(kept, ":", text_keep(resolved));
     }
     return kept;
+}
+
+const char *preloads_without_ours(void)
+{
+    g_auto(GStrv) items =
+        g_strsplit_set(text_join(getenv("LD_PRELOAD"), "", ""), PRELOAD_SEPARATORS, -1);
+    const char *kept = "";
+
+    for (char **item = items; *item; item++) {
+        if (!g_str_has_suffix(*item, FRONT))
+            kept = text_join(kept, ":", text_keep(*item));
+    }
+    return kept;
+}
+
+/* LD_PRELOAD cannot hold a path with a space, but LD_LIBRARY_PATH can. */
+struct drop_in_library drop_in_library(void)
+{
+    const char *folder = text_keep(home_path(FRONT_FOLDER).text);
+
+    return strpbrk(folder, PRELOAD_SEPARATORS)
+               ? (struct drop_in_library){FRONT, folder}
+               : (struct drop_in_library){text_join(folder, "/", FRONT), ""};
 }

@@ -2,7 +2,7 @@
 #ifndef MSR_DEVICE_H
 #define MSR_DEVICE_H
 
-#include "rdpmc_msr.h"
+#include "papi_component/counters/msr.h"
 
 /* A descriptor; -EACCES without root, or -ENOENT without the driver. */
 int msr_device_open(uint32_t cpu, struct rdpmc_error *error);

@@ -2,7 +2,7 @@
 #ifndef PARTS_H
 #define PARTS_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #define DIRECT_WORKER "worker-direct" /* it links no library, and does the jobs of no method */
 #define LIKWID_WORKER "worker-likwid"

@@ -2,7 +2,7 @@
 #ifndef PROCESS_H
 #define PROCESS_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>

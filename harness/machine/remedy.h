@@ -2,7 +2,7 @@
 #ifndef REMEDY_H
 #define REMEDY_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 enum remedy {
     REMEDY_PARANOID = 1 << 0,

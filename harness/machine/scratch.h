@@ -3,7 +3,7 @@
 #ifndef SCRATCH_H
 #define SCRATCH_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <sys/types.h>
 

@@ -3,7 +3,7 @@
 #define TOPOLOGY_H
 
 #include "cache.h"
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #define CPU_ANY (-1)
 #define SPARE_CPUS_MAX 3 /* more would only wait for the slowest method */

@@ -4,7 +4,7 @@
 
 #include "settings.h"
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 /* What a snippet's function does besides: it saves and restores the registers of its caller. */
 #define SNIPPET_COST "17 instructions, 2 branches, 7 loads and 7 stores"

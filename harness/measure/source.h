@@ -2,7 +2,7 @@
 #ifndef SOURCE_H
 #define SOURCE_H
 
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 #include "settings.h"
 
 struct source_choice {

@@ -3,7 +3,7 @@
 #define JOB_GROUP_H
 
 #include "job/job.h"
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 
 int job_group_start(struct rdpmc_group *group, const struct job_event *events, uint32_t count,
                     bool allow_syscall, struct rdpmc_error *error);

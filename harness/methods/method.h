@@ -5,8 +5,8 @@
 
 #include "job/job.h"
 #include "kernels/workload.h"
+#include "list.h"
 #include "syscall_count.h"
-#include "traits.h"
 
 #include <errno.h>
 #include <sys/types.h>
@@ -57,11 +57,14 @@ struct method {
     bool reopens; /* cheaply, so that each repetition can have a heap layout of its own */
 };
 
-/* Declares a method, once: the worker that links the file gets the struct, and the program gets the
- * name, the traits and the description. The other arguments set members of the struct. It must
- * start a line. */
-#define METHOD(id, method_name, method_traits, description, ...)                                   \
-    static const struct method id = {.name = method_name, .traits = method_traits, __VA_ARGS__};   \
+#define NAME_AND_TRAITS(id, name, worker, traits, description) \
+    static const char id##_name[] __attribute__((unused)) = name; \
+    enum { id##_traits = (traits) };
+EACH_METHOD(NAME_AND_TRAITS)
+
+/* Defines the method of a row in list.h. The other arguments set members of the struct. */
+#define METHOD(id, ...) \
+    static const struct method id = {.name = id##_name, .traits = id##_traits, __VA_ARGS__}; \
     static const struct method *const id##_entry __attribute__((used, section("methods"))) = &(id)
 
 /* A window is compiled once for each kernel and number of copies. The kernel is then part of the

@@ -79,6 +79,6 @@ static void call_pread(void)
     msr_reader_read(&reader, values);
 }
 
-METHOD(msr, "msr", METHOD_BY_COUNTER | METHOD_READS_MSRS, "pread() on /dev/cpu/N/msr",
+METHOD(msr,
        .open = open_reader, .close = close_reader, .measure = measure, .remedies = remedies,
        .call = call_pread, .reopens = true);

@@ -2,7 +2,7 @@
 #ifndef PAPI_HL_OUTPUT_H
 #define PAPI_HL_OUTPUT_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <jansson.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #include "papi_set.h"
 
 #include "events/spelling.h"
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 
 #include <dlfcn.h>
 #include <errno.h>

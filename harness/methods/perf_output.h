@@ -2,7 +2,7 @@
 #ifndef PERF_OUTPUT_H
 #define PERF_OUTPUT_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <errno.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* perf-read: one read() of the whole group on its leader's descriptor. */
 #include "method.h"
 
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -84,5 +84,5 @@ static void call_read(void)
         return;
 }
 
-METHOD(perf_read, "perf-read", 0, "read() on a perf_event descriptor", .open = open_events,
+METHOD(perf_read, .open = open_events,
        .close = close_events, .measure = measure, .call = call_read, .reopens = true);

@@ -10,7 +10,7 @@
 #include "job/wire.h"
 #include "machine/home.h"
 #include "machine/process.h"
-#include "rdpmc_cpu.h"
+#include "papi_component/counters/cpu.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -182,10 +182,8 @@ static uint32_t remedies(const struct job *job)
     return perf == -ENOENT ? REMEDY_PERF : 0;
 }
 
-METHOD(perf_stat, "perf-stat", METHOD_STARTS_PROCESS | METHOD_HAS_NO_CALL,
-       "perf stat around the whole process", .open = open_perf, .close = close_perf,
+METHOD(perf_stat, .open = open_perf, .close = close_perf,
        .measure = measure, .remedies = remedies);
 
-METHOD(perf_stat_region, "perf-stat-region", METHOD_STARTS_PROCESS,
-       "perf stat --control around the region", .open = open_for_region, .close = close_perf,
+METHOD(perf_stat_region, .open = open_for_region, .close = close_perf,
        .measure = measure, .remedies = remedies, .in_process = &perf_attached);

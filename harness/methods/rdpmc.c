@@ -20,6 +20,6 @@ static int open_group(const struct job *job, struct rdpmc_error *error)
     return status;
 }
 
-METHOD(rdpmc, "rdpmc", METHOD_BY_COUNTER | METHOD_IS_REFERENCE, "two fenced rdpmc instructions",
+METHOD(rdpmc,
        .open = open_group, .close = close_group, .measure = reader_measure,
        .remedies = job_group_remedies, .call = reader_call, .reopens = true);

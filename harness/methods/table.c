@@ -1,13 +1,13 @@
 /* The methods as the program sees them. */
 #include "table.h"
 
+#include "list.h"
+
 #include <string.h>
 
-#define METHOD(id, name, traits, description, ...) {name, WORKER, description, traits},
+#define ENTRY(id, name, worker, traits, description) {name, worker, description, traits},
 
-const struct method_entry method_table[] = {
-#include "method_list.h"
-};
+const struct method_entry method_table[] = {EACH_METHOD(ENTRY)};
 
 const size_t method_count = sizeof method_table / sizeof method_table[0];
 

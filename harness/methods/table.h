@@ -14,7 +14,7 @@ struct method_entry {
     uint32_t traits;
 };
 
-/* In the order of methods.am. */
+/* In the order of list.h. */
 extern const struct method_entry method_table[];
 extern const size_t method_count;
 

@@ -1,6 +1,8 @@
 /* Watches the perf_event descriptors that a library opened, through their user pages. */
 #include "user_pages.h"
 
+#include "machine/library_path.h"
+
 #include <dirent.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -30,7 +32,12 @@ uint32_t user_pages_attach(void)
     }
     if (descriptors)
         closedir(descriptors);
-    return page_count;
+
+    /* In drop-in mode PAPI's own events stay disabled, and the front reports a loss by itself. */
+    const uint32_t count = page_count;
+    if (getenv(DROP_IN_VARIABLE))
+        user_pages_detach();
+    return count;
 }
 
 void user_pages_detach(void)

@@ -3,7 +3,7 @@
 #define CHART_H
 
 #include "page.h"
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 enum chart_medium {
     CHART_AS_SVG,

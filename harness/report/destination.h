@@ -2,7 +2,7 @@
 #ifndef DESTINATION_H
 #define DESTINATION_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <glib.h>
 

@@ -2,7 +2,7 @@
 #ifndef GNUPLOT_H
 #define GNUPLOT_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 /* `drawing` gets what gnuplot prints for `script`, interned. */
 int gnuplot_run(const char **drawing, const char *script, struct rdpmc_error *error);

@@ -4,7 +4,7 @@
 
 #include "schema.h"
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 enum status {
     STATUS_OK,

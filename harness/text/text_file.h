@@ -3,7 +3,7 @@
 #ifndef TEXT_FILE_H
 #define TEXT_FILE_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 #include <stdio.h>
 

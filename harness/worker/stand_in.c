@@ -7,10 +7,11 @@
 #include "stand_in.h"
 
 #include "job/job.h"
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <linux/perf_event.h>
 #include <signal.h>
 #include <string.h>
@@ -121,7 +122,7 @@ static int divert(struct diversion *diversion, const char *function, uintptr_t t
 {
     const struct jump jump = {{0x49, 0xbb}, target, {0x41, 0xff, 0xe3}};
 
-    diversion->entry = dlsym(RTLD_NEXT, function);
+    diversion->entry = dlsym(dlopen(LIBC_SO, RTLD_LAZY), function);
     memcpy(diversion->original, diversion->entry, sizeof jump);
     return write_code(diversion->entry, (const uint8_t *)&jump, sizeof jump);
 }

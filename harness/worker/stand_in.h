@@ -3,7 +3,7 @@
 #ifndef STAND_IN_H
 #define STAND_IN_H
 
-#include "rdpmc_error.h"
+#include "papi_component/events/error.h"
 
 /* Hardware events that are opened between these two get the stand-in, for as long as they last. */
 int stand_in_begin(struct rdpmc_error *error);

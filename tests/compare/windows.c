@@ -2,7 +2,7 @@
  * counts with its kernel's. windows.sh links it with the windows of each compiler. */
 #include "methods/papi_set.h"
 #include "methods/reader_windows.h"
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
 #include "vpmu.h"
 
 #include <err.h>

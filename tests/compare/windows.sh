@@ -15,7 +15,7 @@ every_flag_set() {
         objects=()
         for unit in rdpmc_windows inline_windows reader_windows papi_set; do
             # shellcheck disable=SC2086 # several flags
-            compile $unit.o $flags -std=gnu11 -D_GNU_SOURCE -I"$SOURCE"/{harness,papi_component} \
+            compile $unit.o $flags -std=gnu11 -D_GNU_SOURCE -I"$SOURCE"/{harness,} \
                 "$SOURCE/harness/methods/$unit.c"
             objects+=("$unit.o")
         done

@@ -10,7 +10,7 @@ is_alone() {
     ldd "$SCENARIO" | grep -F "$LD_LIBRARY_PATH/libpapi"
     nm "$LD_LIBRARY_PATH/libpapi.so" >symbols
     grep -q _rdpmc_vector symbols
-    lacks hot_set symbols
+    lacks hot_table symbols
 }
 
 own_test() {

@@ -84,7 +84,7 @@ check "multiplexing and overflow are refused, and not advertised" scenario no-im
 check "a software event counts once the fall-back is asked for" \
     with PAPI_RDPMC_FALLBACK=read scenario software-event-by-read
 check "an inline reader follows its set, or says that it is stale" scenario reader-follows-its-set
-check "lanes can be armed and read one by one, and a window closed twice" scenario lanes-by-hand
+check "a window can be closed twice" scenario closed-twice
 check "binding refuses what it cannot read" scenario bind-refusals
 check "pthreads count their own work" scenario threads
 check "OpenMP threads count their own work" openmp

@@ -1,5 +1,5 @@
 /* libFuzzer's target for the event parser. The first byte picks the core; the rest is the name. */
-#include "rdpmc_event.h"
+#include "papi_component/events/parse.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Each core's aliases against libpfm4's encoding of the event that they are meant to be. */
-#include "rdpmc_event.h"
+#include "papi_component/events/parse.h"
 
 #include "../unit/runner.h"
 #include "forced_pmu.h"

@@ -1,5 +1,5 @@
 /* Counter arithmetic, against a model of how Linux programs a counter and fills in its page. */
-#include "papi_rdpmc.h"
+#include "papi_component/papi_rdpmc.h"
 
 #include "../unit/runner.h"
 #include "seeded.h"

@@ -1,5 +1,6 @@
 /* Which core a CPU model has, and which PMU serves an affinity mask in a made-up sysfs folder. */
-#include "rdpmc_group.h"
+#include "papi_component/counters/group.h"
+#include "papi_component/events/parse.h"
 
 #include "../unit/runner.h"
 

@@ -1,7 +1,7 @@
 /* Event names: each spelling, and the error that each mistake gets. */
-#include "rdpmc_event.h"
-#include "rdpmc_generic.h"
-#include "rdpmc_pfm.h"
+#include "papi_component/events/parse.h"
+#include "papi_component/events/generic.h"
+#include "papi_component/events/pfm.h"
 
 #include "../unit/runner.h"
 #include "forced_pmu.h"

@@ -1,7 +1,7 @@
 /* Seeded properties: random fields, written in any spelling and letter case, parse to the bits
  * that the vendors' manuals give those fields. */
-#include "rdpmc_event.h"
-#include "rdpmc_pfm.h"
+#include "papi_component/events/parse.h"
+#include "papi_component/events/pfm.h"
 
 #include "../unit/runner.h"
 #include "forced_pmu.h"

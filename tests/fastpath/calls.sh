@@ -3,12 +3,6 @@
 # shellcheck source-path=SCRIPTDIR source=fastpath.bash
 . "$SOURCE/tests/fastpath/fastpath.bash"
 
-# passes LIBRARY SCENARIO: and has nothing to tell.
-passes() {
-    exits 0 on "$1" "$BUILD/tests/fastpath/scenario" "$2"
-    lacks . err
-}
-
 # meets LIBRARY JQ_EXPRESSION: the scenario checks each count; this, what it met.
 meets() {
     passes "$1" all-calls
@@ -17,7 +11,7 @@ meets() {
 
 # left_to_papi SCENARIO REASON
 left_to_papi() {
-    exits 0 on drop-in "$BUILD/tests/fastpath/scenario" "$1"
+    exits 0 in_scenario drop-in "$1"
     [ "$(wc -l <err)" = 1 ]
     grep "^papi-rdpmc: an event set is left to stock PAPI: .*$2" err
 }
@@ -43,7 +37,7 @@ quiet() {
         rm -f blame
         launcher=("$VPMU" --fault "preempt,overflow" --blame blame --)
         PAPI_EVENTS=${prefix}PAPI_TOT_INS passes "$1" $run
-        awk -F '\t' '/^I / && $3 !~ /\/(libpapi[^\/]*|scenario)$/ && $4 !~ /memcpy|memmove/ { sum[$3 " " $4] += $2 }
+        awk -F '\t' '/^I / && $3 !~ /\/(libpapi[^\/]*|scenario[^\/]*)$/ && $4 !~ /memcpy|memmove/ { sum[$3 " " $4] += $2 }
             END { for (name in sum) print name, sum[name] }' blame | sort >$run
     done
     grep ioctl idle
@@ -52,18 +46,18 @@ quiet() {
 
 other_component() {
     runs_or_skips 'sde_lib.h|cannot find -lsde' cc -o sde "$SOURCE/tests/fastpath/sde.c" -lpapi -lsde
-    needs_our_soname ./sde
-    [ -f "$BUILD/papi/tree/src/components/sde/sde.pic.o" ] || skip "built without the component sde"
     exits 0 on drop-in ./sde
     [ "$(<out)" = 7 ]
     [ "$(wc -l <err)" = 1 ]
     grep 'left to stock PAPI: it belongs to another component' err
 }
 
-missing_component() {
-    exits 0 on drop-in "$BUILD/tests/fastpath/scenario" missing-component
-    [ "$(wc -l <err)" = 1 ]
-    grep -- 'lacks the component nvml.*--with-papi-components=nvml' err
+many_terms() {
+    local weight
+    for weight in {1..9}; do
+        echo "EVENT,SUM_$weight,DERIVED_POSTFIX,N0|N1|+|N2|$weight|*|+|N3|+|,PAPI_TOT_INS,PAPI_LD_INS,PAPI_SR_INS,PAPI_BR_INS"
+    done | cat <(printf 'CPU,%s\n' bdw skl) - >sums.csv
+    PAPI_USER_EVENTS_FILE=sums.csv passes drop-in many-terms
 }
 
 bad_variable() {
@@ -79,6 +73,7 @@ fails_as_stock() {
 }
 
 for library in component drop-in; do
+    check "$library: a running set refuses changes" passes $library running-set-refuses-changes
     check "$library: after a set's first start, counting makes no system call" quiet $library
     check "$library: sets take turns on the counters" passes $library sets-take-turns
     check "$library: a stopped set can be changed and freed" passes $library change-while-parked
@@ -87,7 +82,6 @@ for library in component drop-in; do
     check "$library: threads count their own work" passes $library threads
     check "$library: another thread's read is right or an error" passes $library other-thread
     check "$library: a forked child gets an error, recovers, and leaves its parent alone" passes $library forks
-    check "$library: PAPI 5's counter calls" passes $library counter-calls
     check "$library: every call is right" meets $library '.lost == 0'
     [ -z "${ON_HARDWARE:-}" ] ||
         check "$library: counters that Linux took away are an error, until a reset" passes $library counters-taken
@@ -99,6 +93,15 @@ for library in component drop-in; do
     done
     check_with preempt,overflow "$library: threads stay right" passes $library threads
     check_with preempt,overflow "$library: so do children" passes $library forks
+done
+check "stock PAPI refuses the same changes" passes stock running-set-refuses-changes
+check "another thread's reset holds while the owner reads" passes drop-in reset-by-other-thread
+check "a set of 36 terms is served" many_terms
+check "our libpapi in drop-in mode: sets of both components take turns" passes linked sets-take-turns
+check "our libpapi in drop-in mode: a forked child recovers" passes linked forks
+for library in component linked; do
+    check "$library: PAPI 5's counter calls" passes $library counter-calls
+    check "$library: they follow the default domain" passes $library counters-follow-domain
 done
 for seed in 1 2 3; do
     [[ -z ${ON_HARDWARE:-} || $seed = 1 ]] || break
@@ -114,6 +117,6 @@ check "one that samples" left_to_papi sampling samples
 check "one with a software event" left_to_papi software-event 'rdpmc cannot read'
 check_with no-rdpmc "so is any set" left_to_papi plain-counts 'rdpmc is turned off'
 [ -n "${ON_HARDWARE:-}" ] || check "and one of another component" other_component
-check "a component that our libpapi lacks is named" missing_component
+check "the line comes before the first window" left_to_papi first-window 'rdpmc cannot read'
 check "a bad PAPI_RDPMC_DROP_IN is named" bad_variable
 finish

@@ -19,10 +19,12 @@ program counters
   print *, after(1) - before(1)
   call PAPIF_stop(set, after, check)
 
+#ifndef WITHOUT_COUNTER_CALLS
   call PAPIF_start_counters(events, 1, check)
   call PAPIF_stop_counters(after, 1, check)
   if (check /= PAPI_OK) error stop
   print *, after(1)
+#endif
 
   do round = 1, 2
     call PAPIF_hl_region_begin("empty   ", check)

@@ -60,7 +60,24 @@ static void counter_calls(void)
     EQUAL(lowest_free_descriptor(), descriptor);
 }
 
+/* The virtual PMU refuses kernel mode alone. Under Linux the loop has next to none. */
+static void counters_follow_domain(void)
+{
+    long long counts[2];
+
+    count_once(two_events, WORK_LOADS, WORK_STORES);
+    OK(PAPI_set_domain(PAPI_DOM_KERNEL));
+    if (PAPI_start_counters(two_events, 2) == PAPI_OK) {
+        work(100 * ROUNDS);
+        OK(PAPI_stop_counters(counts, 2));
+        BETWEEN(counts[0], 0, 50 * ROUNDS);
+    }
+    OK(PAPI_set_domain(PAPI_DOM_USER));
+    count_once(two_events, WORK_LOADS, WORK_STORES);
+}
+
 const struct scenario counter_scenarios[] = {
+    {"counters-follow-domain", counters_follow_domain},
     {"counter-calls", counter_calls},
     {NULL, NULL},
 };

@@ -17,9 +17,22 @@ check_with() {
     [ -n "${ON_HARDWARE:-}" ] || check "$1: $2" "${@:3}"
 }
 
-# on stock|component|drop-in PROGRAM ARGUMENT...
+# on stock|drop-in|component|linked PROGRAM ARGUMENT...
 on() {
     local variables
     mapfile -t variables < <(library_variables "$1" "$2")
     env "${variables[@]}" "${launcher[@]}" "${@:2}"
+}
+
+# in_scenario LIBRARY NAME: the preloaded front gets a program that knows only stock PAPI.
+in_scenario() {
+    local program=$BUILD/tests/fastpath/scenario
+    [[ $1 != stock && $1 != drop-in ]] || program+=-stock
+    on "$1" "$program" "$2"
+}
+
+# passes LIBRARY SCENARIO: and has nothing to tell.
+passes() {
+    exits 0 in_scenario "$@"
+    lacks . err
 }

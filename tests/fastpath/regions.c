@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -194,6 +195,77 @@ static void starved(void)
         exit(1);
 }
 
+/* An empty region, which is the process's first. */
+static void first(void)
+{
+    PAPI_hl_region_begin("first");
+    PAPI_hl_region_end("first");
+}
+
+static void *named_region(void *name)
+{
+    region(name, 1);
+    return NULL;
+}
+
+/* Each thread has the id of the last. */
+static void reused_ids(void)
+{
+    static char names[][8] = {"first", "second", "third"};
+    pthread_t thread;
+
+    if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+        (!getenv("PAPI_HL_THREAD_MULTIPLE") && PAPI_thread_init(pthread_self)))
+        exit(1);
+    for (int i = 0; i < 3; i++) {
+        if (pthread_create(&thread, NULL, named_region, names[i]) || pthread_join(thread, NULL))
+            exit(1);
+    }
+}
+
+/* The program's own set then gets the number that the regions' had. */
+static void after_shutdown(void)
+{
+    int set = PAPI_NULL;
+
+    region("before", 1);
+    PAPI_shutdown();
+    if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
+        PAPI_add_named_event(set, "perf::BRANCHES") || PAPI_start(set))
+        exit(1);
+    SHOW(PAPI_hl_region_begin("after") < 0);
+    SHOW(PAPI_hl_region_end("after") < 0);
+    SHOW(PAPI_stop(set, NULL));
+}
+
+static long long resident_kilobytes(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+static void *empty_region(void *unused)
+{
+    first();
+    return unused;
+}
+
+/* Prints the kilobytes that each thread leaves behind. */
+static void passing_threads(void)
+{
+    long long before = 0;
+    pthread_t thread;
+
+    for (int i = 0; i < 150; i++) {
+        before = i == 50 ? resident_kilobytes() : before;
+        if (pthread_create(&thread, NULL, empty_region, NULL) || pthread_join(thread, NULL))
+            exit(1);
+    }
+    printf("%lld\n", (resident_kilobytes() - before) / 100);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -202,7 +274,7 @@ int main(int argc, char **argv)
     } cases[] = {{"nested", nested},         {"threads", threads}, {"pool", pool},
                  {"mismatched", mismatched}, {"unended", unended}, {"many", many},
                  {"quoted", quoted},         {"timed", timed},     {"forked", forked},
-                 {"repeated", repeated},     {"starved", starved}};
+                 {"repeated", repeated},     {"starved", starved}, {"first", first}, {"reused-ids", reused_ids}, {"after-shutdown", after_shutdown}, {"passing-threads", passing_threads}};
 
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
         if (!strcmp(argv[1], cases[i].name)) {

@@ -126,17 +126,63 @@ dropped() {
     grep 'PAPI_L1_DCM of PAPI_EVENTS is not counted: it does not fit' err
 }
 
-# left_to_papi VARIABLE=VALUE REASON
+# left_to_papi VARIABLE=VALUE REASON [LIBRARY]
 left_to_papi() {
-    with "$1" record drop-in threads
-    holds drop-in.json '[.threads[].regions["0"].PAPI_LD_INS] == [3, 6, 9, 12]'
+    with "$1" record "${3:-drop-in}" threads
+    holds "${3:-drop-in}.json" '[.threads[].regions["0"].PAPI_LD_INS] == [3, 6, 9, 12]'
     [ "$(wc -l <err)" = 1 ]
     grep "left to stock PAPI: .*$2" err
 }
 
+# first_region LIBRARY: with a set that is left to PAPI, and an event that gets a line.
+first_region() {
+    local library
+    for library in stock "$1"; do
+        PAPI_EVENTS=PAPI_TOT_INS,perf::TASK-CLOCK,PAPI_L1_DMC afresh 0 "$library" "$BUILD/tests/fastpath/regions" first
+        jq '.threads[].regions[].PAPI_TOT_INS | tonumber' papi_hl_output/*.json
+    done >counts
+    grep 'PAPI_L1_DMC of PAPI_EVENTS is not counted' err
+    holds counts 'length == 2 and .[1] > 0 and .[1] <= .[0]' --slurp
+}
+
+# jq would hide a key that is there twice.
+reused_ids() {
+    record drop-in reused-ids
+    holds drop-in.json '[.threads[].regions[] | [.name, .PAPI_LD_INS]] == [["first", 3], ["second", 3], ["third", 3]]'
+    [ "$(grep -c '"name"' papi_hl_output/*.json)" = 3 ]
+}
+
+after_shutdown() {
+    record drop-in after-shutdown
+    [ "$(awk '{ print $NF }' out | xargs)" = '1 1 0' ]
+    grep 'after PAPI_shutdown is not recorded' err
+    holds drop-in.json '[.threads[].regions[].name] == ["before"]'
+}
+
+passing_threads() {
+    ulimit -n 1024
+    afresh 0 stock "$BUILD/tests/fastpath/regions" passing-threads
+    mv out kilobytes
+    afresh 0 drop-in "$BUILD/tests/fastpath/regions" passing-threads
+    cat out >>kilobytes
+    holds kilobytes '.[1] < .[0]' --slurp
+}
+
+same_layout() {
+    local library
+    rm -rf papi_hl_output*
+    for library in stock drop-in; do
+        PAPI_REPORT=1 PAPI_OUTPUT_DIRECTORY=new/folder exits 0 on $library "$BUILD/tests/fastpath/regions" nested
+        cat out new/folder/papi_hl_output/rank_??????.json | sed -E 's/"[0-9]{3,}"/N/' >$library.layout
+        touch -d '1 minute ago' new/folder/papi_hl_output
+    done
+    diff stock.layout drop-in.layout
+    ls new/folder/papi_hl_output-2*/rank_*.json
+}
+
 fortran() {
     build gfortran counters "$SOURCE/tests/fastpath/counters.F90"
-    PAPI_EVENTS=PAPI_TOT_INS afresh 0 drop-in ./counters
+    PAPI_EVENTS=PAPI_TOT_INS afresh 0 linked ./counters
     holds out '.[0] <= 70 and .[1] <= 140 and min > 0' --slurp
     holds papi_hl_output/*.json '.threads["0"].regions["1"] | .name == "empty" and (.PAPI_TOT_INS | tonumber) <= 200'
 }
@@ -154,11 +200,20 @@ check "a forked child counts its own regions" forked
 check "a thread that cannot open its events gets an error" starved
 check_with preempt,overflow "regions stay right" stays_right
 check_with deschedule "a region that missed counts is an error" gives_an_error
-for library in component drop-in; do
+for library in component linked; do
     check "$library: each dropped event is reported, with its cause" dropped $library
 done
 check "multiplexed regions are left to PAPI" left_to_papi PAPI_MULTIPLEX=1 multiplexed
-check "so are those of two components" left_to_papi PAPI_EVENTS=PAPI_LD_INS,rdpmc:::STORES 'several components'
+check "so are those of two components" left_to_papi PAPI_EVENTS=PAPI_LD_INS,rdpmc:::STORES 'several components' linked
+check "and those with an instant event" left_to_papi PAPI_EVENTS=PAPI_LD_INS,PAPI_SR_INS=instant instant
+for library in drop-in component; do
+    check "$library: no set-up lands in the first region" first_region $library
+done
+check "threads that get one id keep their own regions" reused_ids
+check "also where PAPI knows them by their process" with PAPI_HL_THREAD_MULTIPLE=0 reused_ids
+check "a region after PAPI_shutdown is an error, and the earlier ones are kept" after_shutdown
+check "a thread that has exited leaves less memory behind than under stock PAPI" passing_threads
+check "the file has stock PAPI's layout, and an earlier one is moved aside" same_layout
 if [ -z "${ON_HARDWARE:-}" ]; then # the kernel rig is too slow for these
     check "ten thousand regions and a very long name" many
     check "PAPI's own script reads the output" papis_script

@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 const struct scenario *const scenario_tables[] = {
-    counter_scenarios, fault_scenarios, measure_scenarios, set_scenarios, task_scenarios, NULL};
+#ifndef WITHOUT_COMPONENT
+    counter_scenarios, measure_scenarios,
+#endif
+    fault_scenarios, set_scenarios, sharing_scenarios, task_scenarios, NULL};
 
 bool is_drop_in(void)
 {

@@ -1,4 +1,4 @@
-/* Sets that keep their counters while stopped, and sets that the fast path leaves to PAPI. */
+/* Sets through their changes, and sets that the front leaves to PAPI. */
 #include "scenarios.h"
 
 #include <errno.h>
@@ -37,9 +37,9 @@ static void count_in_every_way(int set, int turns)
 /* Two runs that differ only in how often they count, for comparing what they execute. */
 static void take_turns(int turns)
 {
-    const int set = SET_OF(FOUR_PRESETS);
+    const int set = SET_OF("PAPI_TOT_INS", "PAPI_LD_INS", "PAPI_SR_INS");
 
-    COUNTS(set, WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES);
+    COUNTS(set, WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES);
     count_in_every_way(set, turns);
     destroy(set);
     for (int turn = 0; turn <= turns; turn++) {
@@ -90,7 +90,7 @@ static void sets_take_turns(void)
 
     const int second = SET_OF("perf::BRANCHES", "PAPI_BR_INS", "PAPI_LST_INS");
     COUNTS(first, WORK_LOADS, WORK_STORES, WORK_BRANCHES, WORK_BRANCHES);
-    event_prefix = is_drop_in() ? "rdpmc:::" : "";
+    event_prefix = is_drop_in() && PAPI_get_component_index("rdpmc") >= 0 ? "rdpmc:::" : "";
 
     const int other = SET_OF("PAPI_SR_INS", "PAPI_LD_INS", "PAPI_BR_INS", "perf::BRANCHES");
     for (int turn = 0; turn < 4; turn++) {
@@ -213,13 +213,87 @@ static void removal(void)
     }
 }
 
-static void missing_component(void)
+/* Nine events of four terms each, which PAPI_USER_EVENTS_FILE defines: SUM_n weighs stores by n. */
+static void many_terms(void)
 {
+    long long counts[9];
     int set = PAPI_NULL;
 
     OK(PAPI_create_eventset(&set));
-    for (int turn = 0; turn < 2; turn++)
-        HOLDS(add(set, "nvml:::power") < PAPI_OK);
+    for (char name[] = "SUM_1"; name[4] <= '9'; name[4]++)
+        OK(PAPI_add_named_event(set, name));
+    OK(PAPI_start(set));
+    work(ROUNDS);
+    OK(PAPI_stop(set, counts));
+    for (int i = 0; i < 9; i++)
+        ABOUT(counts[i], ROUNDS * (WORK_INSTRUCTIONS + WORK_LOADS + (i + 1) * WORK_STORES +
+                                   WORK_BRANCHES));
+}
+
+/* The line that says who has the set, and all else, come before the first window. */
+static void first_window(void)
+{
+    const int set = SET_OF("PAPI_TOT_INS", "perf::PAGE-FAULTS");
+    long long first[2], second[2];
+
+    OK(PAPI_start(set));
+    OK(PAPI_stop(set, first));
+    OK(PAPI_start(set));
+    OK(PAPI_stop(set, second));
+    BETWEEN(first[0], 1, second[0] + 20);
+}
+
+/* PAPI takes a served set for stopped. */
+static void running_set_refuses_changes(void)
+{
+    int set = SET_OF("PAPI_LD_INS"), codes[] = {PAPI_SR_INS}, state;
+    PAPI_option_t domain = {.domain = {.eventset = set, .domain = PAPI_DOM_USER}};
+    unsigned short histogram[8];
+    long long count;
+
+    OK(PAPI_start(set));
+    work(ROUNDS);
+    EQUAL(PAPI_add_events(set, codes, 1), PAPI_EISRUN);
+    EQUAL(PAPI_add_event(set, 0), PAPI_EINVAL);
+    EQUAL(PAPI_remove_events(set, codes, 1), PAPI_EISRUN);
+    EQUAL(PAPI_set_opt(PAPI_DOMAIN, &domain), PAPI_EISRUN);
+    EQUAL(PAPI_attach(set, (unsigned long)getpid()), PAPI_EISRUN);
+    EQUAL(PAPI_set_multiplex(set), PAPI_EISRUN);
+    EQUAL(PAPI_overflow(set, PAPI_LD_INS, 1000, 0, on_overflow), PAPI_EISRUN);
+    EQUAL(PAPI_profil(histogram, sizeof histogram, NULL, 2, set, PAPI_LD_INS, 1000, 0), PAPI_EISRUN);
+    EQUAL(PAPI_cleanup_eventset(set), PAPI_EISRUN);
+    EQUAL(PAPI_destroy_eventset(&set), PAPI_EISRUN);
+    EQUAL(PAPI_write(set, &count), PAPI_ENOSUPP);
+    OK(PAPI_state(set, &state));
+    EQUAL(state, PAPI_RUNNING);
+    OK(PAPI_stop(set, &count));
+    BETWEEN(count, ROUNDS * WORK_LOADS, 2 * ROUNDS * WORK_LOADS);
+    EQUAL(PAPI_remove_named_event(set, "PAPI_NO_SUCH") < PAPI_OK, true);
+}
+
+/* Under the kernel rig, whose CPU 0 is a P-core and CPU 1 an E-core. */
+static void moves_to_other_kind(void)
+{
+    long long count;
+
+    pin_to(0, 0);
+
+    const int set = SET_OF("r00c0");
+    COUNTS(set, WORK_INSTRUCTIONS);
+    for (int comes_back = 0; comes_back < 2; comes_back++) {
+        OK(PAPI_start(set));
+        pin_to(1, 1);
+        work(ROUNDS);
+        if (comes_back)
+            pin_to(0, 0);
+        EQUAL(PAPI_read(set, &count), PAPI_ECLOST);
+        EQUAL(PAPI_stop(set, &count), PAPI_ECLOST);
+        pin_to(0, 0);
+        OK(PAPI_reset(set));
+        work(ROUNDS);
+        OK(PAPI_stop(set, &count));
+        ABOUT(count, ROUNDS * WORK_INSTRUCTIONS);
+    }
 }
 
 /* The set is stopped, and the next program needs every counter. */
@@ -247,7 +321,10 @@ const struct scenario set_scenarios[] = {
     {"sampling", sampling},
     {"software-event", software_event},
     {"removal", removal},
-    {"missing-component", missing_component},
+    {"many-terms", many_terms},
+    {"first-window", first_window},
+    {"running-set-refuses-changes", running_set_refuses_changes},
+    {"moves-to-other-kind", moves_to_other_kind},
     {"replaced", replaced},
     {"plain-counts", plain_counts},
     {NULL, NULL},

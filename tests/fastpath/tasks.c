@@ -87,6 +87,37 @@ static void other_thread(void)
     in_thread(read_from_outside); /* with the same address */
 }
 
+static volatile bool has_reset;
+
+static void *reset_from_outside(void *unused)
+{
+    OK(PAPI_reset(shared_set));
+    has_reset = true;
+    return unused;
+}
+
+/* The owner reads all the while. */
+static void reset_by_other_thread(void)
+{
+    long long count, before;
+    pthread_t thread;
+
+    OK(PAPI_thread_init(pthread_self));
+    shared_set = SET_OF("PAPI_SR_INS");
+    OK(PAPI_start(shared_set));
+    for (int turn = 0; turn < 20; turn++) {
+        work(100 * ROUNDS);
+        OK(PAPI_read(shared_set, &before));
+        has_reset = false;
+        OK(pthread_create(&thread, NULL, reset_from_outside, NULL));
+        while (!has_reset)
+            OK(PAPI_read(shared_set, &count) | sched_yield());
+        OK(pthread_join(thread, NULL));
+        OK(PAPI_read(shared_set, &count));
+        BETWEEN(count, 0, before / 2);
+    }
+}
+
 static void start_in_child(void)
 {
     for (int turn = 0; turn < 2; turn++)
@@ -145,6 +176,7 @@ static void forks(void)
 const struct scenario task_scenarios[] = {
     {"threads", threads},
     {"other-thread", other_thread},
+    {"reset-by-other-thread", reset_by_other_thread},
     {"forks", forks},
     {NULL, NULL},
 };

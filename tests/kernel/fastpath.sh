@@ -3,6 +3,6 @@
 # shellcheck source=tests/kernel/rig.bash
 . "$SOURCE/tests/kernel/rig.bash"
 
-under_rig skylake --cpu skylake --before "$(set_up 0)" -- ON_HARDWARE=1 fastpath/{calls,measure,regions}.sh \
+under_rig skylake --cpu skylake --before "$(set_up 0)" -- ON_HARDWARE=1 fastpath/{calls,measure,regions,sharing}.sh \
     kernel/guest/timing.sh
 finish

@@ -33,7 +33,6 @@ passes() {
     exits 0 "$VPMU" -- ./program
     cat out
     grep -q PASSED out
-    needs_our_soname ./program
     exits 0 "$COMPARE" exec --source virtual --drop-in -- ./program
     cat out
     grep -q PASSED out

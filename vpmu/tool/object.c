@@ -92,7 +92,7 @@ static void take_functions(struct object *object, const struct symbol_table *tab
         if (function)
             VG_(addToXA)(object->symbols, &(struct symbol){symbol->st_value, function});
         object->is_library |= function && function->kind != AUDIT_NONE;
-        object->is_drop_in |= function && !VG_(strcmp)(name, "papi_rdpmc_bind") && wants_drop_in();
+        object->is_drop_in |= function && !VG_(strcmp)(name, "papi_rdpmc_front") && wants_drop_in();
         object->has_main |= !VG_(strcmp)(name, "main");
     }
 }

@@ -65,10 +65,10 @@ static void conclude(struct result *result, run_rows rows, const struct session 
 static struct session in_drop_in_mode(const struct session *session)
 {
     struct session changed = *session;
+    const struct drop_in_library library = drop_in_library();
     const char *const environment[] = {
-        "PAPI_RDPMC_DROP_IN=1", "LD_PRELOAD=libpapi.so.preload",
-        text_after("LD_LIBRARY_PATH=",
-                   text_join(home_path("lib").text, ":", library_path_without_ours())),
+        DROP_IN_VARIABLE "=1", text_after("LD_PRELOAD=", library.preload),
+        text_printf("LD_LIBRARY_PATH=%s", text_join(library.folder, ":", library_path_without_ours())),
         text_after("TMPDIR=", session->scratch), NULL};
 
     G_STATIC_ASSERT(sizeof environment <= sizeof changed.environment);
@@ -76,7 +76,7 @@ static struct session in_drop_in_mode(const struct session *session)
     return changed;
 }
 
-/* The same binary that gave the rows of stock PAPI, on our libpapi. */
+/* The same binary that gave the rows of stock PAPI, with the front preloaded. */
 static int measure_drop_in(run_rows *cured, run_rows rows, const struct session *session,
                            struct settings settings, struct rdpmc_error *error)
 {

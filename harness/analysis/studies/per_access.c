@@ -6,7 +6,7 @@
 #include "measure/results.h"
 #include "measure/statistics.h"
 #include "measure/worker_run.h"
-#include "rdpmc_msr.h"
+#include "papi_component/counters/msr.h"
 #include "timing/controls.h"
 
 #include <errno.h>

@@ -15,6 +15,13 @@ uint32_t work_cell;
 const char *event_prefix = "rdpmc:::";
 const long long four_per_round[4] = {WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES};
 
+#ifdef WITHOUT_COMPONENT
+const char *papi_rdpmc_last_error(void)
+{
+    return "";
+}
+#endif
+
 void surprise(long long value, long long least, long long most, const char *text, const char *file,
               int line)
 {
@@ -25,7 +32,12 @@ void surprise(long long value, long long least, long long most, const char *text
 
 bool error_says(const char *words)
 {
+#ifdef WITHOUT_COMPONENT
+    (void)words;
+    return true; /* only the component gives causes */
+#else
     return strstr(papi_rdpmc_last_error(), words) != NULL;
+#endif
 }
 
 void init_papi(void)

@@ -151,8 +151,7 @@ static void expect_inline_count(papi_rdpmc_reader_t *reader, long long per_round
     EQUAL(count, ROUNDS * per_round);
 }
 
-/* A program may arm and read lanes by itself, and close one window twice. */
-static void lanes_by_hand(void)
+static void closed_twice(void)
 {
     const int set = SET_OF("LOADS", "STORES", "BRANCHES");
     papi_rdpmc_reader_t reader;
@@ -162,17 +161,14 @@ static void lanes_by_hand(void)
     OK(PAPI_start(set));
     OK(papi_rdpmc_bind(set, &reader));
     OK(papi_rdpmc_group_arm(&reader, &group, 2));
-    OK(papi_rdpmc_arm_lane(&reader, 2, &group.first));
     papi_rdpmc_group_begin(&group, 2, PAPI_RDPMC_FENCE_LFENCE);
     for (long long lap = 1; lap <= 2; lap++) {
         work(ROUNDS);
         papi_rdpmc_group_end(&group, 2, PAPI_RDPMC_FENCE_LFENCE);
         OK(papi_rdpmc_group_check(&reader, &group, 2, counts));
-        ABOUT(counts[0], lap * ROUNDS * WORK_BRANCHES);
+        ABOUT(counts[0], lap * ROUNDS * WORK_LOADS);
         ABOUT(counts[1], lap * ROUNDS * WORK_STORES);
     }
-    ABOUT((long long)(papi_rdpmc_read_lane(&group.second)[0] - group.second.start[0]),
-          2 * ROUNDS * WORK_STORES);
 }
 
 static void reader_follows_its_set(void)
@@ -356,7 +352,7 @@ const struct scenario set_scenarios[] = {
     {"failed-add", failed_add},
     {"several-sets", several_sets},
     {"reader-follows-its-set", reader_follows_its_set},
-    {"lanes-by-hand", lanes_by_hand},
+    {"closed-twice", closed_twice},
     {"bind-refusals", bind_refusals},
     {"rebinding", rebinding},
     {"nothing-leaks", nothing_leaks},

@@ -1,0 +1,268 @@
+/* PAPI's calls that count, and those that profilers make while a set runs. In the usual case each is
+ * a leaf that saves no register. A set that the front does not serve costs a few instructions more
+ * than under stock PAPI. */
+#include "parking.h"
+#include "serving.h"
+
+#define APART __attribute__((noinline))
+
+PAPI_RDPMC_INLINE int read_counts(struct hot_set *hot, long long *counts)
+{
+    return USUALLY(rdpmc_reader_is_callers(&hot->reader) &&
+                   rdpmc_reader_read(&hot->reader, counts, hot->reader.fence))
+               ? PAPI_OK
+               : serving_read(hot, counts);
+}
+
+PAPI_RDPMC_INLINE bool read_one(const struct hot_set *hot, long long *count)
+{
+    return USUALLY(hot) && hot_set_runs_as(hot, HOT_RUNNING_ONE) &&
+           rdpmc_reader_read_one(&hot->reader, count);
+}
+
+/* The values that the set had at its stop; PAPI has none of them. They stay in their places when
+ * events are added or removed, as PAPI's do. */
+static SLOW_PATH int read_stopped(int set, long long *values, bool adds)
+{
+    struct hot_set *hot = hot_set_at(set);
+    const int count = behind()->num_events(set);
+
+    if (!values)
+        return PAPI_EINVAL;
+    for (int i = 0; i < count; i++)
+        values[i] = (adds ? values[i] : 0) + (i < RDPMC_GROUP_MAX ? hot->values[i] : 0);
+    return PAPI_OK;
+}
+
+static SLOW_PATH int reset_stopped(int set)
+{
+    struct hot_set *hot = hot_set_at(set);
+    const int count = behind()->num_events(set);
+
+    for (int i = 0; i < count && i < RDPMC_GROUP_MAX; i++)
+        hot->values[i] = 0;
+    return PAPI_OK;
+}
+
+PAPI_RDPMC_INLINE bool is_papis(const struct hot_set *hot)
+{
+    return !hot || !hot->has_values;
+}
+
+static APART int read_in_general(int set, long long *values)
+{
+    struct hot_set *hot = hot_set_running(set);
+    long long counts[RDPMC_GROUP_MAX];
+
+    if (!hot || !values)
+        return read_stopped(set, values, false);
+
+    const int code = read_counts(hot, counts);
+    if (USUALLY(code == PAPI_OK))
+        hot_set_evaluate(hot, counts, values, false);
+    return code;
+}
+
+static APART int read_several(int set, long long *values)
+{
+    const struct hot_set *hot = hot_set_at(set);
+
+    if (USUALLY(hot && values && hot_set_runs_as(hot, HOT_RUNNING_DIRECT) &&
+                rdpmc_reader_read(&hot->reader, values, PAPI_RDPMC_FENCE_LFENCE)))
+        return PAPI_OK;
+    return is_papis(hot) ? behind()->read(set, values) : read_in_general(set, values);
+}
+
+int PAPI_read(int EventSet, long long *values)
+{
+    const struct hot_set *hot = hot_set_at(EventSet);
+    long long count;
+
+    if (RARELY(!values) || !read_one(hot, &count))
+        return read_several(EventSet, values);
+    *values = count;
+    return PAPI_OK;
+}
+
+static APART int read_with_time(int set, long long *values, long long *cycles)
+{
+    const int code = PAPI_read(set, values);
+
+    if (code == PAPI_OK)
+        *cycles = (long long)__builtin_ia32_rdtsc();
+    return code;
+}
+
+int PAPI_read_ts(int EventSet, long long *values, long long *cyc)
+{
+    return is_papis(hot_set_at(EventSet)) ? behind()->read_ts(EventSet, values, cyc)
+                                          : read_with_time(EventSet, values, cyc);
+}
+
+static APART int accum_in_general(int set, long long *values)
+{
+    struct hot_set *hot = hot_set_running(set);
+    long long counts[RDPMC_GROUP_MAX];
+
+    if (!hot || !values)
+        return read_stopped(set, values, true) == PAPI_OK ? reset_stopped(set) : PAPI_EINVAL;
+
+    const int code = read_counts(hot, counts);
+    if (USUALLY(code == PAPI_OK)) {
+        rdpmc_reader_advance(&hot->reader, counts);
+        hot_set_evaluate(hot, counts, values, true);
+    }
+    return code;
+}
+
+static APART int accum_otherwise(int set, long long *values)
+{
+    return is_papis(hot_set_at(set)) ? behind()->accum(set, values) : accum_in_general(set, values);
+}
+
+int PAPI_accum(int EventSet, long long *values)
+{
+    struct hot_set *hot = hot_set_at(EventSet);
+    long long count;
+
+    if (RARELY(!values) || !read_one(hot, &count))
+        return accum_otherwise(EventSet, values);
+    *values += count;
+    hot->reader.tallies[0].base += (uint64_t)count;
+    return PAPI_OK;
+}
+
+static APART int reset_in_general(int set)
+{
+    struct hot_set *hot = hot_set_at(set);
+
+    if (is_papis(hot))
+        return behind()->reset(set);
+    if (hot->mode < HOT_RUNNING)
+        return reset_stopped(set);
+    return rdpmc_reader_is_callers(&hot->reader) && rdpmc_reader_zero(&hot->reader)
+               ? PAPI_OK
+               : serving_reset(hot);
+}
+
+int PAPI_reset(int EventSet)
+{
+    struct hot_set *hot = hot_set_at(EventSet);
+    long long count;
+
+    if (!read_one(hot, &count))
+        return reset_in_general(EventSet);
+    hot->reader.tallies[0].base += (uint64_t)count;
+    return PAPI_OK;
+}
+
+/* It has lost its counters while it was parked. */
+static SLOW_PATH int start_afresh(int set)
+{
+    hot_set_at(set)->mode = HOT_PARKED;
+    return serving_start(set);
+}
+
+static APART int zero_in_general(int set)
+{
+    return rdpmc_reader_zero(&hot_set_at(set)->reader) ? PAPI_OK : start_afresh(set);
+}
+
+/* On a hybrid CPU, a thread that has moved may be on another kind of core, with other codes. The
+ * exchange is atomic because any thread may take a parked set's counters. */
+int PAPI_start(int EventSet)
+{
+    struct hot_set *hot = hot_set_at(EventSet);
+    uint8_t parked = HOT_PARKED;
+    long long count;
+
+    if (RARELY(!hot) || RARELY(!rdpmc_reader_is_callers(&hot->reader)) ||
+        (RARELY(hot->cpu != HOT_ANY_CPU) && hot->cpu != current_cpu()) ||
+        RARELY(!__atomic_compare_exchange_n(&hot->mode, &parked, hot->running_mode, false,
+                                            __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)))
+        return serving_start(EventSet);
+    if (RARELY(hot->running_mode != HOT_RUNNING_ONE) || !rdpmc_reader_read_one(&hot->reader, &count))
+        return zero_in_general(EventSet);
+    hot->reader.tallies[0].base += (uint64_t)count;
+    return PAPI_OK;
+}
+
+static SLOW_PATH int review(struct hot_set *hot)
+{
+    parking_review(hot);
+    return PAPI_OK;
+}
+
+/* For the set's own thread. The page's time moves on whenever Linux schedules the thread. The mode
+ * is stored before `review_at` is loaded; parking_forbid has the barrier for that. */
+PAPI_RDPMC_INLINE int park(struct hot_set *hot)
+{
+    __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return USUALLY(hot->reader.tallies[0].page->time_enabled < hot->review_at) ? PAPI_OK
+                                                                               : review(hot);
+}
+
+/* Apart from the read, so that what it needs is fetched afterwards. */
+static APART int finish_stop(struct hot_set *hot, const long long *counts, long long *values)
+{
+    hot_set_evaluate(hot, counts, hot->values, false);
+    for (uint32_t i = 0; values && i < hot->event_count; i++)
+        values[i] = hot->values[i];
+    if (USUALLY(rdpmc_reader_is_callers(&hot->reader)))
+        return park(hot);
+    rdpmc_set_stop(hot->served->counters);
+    hot->mode = HOT_STOPPED;
+    return PAPI_OK;
+}
+
+static APART int stop_in_general(int set, long long *values)
+{
+    struct hot_set *hot = hot_set_at(set);
+    long long counts[RDPMC_GROUP_MAX];
+    const int code = read_counts(hot, counts);
+
+    return USUALLY(code == PAPI_OK) ? finish_stop(hot, counts, values) : code;
+}
+
+static APART int stop_otherwise(int set, long long *values)
+{
+    return hot_set_running(set) ? stop_in_general(set, values) : behind()->stop(set, values);
+}
+
+int PAPI_stop(int EventSet, long long *values)
+{
+    struct hot_set *hot = hot_set_at(EventSet);
+    long long count;
+
+    if (!read_one(hot, &count))
+        return stop_otherwise(EventSet, values);
+    hot->values[0] = count;
+    if (USUALLY(values))
+        *values = count;
+    return park(hot);
+}
+
+int PAPI_write(int EventSet, long long *values)
+{
+    struct rdpmc_error error;
+
+    return hot_set_running(EventSet) && values
+               ? behind_report(rdpmc_set_refuse_write(&error), &error)
+               : behind()->write(EventSet, values);
+}
+
+int PAPI_state(int EventSet, int *status)
+{
+    if (!hot_set_running(EventSet) || !status)
+        return behind()->state(EventSet, status);
+    *status = PAPI_RUNNING;
+    return PAPI_OK;
+}
+
+int PAPI_num_events(int EventSet)
+{
+    const struct hot_set *hot = hot_set_at(EventSet);
+
+    return hot && hot->mode >= HOT_STOPPED ? hot->event_count : behind()->num_events(EventSet);
+}
