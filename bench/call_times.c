@@ -1,8 +1,9 @@
 /* The time of a pair of PAPI's calls on this CPU, beside that of two bare fenced reads.
  *
  * Usage: call-times EVENT
- * It prints a line for each pair: its name, and its nanoseconds in each round. The pairs take turns,
- * so that a change of the clock's speed meets them all. Without a PMU it uses the stand-in. */
+ * It prints a line for each pair: its name, and its nanoseconds in each round. The pairs take
+ * turns, so that a change of the clock's speed meets them all. Without a PMU it uses the stand-in.
+ */
 #include "papi_component/counters/group.h"
 #include "worker/stand_in.h"
 

@@ -1,9 +1,10 @@
 /* What PAPI's calls add to a count, around one load from each line of a warm array.
  *
  * Usage: calls PATH EVENT[,EVENT...] BYTES...
- * PATH is read, num-events, start-stop, accum or regions; with papi_rdpmc.h also total. For each size it prints
- * the first event's count in each of some layouts of stack and heap. Size 0 is an empty window.
- * regions prints nothing: PAPI writes its counts at exit, and each region is named for its size. */
+ * PATH is read, num-events, start-stop, accum or regions; with papi_rdpmc.h also total. For each
+ * size it prints the first event's count in each of some layouts of stack and heap. Size 0 is an
+ * empty window. regions prints nothing: PAPI writes its counts at exit, and each region is named
+ * for its size. */
 #ifdef HAS_COMPONENT
 #include <papi_rdpmc.h>
 #else
@@ -197,6 +198,7 @@ int main(int argc, char **argv)
             return 0;
         }
     }
-    fputs("usage: calls read|num-events|start-stop|accum|regions|total EVENT[,EVENT...] BYTES...\n", stderr);
+    fputs("usage: calls read|num-events|start-stop|accum|regions|total EVENT[,EVENT...] BYTES...\n",
+          stderr);
     return 2;
 }

@@ -1,7 +1,6 @@
 /* The loaded objects, and the slots through which they call other objects' functions. */
 #include "binding.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -23,12 +22,37 @@ struct segments {
     const Elf64_Phdr *first, *end;
 };
 
+struct search {
+    uintptr_t address;
+    const struct link_map *found;
+};
+
+static int take_if_holding(struct dl_phdr_info *loaded, size_t bytes, void *wanted)
+{
+    struct search *search = wanted;
+
+    (void)bytes;
+    for (uint32_t i = 0; i < loaded->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &loaded->dlpi_phdr[i];
+
+        if (segment->p_type != PT_LOAD ||
+            search->address - loaded->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        search->found = binding_program();
+        while (search->found && search->found->l_name != loaded->dlpi_name)
+            search->found = search->found->l_next;
+        return 1;
+    }
+    return 0;
+}
+
+/* dladdr would search the object's symbols too, which takes tens of thousands of instructions. */
 const struct link_map *binding_object_at(uintptr_t address)
 {
-    struct link_map *object;
-    Dl_info place;
+    struct search search = {address, NULL};
 
-    return dladdr1((void *)address, &place, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
+    dl_iterate_phdr(take_if_holding, &search);
+    return search.found;
 }
 
 const struct link_map *binding_program(void)
@@ -138,7 +162,7 @@ void binding_fill(const struct link_map *object, binding_choice *choose)
 
     for (uint64_t number = 0; (relocation = find_slot(&tables, &number, &name)); number++) {
         uintptr_t *slot = (uintptr_t *)(object->l_addr + relocation->r_offset);
-        const uintptr_t target = choose(object, name);
+        const uintptr_t target = choose(object, name, *slot);
 
         if (target && target != *slot)
             write_slot(object, slot, target);

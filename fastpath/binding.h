@@ -12,8 +12,8 @@ const struct link_map *binding_object_at(uintptr_t address);
 /* The main program. Its `l_next` leads to the others. */
 const struct link_map *binding_program(void);
 
-/* Gives the new target of a slot for the function `name`; 0 leaves the slot as it is. */
-typedef uintptr_t binding_choice(const struct link_map *object, const char *name);
+/* Gives the new target of a slot for the function `name`; 0 leaves the `present` one. */
+typedef uintptr_t binding_choice(const struct link_map *object, const char *name, uintptr_t present);
 
 /* Fills the object's slots, as the dynamic linker would. */
 void binding_fill(const struct link_map *object, binding_choice *choose);

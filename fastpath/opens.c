@@ -17,7 +17,8 @@
 static int64_t call_kernel(int64_t number, int64_t first, int64_t second, int64_t third,
                            int64_t fourth, int64_t fifth, int64_t sixth)
 {
-    register int64_t r10 __asm__("r10") = fourth, r8 __asm__("r8") = fifth, r9 __asm__("r9") = sixth;
+    register int64_t r10 __asm__("r10") = fourth, r8 __asm__("r8") = fifth,
+                         r9 __asm__("r9") = sixth;
 
     __asm__ volatile("syscall"
                      : "+a"(number)

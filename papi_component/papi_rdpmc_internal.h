@@ -162,7 +162,7 @@ PAPI_RDPMC_INLINE int papi_rdpmc_group_arm(papi_rdpmc_reader_t *reader, papi_rdp
                                                                                                    \
         status = status ? status : lane_status;                                                    \
         packed |= papi_rdpmc_pack(ecx, i);                                                         \
-        PAPI_RDPMC_LOW(group->lane.ecx) = 0; \
+        PAPI_RDPMC_LOW(group->lane.ecx) = 0;                                                       \
         PAPI_RDPMC_LOW(group->lane.start) = PAPI_RDPMC_LOW(group->lane.stop) = 0;                  \
     } while (0)
     PAPI_RDPMC_EACH_LANE(events, PAPI_RDPMC_STEP);

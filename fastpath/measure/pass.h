@@ -2,8 +2,8 @@
 #ifndef MEASURE_PASS_H
 #define MEASURE_PASS_H
 
-#include "window.h"
 #include "papi_component/counters/group.h"
+#include "window.h"
 
 /* One repetition's counts, by copies and event. */
 struct measure_sample {

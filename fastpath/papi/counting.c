@@ -1,6 +1,6 @@
-/* PAPI's calls that count, and those that profilers make while a set runs. In the usual case each is
- * a leaf that saves no register. A set that the front does not serve costs a few instructions more
- * than under stock PAPI. */
+/* PAPI's calls that count, and those that profilers make while a set runs. In the usual case each
+ * is a leaf that saves no register. A set that the front does not serve costs a few instructions
+ * more than under stock PAPI. */
 #include "parking.h"
 #include "serving.h"
 
@@ -14,9 +14,9 @@ PAPI_RDPMC_INLINE int read_counts(struct hot_set *hot, long long *counts)
                : serving_read(hot, counts);
 }
 
-PAPI_RDPMC_INLINE bool read_one(const struct hot_set *hot, long long *count)
+PAPI_RDPMC_INLINE bool read_one(struct hot_set *hot, long long *count)
 {
-    return USUALLY(hot) && hot_set_runs_as(hot, HOT_RUNNING_ONE) &&
+    return USUALLY(hot) && hot_set_is_callers(hot, HOT_RUNNING_ONE) &&
            rdpmc_reader_read_one(&hot->reader, count);
 }
 
@@ -63,23 +63,35 @@ static APART int read_in_general(int set, long long *values)
     return code;
 }
 
-static APART int read_several(int set, long long *values)
+static APART int read_otherwise(int set, long long *values)
 {
-    const struct hot_set *hot = hot_set_at(set);
+    return is_papis(hot_set_at(set)) ? behind()->read(set, values) : read_in_general(set, values);
+}
 
-    if (USUALLY(hot && values && hot_set_runs_as(hot, HOT_RUNNING_DIRECT) &&
-                rdpmc_reader_read(&hot->reader, values, PAPI_RDPMC_FENCE_LFENCE)))
-        return PAPI_OK;
-    return is_papis(hot) ? behind()->read(set, values) : read_in_general(set, values);
+static APART int read_several(const struct hot_set *hot, long long *values)
+{
+    return hot_set_is_callers(hot, HOT_RUNNING_DIRECT) &&
+                   rdpmc_reader_read(&hot->reader, values, PAPI_RDPMC_FENCE_LFENCE)
+               ? PAPI_OK
+               : read_otherwise(hot_set_number(hot), values);
+}
+
+static SLOW_PATH int read_nowhere(const struct hot_set *hot)
+{
+    return read_otherwise(hot_set_number(hot), NULL);
 }
 
 int PAPI_read(int EventSet, long long *values)
 {
-    const struct hot_set *hot = hot_set_at(EventSet);
+    struct hot_set *hot = hot_set_at(EventSet);
     long long count;
 
-    if (RARELY(!values) || !read_one(hot, &count))
-        return read_several(EventSet, values);
+    if (RARELY(!hot))
+        return read_otherwise(EventSet, values);
+    if (RARELY(!values))
+        return read_nowhere(hot);
+    if (!read_one(hot, &count))
+        return read_several(hot, values);
     *values = count;
     return PAPI_OK;
 }
@@ -156,33 +168,42 @@ int PAPI_reset(int EventSet)
     return PAPI_OK;
 }
 
-/* It has lost its counters while it was parked. */
-static SLOW_PATH int start_afresh(int set)
+/* The mode is stored before `review_at` is loaded; parking_forbid has the barrier for that. */
+PAPI_RDPMC_INLINE bool unpark(struct hot_set *hot)
 {
-    hot_set_at(set)->mode = HOT_PARKED;
-    return serving_start(set);
+    __atomic_store_n(&hot->mode, hot->running_mode, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return __atomic_load_n(&hot->review_at, __ATOMIC_RELAXED) != 0;
 }
 
-static APART int zero_in_general(int set)
+/* It has lost its counters while it was parked, or is losing them to another thread. */
+static SLOW_PATH int start_afresh(struct hot_set *hot)
 {
-    return rdpmc_reader_zero(&hot_set_at(set)->reader) ? PAPI_OK : start_afresh(set);
+    parking_undo_start(hot);
+    return serving_start(hot_set_number(hot));
 }
 
-/* On a hybrid CPU, a thread that has moved may be on another kind of core, with other codes. The
- * exchange is atomic because any thread may take a parked set's counters. */
+/* On a hybrid CPU, a thread that has moved may be on another kind of core, with other codes. */
+static APART int start_in_general(int set)
+{
+    struct hot_set *hot = hot_set_at(set);
+
+    if (!hot || hot->mode != HOT_PARKED || !rdpmc_reader_is_callers(&hot->reader) ||
+        (hot->cpu != HOT_ANY_CPU && hot->cpu != current_cpu()))
+        return serving_start(set);
+    return unpark(hot) && rdpmc_reader_zero(&hot->reader) ? PAPI_OK : start_afresh(hot);
+}
+
 int PAPI_start(int EventSet)
 {
     struct hot_set *hot = hot_set_at(EventSet);
-    uint8_t parked = HOT_PARKED;
     long long count;
 
-    if (RARELY(!hot) || RARELY(!rdpmc_reader_is_callers(&hot->reader)) ||
-        (RARELY(hot->cpu != HOT_ANY_CPU) && hot->cpu != current_cpu()) ||
-        RARELY(!__atomic_compare_exchange_n(&hot->mode, &parked, hot->running_mode, false,
-                                            __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)))
-        return serving_start(EventSet);
-    if (RARELY(hot->running_mode != HOT_RUNNING_ONE) || !rdpmc_reader_read_one(&hot->reader, &count))
-        return zero_in_general(EventSet);
+    if (RARELY(!hot) || RARELY(hot->running_mode != HOT_RUNNING_ONE) ||
+        !hot_set_is_callers(hot, HOT_PARKED))
+        return start_in_general(EventSet);
+    if (RARELY(!unpark(hot)) || RARELY(!rdpmc_reader_read_one(&hot->reader, &count)))
+        return start_afresh(hot);
     hot->reader.tallies[0].base += (uint64_t)count;
     return PAPI_OK;
 }
@@ -193,8 +214,8 @@ static SLOW_PATH int review(struct hot_set *hot)
     return PAPI_OK;
 }
 
-/* For the set's own thread. The page's time moves on whenever Linux schedules the thread. The mode
- * is stored before `review_at` is loaded; parking_forbid has the barrier for that. */
+/* For the set's own thread. The page's time moves on whenever Linux schedules the thread. The order
+ * is that of unpark. */
 PAPI_RDPMC_INLINE int park(struct hot_set *hot)
 {
     __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_RELEASE);

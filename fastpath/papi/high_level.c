@@ -1,4 +1,5 @@
-/* The life of PAPI's high-level API in the front. PAPI's own is used for all regions or for none. */
+/* The life of PAPI's high-level API in the front. PAPI's own is used for all regions or for none.
+ */
 #include "high_level.h"
 
 #include "changes.h"
@@ -213,10 +214,9 @@ int high_level_start(void)
         return high_level_fail(PAPI_ENOMEM, "out of memory");
 
     const int code = set_runs() ? PAPI_OK : start_set(thread_line());
-    return code == PAPI_OK ? code
-           : code == PAPI_EISRUN
-               ? high_level_fail(code, "the thread runs another event set")
-               : high_level_fail(code, "a thread cannot start its events");
+    return code == PAPI_OK       ? code
+           : code == PAPI_EISRUN ? high_level_fail(code, "the thread runs another event set")
+                                 : high_level_fail(code, "a thread cannot start its events");
 }
 
 int high_level_stop(void)

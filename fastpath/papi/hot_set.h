@@ -21,7 +21,7 @@ enum hot_mode {
     HOT_RUNNING,
     /* Also running, and read under lfence, on a Linux that allows rdfsbase. */
     HOT_RUNNING_DIRECT, /* its events are its counters */
-    HOT_RUNNING_ONE     /* and it has only one */
+    HOT_RUNNING_ONE     /* and it has only one, on a CPU with one kind of core */
 };
 
 /* Which of PAPI's components a set belongs to. A thread runs one set of each at a time. */
@@ -43,9 +43,9 @@ struct served_set {
 struct hot_set {
     _Alignas(LINE_BYTES) uint8_t mode;
     uint8_t running_mode, kind, event_count;
-    bool has_values;  /* the front started it last, so PAPI has none */
-    bool has_regions; /* it is the set of a thread's high-level regions */
-    uint16_t cpu;     /* a parked set starts only there */
+    bool has_values;    /* the front started it last, so PAPI has none */
+    bool has_regions;   /* it is the set of a thread's high-level regions */
+    uint16_t cpu;       /* a parked set starts only there */
     uint64_t review_at; /* its time enabled, from which a stop must ask again whether it may park */
     struct served_set *served;
     struct rdpmc_reader reader;
@@ -82,6 +82,11 @@ PAPI_RDPMC_INLINE struct hot_set *hot_set_at(int set)
     return hot;
 }
 
+PAPI_RDPMC_INLINE int hot_set_number(const struct hot_set *hot)
+{
+    return (int)(hot - hot_table.sets);
+}
+
 /* NULL unless the front runs the set. */
 PAPI_RDPMC_INLINE struct hot_set *hot_set_running(int set)
 {
@@ -90,10 +95,12 @@ PAPI_RDPMC_INLINE struct hot_set *hot_set_running(int set)
     return hot && hot->mode >= HOT_RUNNING ? hot : NULL;
 }
 
-/* Whether the set is in one of the modes that rdfsbase works in, and counts the calling thread. */
-PAPI_RDPMC_INLINE bool hot_set_runs_as(const struct hot_set *hot, enum hot_mode mode)
+/* Whether the set is in this mode, and has the calling thread's counters. The caller knows that
+ * rdfsbase works then. */
+PAPI_RDPMC_INLINE bool hot_set_is_callers(const struct hot_set *hot, enum hot_mode mode)
 {
-    return USUALLY(hot->mode == mode) && USUALLY(hot->reader.thread == papi_rdpmc_thread_register());
+    return USUALLY(hot->mode == mode) &&
+           USUALLY(hot->reader.thread == papi_rdpmc_thread_register());
 }
 
 /* Linux's number for it, without a load. */

@@ -9,7 +9,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define OLDEST_MAJOR 5
@@ -28,12 +27,12 @@ static void forget_sets(uintptr_t creator)
     lifetime_epoch += !creator;
 }
 
-static uintptr_t choose_global(const struct link_map *program, const char *name)
+/* A slot that is not bound yet leads back into the program. */
+static uintptr_t choose_global(const struct link_map *program, const char *name, uintptr_t present)
 {
-    (void)program;
-    return strncasecmp(name, "PAPI_", 5) != 0 && strncasecmp(name, "PAPIF_", 6) != 0
-               ? 0
-               : (uintptr_t)dlsym(RTLD_DEFAULT, name);
+    return is_of_papi(name) && binding_object_at(present) == program
+               ? (uintptr_t)dlsym(RTLD_DEFAULT, name)
+               : 0;
 }
 
 /* The dynamic linker would bind each of the program's calls at its first use, within a window.

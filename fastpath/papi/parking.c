@@ -17,7 +17,7 @@
 #define TRUSTED_NANOSECONDS 1000000000
 #define TRUSTED_STARTS 1000
 
-static bool is_forbidden;
+static bool is_forbidden, is_taking_counters;
 
 static __thread struct {
     int sets[HOT_OTHER_KIND];
@@ -81,38 +81,38 @@ void parking_release_own(void)
     }
 }
 
-static void release_all(void)
-{
-    for (int set = 0; set < hot_set_limit(); set++)
-        parking_release(hot_set_at(set));
-}
-
-/* A stop in another thread has no barrier of its own. After this one it has either seen that its
- * review has come, or is seen to have parked. */
+/* A start or a stop in another thread has no barrier of its own. After the one here, it has either
+ * seen that the set's review has come, or its new mode is seen. */
 void parking_forbid(void)
 {
     if (__atomic_exchange_n(&is_forbidden, true, __ATOMIC_SEQ_CST) || !hot_set_limit())
         return;
-    release_all();
+    __atomic_store_n(&is_taking_counters, true, __ATOMIC_SEQ_CST);
+    for (int set = 0; set < hot_set_limit(); set++)
+        __atomic_store_n(&hot_set_at(set)->review_at, 0, __ATOMIC_SEQ_CST);
     syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0);
     syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0);
-    release_all();
+    for (int set = 0; set < hot_set_limit(); set++)
+        parking_release(hot_set_at(set));
+    __atomic_store_n(&is_taking_counters, false, __ATOMIC_RELEASE);
+}
+
+void parking_undo_start(struct hot_set *hot)
+{
+    while (__atomic_load_n(&is_taking_counters, __ATOMIC_ACQUIRE) &&
+           __atomic_load_n(&hot->reader.thread, __ATOMIC_ACQUIRE))
+        sched_yield();
+    __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_SEQ_CST);
 }
 
 /* PAPI's events run only while one of its sets does, and the front sees those start. Anyone else's
  * may be enabled at any time, and so may PAPI's that count another thread or a CPU. */
 void opens_before(uintptr_t caller, bool is_own_thread)
 {
-    static __thread uintptr_t known_caller;
+    const struct link_map *object = binding_object_at(caller);
 
-    if (caller != known_caller) {
-        const struct link_map *object = binding_object_at(caller);
-
-        known_caller = caller;
-        is_own_thread &=
-            object == binding_object_at((uintptr_t)opens_before) || behind_has_code(object);
-    }
-    if (is_own_thread)
+    if ((object == binding_object_at((uintptr_t)opens_before) || behind_has_code(object)) &&
+        is_own_thread)
         parking_release_own();
     else
         parking_forbid();

@@ -25,6 +25,9 @@ void parking_release(struct hot_set *hot);
 /* The same for the sets that this thread started. */
 void parking_release_own(void);
 
+/* For a parked set that its thread has marked as running, and that cannot go on as it is. */
+void parking_undo_start(struct hot_set *hot);
+
 /* No set parks again, in any thread. */
 void parking_forbid(void);
 

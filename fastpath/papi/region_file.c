@@ -52,8 +52,10 @@ bool region_file_prepare(struct region_file *file, int version)
     const PAPI_hw_info_t *hardware = behind()->get_hardware_info();
     const char *chosen = getenv("PAPI_OUTPUT_DIRECTORY");
     char *current = chosen ? NULL : getcwd(NULL, 0), *end = file->cpu;
-    const int length =
-        asprintf(&file->folder, "%s/papi_hl_output", chosen ? chosen : current ? current : ".");
+    const int length = asprintf(&file->folder, "%s/papi_hl_output",
+                                chosen    ? chosen
+                                : current ? current
+                                          : ".");
 
     free(current);
     if (length < 0 || !hardware)

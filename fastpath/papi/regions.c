@@ -206,7 +206,8 @@ void papif_hl_region_begin_(const char *name, int *check, int length)
     struct region *record =
         USUALLY(is_hot(line)) ? append(line, name, fortran_length(name, length)) : NULL;
 
-    *check = USUALLY(record) ? open_region(line, record) : call_with_copy(begin_slowly, name, length);
+    *check =
+        USUALLY(record) ? open_region(line, record) : call_with_copy(begin_slowly, name, length);
 }
 
 void papif_hl_region_end_(const char *name, int *check, int length)

@@ -26,13 +26,14 @@ void serving_choose_mode(struct hot_set *hot)
 {
     const struct served_set *served = hot->served;
     const uint32_t counters = served->counters->count;
+    const bool is_hybrid = served->counters->group.cpu.hybrid;
 
     if (hot->event_count != counters || !rdpmc_sums_are_direct(&served->sums, counters) ||
         hot->reader.fence != PAPI_RDPMC_FENCE_LFENCE || !hot->reader.has_thread_register)
         hot->running_mode = HOT_RUNNING;
     else
-        hot->running_mode = counters == 1 ? HOT_RUNNING_ONE : HOT_RUNNING_DIRECT;
-    hot->cpu = served->counters->group.cpu.hybrid ? current_cpu() : HOT_ANY_CPU;
+        hot->running_mode = counters == 1 && !is_hybrid ? HOT_RUNNING_ONE : HOT_RUNNING_DIRECT;
+    hot->cpu = is_hybrid ? current_cpu() : HOT_ANY_CPU;
     hot->has_values = true;
     hot->mode = hot->running_mode;
 }
@@ -169,7 +170,7 @@ int serving_reset(struct hot_set *hot)
         hot->mode = HOT_STOPPED;
     } else if (!status) {
         parking_release(hot);
-        parking_note_start((int)(hot - hot_table.sets), hot->kind);
+        parking_note_start(hot_set_number(hot), hot->kind);
         serving_choose_mode(hot);
         if (hot->reader.thread)
             rdpmc_reader_zero(&hot->reader);

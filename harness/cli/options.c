@@ -217,8 +217,7 @@ static const struct option_row rows[] = {
 
     {.help = "What to audit:", .heads = OPTIONS_AUDIT},
     {"events", "A,B", "For PAPI's high-level regions and LIKWID's markers", .take = take_events},
-    {"drop-in", NULL, "Run the program in drop-in mode",
-     .flag = &given.drop_in},
+    {"drop-in", NULL, "Run the program in drop-in mode", .flag = &given.drop_in},
 
     {.help = "Output:", .heads = OPTIONS_OUTPUT},
     {"detail", NULL, "Show every table of a run", .flag = &given.output.detail},
@@ -283,7 +282,8 @@ static int take_value(const struct option_row *row, const char *text, struct rdp
 
 static void print_help(const struct argp_state *state, const struct command *command)
 {
-    argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_DOC | ARGP_HELP_LONG, state->name);
+    argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_DOC | ARGP_HELP_LONG,
+              state->name);
     if (command == commands) {
         puts("\nCommands, each with its own --help:");
         for (const struct command *other = commands; other->name; other++)

@@ -2,9 +2,9 @@
 #include "tables.h"
 
 #include "likwid_name.h"
-#include "perf_list.h"
 #include "papi_component/events/code.h"
 #include "papi_component/events/pfm.h"
+#include "perf_list.h"
 #include "vendor_json.h"
 
 #include <errno.h>

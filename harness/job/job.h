@@ -6,8 +6,8 @@
 #include "job/access.h"
 #include "machine/cache.h"
 #include "machine/remedy.h"
-#include "papi_component/papi_rdpmc.h"
 #include "papi_component/events/event.h"
+#include "papi_component/papi_rdpmc.h"
 #include "timing/false_misses.h"
 
 #include <limits.h>

@@ -280,6 +280,6 @@ static void print_library(void)
         puts(", but this CPU is newer than it\n" COMMAND_NEWER_LIKWID);
 }
 
-METHOD(likwid,
-       .open = open_markers, .close = likwid_markerClose, .measure = measure, .remedies = remedies,
-       .counts_whole_cpu = counts_whole_cpu, .call = call_pair, .print_library = print_library);
+METHOD(likwid, .open = open_markers, .close = likwid_markerClose, .measure = measure,
+       .remedies = remedies, .counts_whole_cpu = counts_whole_cpu, .call = call_pair,
+       .print_library = print_library);

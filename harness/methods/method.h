@@ -57,14 +57,16 @@ struct method {
     bool reopens; /* cheaply, so that each repetition can have a heap layout of its own */
 };
 
-#define NAME_AND_TRAITS(id, name, worker, traits, description) \
-    static const char id##_name[] __attribute__((unused)) = name; \
-    enum { id##_traits = (traits) };
+#define NAME_AND_TRAITS(id, name, worker, traits, description)                                     \
+    static const char id##_name[] __attribute__((unused)) = name;                                  \
+    enum {                                                                                         \
+        id##_traits = (traits)                                                                     \
+    };
 EACH_METHOD(NAME_AND_TRAITS)
 
 /* Defines the method of a row in list.h. The other arguments set members of the struct. */
-#define METHOD(id, ...) \
-    static const struct method id = {.name = id##_name, .traits = id##_traits, __VA_ARGS__}; \
+#define METHOD(id, ...)                                                                            \
+    static const struct method id = {.name = id##_name, .traits = id##_traits, __VA_ARGS__};       \
     static const struct method *const id##_entry __attribute__((used, section("methods"))) = &(id)
 
 /* A window is compiled once for each kernel and number of copies. The kernel is then part of the

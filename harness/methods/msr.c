@@ -79,6 +79,5 @@ static void call_pread(void)
     msr_reader_read(&reader, values);
 }
 
-METHOD(msr,
-       .open = open_reader, .close = close_reader, .measure = measure, .remedies = remedies,
+METHOD(msr, .open = open_reader, .close = close_reader, .measure = measure, .remedies = remedies,
        .call = call_pread, .reopens = true);

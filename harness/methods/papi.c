@@ -77,10 +77,9 @@ static void call_accum(void)
     PAPI_accum(papi_set, values);
 }
 
-METHOD(papi, .open = open_set,
-       .close = close_set, .measure = measure_reads, .remedies = papi_set_remedies,
-       .call = papi_set_call, .print_library = papi_print_library, .reopens = true);
+METHOD(papi, .open = open_set, .close = close_set, .measure = measure_reads,
+       .remedies = papi_set_remedies, .call = papi_set_call, .print_library = papi_print_library,
+       .reopens = true);
 
-METHOD(papi_accum,
-       .open = open_set, .close = close_set, .measure = measure_accums,
+METHOD(papi_accum, .open = open_set, .close = close_set, .measure = measure_accums,
        .remedies = papi_set_remedies, .call = call_accum, .reopens = true);

@@ -12,6 +12,5 @@ static int open_regions(const struct job *job, struct rdpmc_error *error)
     return papi_hl_open(job, true, error);
 }
 
-METHOD(papi_hl_rdpmc, .open = open_regions,
-       .measure = papi_hl_measure, .resolve = papi_hl_resolve, .remedies = job_group_remedies,
-       .call = papi_hl_call, .calls_max = PAPI_HL_TIMED_CALLS_MAX);
+METHOD(papi_hl_rdpmc, .open = open_regions, .measure = papi_hl_measure, .resolve = papi_hl_resolve,
+       .remedies = job_group_remedies, .call = papi_hl_call, .calls_max = PAPI_HL_TIMED_CALLS_MAX);

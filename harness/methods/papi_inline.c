@@ -17,6 +17,5 @@ static int open_set(const struct job *job, struct rdpmc_error *error)
     return -EBUSY;
 }
 
-METHOD(papi_inline,
-       .open = open_set, .close = papi_set_close, .measure = reader_measure,
+METHOD(papi_inline, .open = open_set, .close = papi_set_close, .measure = reader_measure,
        .remedies = job_group_remedies, .call = reader_call, .reopens = true);

@@ -12,7 +12,6 @@ static int open_set(const struct job *job, struct rdpmc_error *error)
     return status;
 }
 
-METHOD(papi_rdpmc,
-       .open = open_set, .close = papi_set_close, .measure = papi_set_measure,
+METHOD(papi_rdpmc, .open = open_set, .close = papi_set_close, .measure = papi_set_measure,
        .remedies = job_group_remedies, .call = papi_set_call, .print_library = papi_print_library,
        .reopens = true);

@@ -84,5 +84,5 @@ static void call_read(void)
         return;
 }
 
-METHOD(perf_read, .open = open_events,
-       .close = close_events, .measure = measure, .call = call_read, .reopens = true);
+METHOD(perf_read, .open = open_events, .close = close_events, .measure = measure, .call = call_read,
+       .reopens = true);

@@ -182,8 +182,7 @@ static uint32_t remedies(const struct job *job)
     return perf == -ENOENT ? REMEDY_PERF : 0;
 }
 
-METHOD(perf_stat, .open = open_perf, .close = close_perf,
-       .measure = measure, .remedies = remedies);
+METHOD(perf_stat, .open = open_perf, .close = close_perf, .measure = measure, .remedies = remedies);
 
-METHOD(perf_stat_region, .open = open_for_region, .close = close_perf,
-       .measure = measure, .remedies = remedies, .in_process = &perf_attached);
+METHOD(perf_stat_region, .open = open_for_region, .close = close_perf, .measure = measure,
+       .remedies = remedies, .in_process = &perf_attached);

@@ -20,6 +20,5 @@ static int open_group(const struct job *job, struct rdpmc_error *error)
     return status;
 }
 
-METHOD(rdpmc,
-       .open = open_group, .close = close_group, .measure = reader_measure,
+METHOD(rdpmc, .open = open_group, .close = close_group, .measure = reader_measure,
        .remedies = job_group_remedies, .call = reader_call, .reopens = true);

@@ -5,9 +5,9 @@
 #ifndef RDPMC_GROUP_H
 #define RDPMC_GROUP_H
 
+#include "../events/event.h"
 #include "../papi_rdpmc_page.h"
 #include "cpu.h"
-#include "../events/event.h"
 
 #define RDPMC_GROUP_MAX 16
 #define RDPMC_PAGE_BYTES 4096

@@ -2,8 +2,8 @@
  *
  * Against a full L1, each line that a read touches costs the program a whole set's misses. So the
  * reader is small, and its owner may place it: all that one counter needs is its first 40 bytes.
- * The reads are assembly, so that no compiler can add a spill. Each follows the kernel's protocol,
- * as papi_rdpmc_sample does, and yields false if the group has been without its counters. */
+ * The reads are assembly, so that no compiler can add a spill. Each keeps to the kernel's seqlock,
+ * and yields false if the group has been without its counters. */
 #ifndef RDPMC_READER_H
 #define RDPMC_READER_H
 
@@ -21,7 +21,9 @@ struct rdpmc_reader {
     /* The thread that may use the reads here. It is 0 unless the group runs, and rdpmc reads all
      * its counters, which are Linux's own and of the usual width. */
     uintptr_t thread;
-    uint64_t time_lost;  /* of the first counter; Linux schedules a group as one */
+    /* Of the first counter: the low half of its time lost as of the start, and its page's lock and
+     * index as last seen. Linux schedules a group as one, so that time stands for all. */
+    uint32_t time_lost, lock, ecx;
     uint8_t count_bytes; /* eight for each counter */
     uint8_t fence;
     bool has_thread_register;
@@ -32,9 +34,8 @@ _Static_assert(sizeof(struct rdpmc_tally) == 2 * sizeof(long long), "RDPMC_EACH_
 
 PAPI_RDPMC_INLINE bool rdpmc_reader_is_callers(const struct rdpmc_reader *reader)
 {
-    return reader->thread ==
-           (USUALLY(reader->has_thread_register) ? papi_rdpmc_thread_register()
-                                                 : papi_rdpmc_thread());
+    return reader->thread == (USUALLY(reader->has_thread_register) ? papi_rdpmc_thread_register()
+                                                                   : papi_rdpmc_thread());
 }
 
 PAPI_RDPMC_INLINE uint32_t rdpmc_reader_counters(const struct rdpmc_reader *reader)
@@ -42,47 +43,44 @@ PAPI_RDPMC_INLINE uint32_t rdpmc_reader_counters(const struct rdpmc_reader *read
     return reader->count_bytes / sizeof(long long);
 }
 
-/* It is asked before the counters are read: a loss after that lies within the call itself. If Linux
- * updates the page between the two loads it may say no in error; rdpmc_set_read then decides. */
-PAPI_RDPMC_INLINE bool rdpmc_reader_has_kept_counting(const struct rdpmc_reader *reader)
+/* `page` is the first counter's. If Linux updates it between the two loads, this may say no in
+ * error; rdpmc_set_read then decides. */
+PAPI_RDPMC_INLINE bool rdpmc_reader_has_kept_counting(const struct rdpmc_reader *reader,
+                                                      const papi_rdpmc_page_t *page)
 {
-    const papi_rdpmc_page_t *page = reader->tallies[0].page;
-
-    return page->time_enabled - PAPI_RDPMC_FOLDABLE(uint64_t, page->time_running) ==
+    return (uint32_t)(page->time_enabled - PAPI_RDPMC_FOLDABLE(uint64_t, page->time_running)) ==
            reader->time_lost;
 }
 
-#define RDPMC_PAGE_MEMBERS                                                                         \
-    [lock] "i"(offsetof(papi_rdpmc_page_t, lock)),                                                 \
-        [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                           \
-        [offset] "i"(offsetof(papi_rdpmc_page_t, offset))
-
-/* Runs `use` for each counter, with its total in RAX and eight times its number in R9. */
-#define RDPMC_EACH_TOTAL(reader, use, destination)                                                 \
+/* Runs `use` for each counter, with its total in RAX. It goes from the last to the first, which
+ * saves an instruction each. R9 is eight times the number of the one after. */
+#define RDPMC_EACH_TOTAL(reader, use, destination)                                          \
     __asm__ goto(                                                                                  \
-        "xor %%r9d, %%r9d\n"                                                                       \
-        "1: mov %c[page](%[own], %%r9, 2), %%r10\n"                                                \
+        "movzbl %c[bytes](%[own]), %%r9d\n"                                                                \
+        "1: mov %c[page] - 16(%[own], %%r9, 2), %%r10\n"                                                \
         "mov %c[lock](%%r10), %%r11d\n"                                                            \
         "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[lost]\n" PAPI_RDPMC_ASM_READ_SIGNED     \
         "add %c[offset](%%r10), %%rax\n"                                                           \
         "cmp %c[lock](%%r10), %%r11d; jne 1b\n" use "\n"                                           \
-        "add $8, %%r9d; cmp %c[bytes](%[own]), %%r9b; jne 1b"                                      \
+        "sub $8, %%r9d; jnz 1b"                                                                     \
         :                                                                                          \
-        : [own] "r"(reader), [counts] "r"(destination), RDPMC_PAGE_MEMBERS,                        \
+        : [own] "r"(reader), [counts] "r"(destination), [lock] "i"(offsetof(papi_rdpmc_page_t, lock)), \
+        [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                           \
+        [offset] "i"(offsetof(papi_rdpmc_page_t, offset)), \
+          [bytes] "i"(offsetof(struct rdpmc_reader, count_bytes)),                              \
           [page] "i"(offsetof(struct rdpmc_reader, tallies[0].page)),                              \
-          [base] "i"(offsetof(struct rdpmc_reader, tallies[0].base)),                              \
-          [bytes] "i"(offsetof(struct rdpmc_reader, count_bytes))                                  \
+          [base] "i"(offsetof(struct rdpmc_reader, tallies[0].base))                              \
         : "rax", "rcx", "rdx", "r9", "r10", "r11", "cc", "memory"                                  \
         : lost)
 
-/* Each counter's count. */
+/* Each counter's count. A loss after the first check lies within the call itself. */
 PAPI_RDPMC_INLINE bool rdpmc_reader_read(const struct rdpmc_reader *reader, long long *counts,
                                          papi_rdpmc_fence_t fence)
 {
-    if (RARELY(!rdpmc_reader_has_kept_counting(reader)))
+    if (RARELY(!rdpmc_reader_has_kept_counting(reader, reader->tallies[0].page)))
         return false;
     papi_rdpmc_fence(fence);
-    RDPMC_EACH_TOTAL(reader, "sub %c[base](%[own], %%r9, 2), %%rax; mov %%rax, (%[counts], %%r9)",
+    RDPMC_EACH_TOTAL(reader, "sub %c[base] - 16(%[own], %%r9, 2), %%rax; mov %%rax, -8(%[counts], %%r9)",
                      counts);
     papi_rdpmc_fence(fence);
     return true;
@@ -92,36 +90,43 @@ lost:
 
 PAPI_RDPMC_INLINE bool rdpmc_reader_zero(struct rdpmc_reader *reader)
 {
-    if (RARELY(!rdpmc_reader_has_kept_counting(reader)))
+    if (RARELY(!rdpmc_reader_has_kept_counting(reader, reader->tallies[0].page)))
         return false;
-    /* Or the first counter would count the misses on the others' pages. */
-    for (uint32_t i = 1; i < rdpmc_reader_counters(reader); i++)
+    /* Or the counter that is read first would count the misses on the others' pages. */
+    for (uint32_t i = 1; i + 1 < rdpmc_reader_counters(reader); i++)
         (void)reader->tallies[i].page->lock;
     papi_rdpmc_fence(reader->fence);
-    RDPMC_EACH_TOTAL(reader, "mov %%rax, %c[base](%[own], %%r9, 2)", reader);
+    RDPMC_EACH_TOTAL(reader, "mov %%rax, %c[base] - 16(%[own], %%r9, 2)", reader);
     papi_rdpmc_fence(reader->fence);
     return true;
 lost:
     return false;
 }
 
-/* The count of a reader's only counter, under lfence. Nothing but rdpmc stands between the fences,
- * so the CPU can do the rest of the work beside the caller's. If Linux updates the page meanwhile,
- * it also yields false. */
-PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(const struct rdpmc_reader *reader, long long *count)
+/* The count of a reader's only counter, under lfence. While the page's lock stays the same, so do
+ * its index and its times. The read therefore uses the last index that it saw, and looks at the page
+ * only afterwards. It is not for a hybrid CPU, where a stale index can fault. */
+PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long long *count)
 {
     const papi_rdpmc_page_t *page = reader->tallies[0].page;
-    const uint32_t lock = page->lock;
-    uint32_t ecx;
 
-    if (RARELY(!rdpmc_reader_has_kept_counting(reader)) ||
-        RARELY(__builtin_sub_overflow(page->index, 1u, &ecx)))
-        return false;
-    __asm__ __volatile__("lfence; rdpmc; lfence; add %2, %%rax\n" PAPI_RDPMC_ASM_SIGN
-                         : "=&a"(*count)
-                         : "c"(ecx), "r"((uint64_t)page->offset - reader->tallies[0].base)
-                         : "rdx", "cc", "memory");
-    return USUALLY(PAPI_RDPMC_FOLDABLE(uint32_t, page->lock) == lock);
+    for (;;) {
+        __asm__ __volatile__("lfence; rdpmc; lfence; add %2, %%rax\n" PAPI_RDPMC_ASM_SIGN
+                             : "=&a"(*count)
+                             : "c"(reader->ecx),
+                               "r"((uint64_t)page->offset - reader->tallies[0].base)
+                             : "rdx", "cc", "memory");
+
+        const uint32_t lock = page->lock;
+        if (USUALLY(lock == reader->lock))
+            return true;
+
+        const uint32_t index = page->index;
+        if (!index || !rdpmc_reader_has_kept_counting(reader, page))
+            return false;
+        reader->ecx = index - 1;
+        reader->lock = lock;
+    }
 }
 
 /* Starts the next counts where these ended, so that nothing between the two goes uncounted. */

@@ -55,6 +55,7 @@ void rdpmc_set_init(struct rdpmc_set *set, rdpmc_set_parser *parse)
 {
     *set = (struct rdpmc_set){.reader = &set->own_reader, .parse = parse};
     set->reader->fence = PAPI_RDPMC_FENCE_LFENCE;
+    set->reader->has_thread_register = rdpmc_has_thread_register();
 }
 
 void rdpmc_set_move_reader(struct rdpmc_set *set, struct rdpmc_reader *place)
@@ -267,7 +268,6 @@ static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
     bool are_usual = true;
 
     reader->count_bytes = (uint8_t)(set->count * sizeof(long long));
-    reader->has_thread_register = rdpmc_has_thread_register();
     for (uint32_t i = 0; i < set->count; i++) {
         const struct rdpmc_counter *counter = &set->group.counters[i];
         papi_rdpmc_sample_t sample;
@@ -278,9 +278,13 @@ static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
                                 "try again");
         reader->tallies[i].base = sample.total;
         set->histories[i].time_lost = sample.time_lost;
+        if (i == 0) {
+            reader->time_lost = (uint32_t)sample.time_lost;
+            reader->lock = sample.lock;
+            reader->ecx = sample.ecx;
+        }
         are_usual &= is_usual(counter);
     }
-    reader->time_lost = set->histories[0].time_lost;
     reader->thread = are_usual ? set->thread : 0;
     return 0;
 }
@@ -381,8 +385,9 @@ int rdpmc_set_reset(struct rdpmc_set *set, struct rdpmc_error *error)
 
 int rdpmc_set_refuse(const char *feature, struct rdpmc_error *error)
 {
-    return rdpmc_advise(rdpmc_error_set(error, -EOPNOTSUPP, "%s is not possible with rdpmc", feature),
-                        "use the perf_event component");
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EOPNOTSUPP, "%s is not possible with rdpmc", feature),
+        "use the perf_event component");
 }
 
 int rdpmc_set_refuse_write(struct rdpmc_error *error)

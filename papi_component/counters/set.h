@@ -25,14 +25,13 @@ enum rdpmc_state {
 
 /* It must not move in memory. */
 struct rdpmc_set {
-    struct rdpmc_reader *reader; /* the next member, unless it was moved */
-    struct rdpmc_reader own_reader;
-
+    struct rdpmc_reader *reader; /* `own_reader`, unless it was moved */
     uintptr_t thread; /* that opened the group; 0 in a forked child, and once it has exited */
     enum rdpmc_state state;
     uint32_t count;
     bool is_bare, allow_syscall;
     bool bound; /* an inline reader may point at the group's pages, or at its blanks */
+    struct rdpmc_reader own_reader;
     struct rdpmc_history histories[RDPMC_GROUP_MAX];
 
     rdpmc_set_parser *parse;

@@ -1,8 +1,8 @@
 /* From PAPI's native events to counters, and from counts back to their values. */
 #include "control.h"
 
-#include "preset.h"
 #include "../events/names.h"
+#include "preset.h"
 
 #include <errno.h>
 #include <string.h>
@@ -51,8 +51,8 @@ static int add_terms(struct layout *layout, uint8_t position, const char *name,
         while (counter < layout->name_count && layout->names[counter] != sum.names[i])
             counter++;
         if (counter == RDPMC_GROUP_MAX)
-            return rdpmc_fail(error, -ENOSPC, "cannot add %s: a set holds at most %d counters", name,
-                              RDPMC_GROUP_MAX);
+            return rdpmc_fail(error, -ENOSPC, "cannot add %s: a set holds at most %d counters",
+                              name, RDPMC_GROUP_MAX);
         if (!rdpmc_sums_add_term(&layout->sums, position, counter, sum.weights[i]))
             return rdpmc_fail(error, -EOPNOTSUPP, "%s has too large a weight", name);
         layout->names[counter] = sum.names[i];

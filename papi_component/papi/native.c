@@ -5,9 +5,9 @@
 #include "papi_internal.h"
 
 #include "../counters/cpu.h"
-#include "preset.h"
-#include "../events/parse.h"
 #include "../events/names.h"
+#include "../events/parse.h"
+#include "preset.h"
 #include "status.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Event names: each spelling, and the error that each mistake gets. */
-#include "papi_component/events/parse.h"
 #include "papi_component/events/generic.h"
+#include "papi_component/events/parse.h"
 #include "papi_component/events/pfm.h"
 
 #include "../unit/runner.h"

@@ -51,7 +51,8 @@ scenarios() {
 }
 
 fortran() {
-    link gfortran fortran -DWITHOUT_COUNTER_CALLS ${prefix:+-I"$prefix/include"} -I/usr/include "$tests/counters.F90"
+    [[ -z $prefix || -f $prefix/include/f90papi.h ]] || skip "this PAPI was built without Fortran"
+    link gfortran fortran -DWITHOUT_COUNTER_CALLS -I/usr/include "$tests/counters.F90"
     PAPI_EVENTS=PAPI_TOT_INS run --drop-in ./fortran
     holds out '. > 0 and . <= 70'
 }
@@ -118,7 +119,7 @@ for prefix in "${prefixes[@]}"; do
     check "$label: Fortran's calls are served" fortran
     check "$label: regions come out in its own format" regions
     check "$label: the front opens the events that PAPI does" same_events skx \
-        MEM_LOAD_RETIRED:L1_MISS{,:u=0,:k=1,:u=1:k=0,:c=2:i=1,:k} skx::INST_RETIRED:ANY_P OFFCORE_RESPONSE_0:DMND_RFO
+        MEM_LOAD_RETIRED:L1_MISS{,:u=0:k=1,:k=1,:u=1:k=0,:c=2:i=1,:k} skx::INST_RETIRED:ANY_P OFFCORE_RESPONSE_0:DMND_RFO
 done
 check "a libpapi that was linked with -Bsymbolic-functions is served, from Fortran too" bound_within
 finish

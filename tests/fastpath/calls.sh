@@ -94,7 +94,7 @@ for library in component drop-in; do
     check_with preempt,overflow "$library: threads stay right" passes $library threads
     check_with preempt,overflow "$library: so do children" passes $library forks
 done
-check "stock PAPI refuses the same changes" passes stock running-set-refuses-changes
+check "stock PAPI refuses the same changes" with PAPI_RDPMC_DROP_IN=0 passes stock running-set-refuses-changes
 check "another thread's reset holds while the owner reads" passes drop-in reset-by-other-thread
 check "a set of 36 terms is served" many_terms
 check "our libpapi in drop-in mode: sets of both components take turns" passes linked sets-take-turns

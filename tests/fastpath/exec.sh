@@ -49,8 +49,16 @@ our_libpapi() {
     PAPI_RDPMC_DROP_IN=1 run -- ./tile
     is_fast
     run --drop-in -- ./tile
-    holds out '.[1:] | max <= 40' --slurp
+    is_fast
     lacks . err
+}
+
+# Builds a program that prints the path of its libpapi.
+which_library() {
+    cc -D_GNU_SOURCE -o which -x c - -lpapi -ldl <<<'#include <dlfcn.h>
+        #include <papi.h>
+        #include <stdio.h>
+        int main(void) { Dl_info place; return !dladdr(PAPI_strerror, &place) || puts(place.dli_fname) < 0; }'
 }
 
 stock() {
@@ -58,8 +66,9 @@ stock() {
     eval "$("$COMPARE" env)"
     PAPI_RDPMC_DROP_IN=1 run --stock -- ./tile
     is_stock
-    run --stock -- ldd ./tile
-    lacks "$BUILD" out
+    which_library
+    run --stock -- ./which
+    grep -v "$BUILD" out
 }
 
 run_path() {
@@ -76,11 +85,9 @@ address_taken() {
 }
 
 keeps_its_library() {
-    tile tile
-    run --stock -- ldd ./tile
-    grep -o 'libpapi\.so.* => [^ ]*' out >expected
-    run --drop-in -- ldd ./tile
-    grep -f expected out
+    which_library
+    run --drop-in -- ./which
+    ./which | diff - out
 }
 
 # linked_in CAUSE LINKER_OPTION...

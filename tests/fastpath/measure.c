@@ -66,13 +66,13 @@ static void expect_exactly(const papi_rdpmc_result_t *result, long long count, l
 /* Returns the first result. */
 static papi_rdpmc_result_t expect_spin(long long rounds)
 {
-    const papi_rdpmc_task_t task = {.run = spin, .argument = (void *)rounds, .repetitions = 9};
+    const papi_rdpmc_task_t task = {.run = spin, .argument = (void *)rounds, .repetitions = 21};
     papi_rdpmc_result_t results[4];
 
     OK(papi_rdpmc_measure(&task, NAMES(FOUR_EVENTS), 4, results));
     for (int i = 0; i < 4; i++) {
         expect_exactly(&results[i], rounds * four_per_round[i], rounds * four_per_round[i]);
-        EQUAL(results[i].samples, 9);
+        EQUAL(results[i].samples, 21);
     }
     return results[0];
 }

@@ -271,10 +271,21 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"nested", nested},         {"threads", threads}, {"pool", pool},
-                 {"mismatched", mismatched}, {"unended", unended}, {"many", many},
-                 {"quoted", quoted},         {"timed", timed},     {"forked", forked},
-                 {"repeated", repeated},     {"starved", starved}, {"first", first}, {"reused-ids", reused_ids}, {"after-shutdown", after_shutdown}, {"passing-threads", passing_threads}};
+    } cases[] = {{"nested", nested},
+                 {"threads", threads},
+                 {"pool", pool},
+                 {"mismatched", mismatched},
+                 {"unended", unended},
+                 {"many", many},
+                 {"quoted", quoted},
+                 {"timed", timed},
+                 {"forked", forked},
+                 {"repeated", repeated},
+                 {"starved", starved},
+                 {"first", first},
+                 {"reused-ids", reused_ids},
+                 {"after-shutdown", after_shutdown},
+                 {"passing-threads", passing_threads}};
 
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
         if (!strcmp(argv[1], cases[i].name)) {

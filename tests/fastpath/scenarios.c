@@ -8,7 +8,7 @@ const struct scenario *const scenario_tables[] = {
 #ifndef WITHOUT_COMPONENT
     counter_scenarios, measure_scenarios,
 #endif
-    fault_scenarios, set_scenarios, sharing_scenarios, task_scenarios, NULL};
+    fault_scenarios,   set_scenarios,     sharing_scenarios, task_scenarios, NULL};
 
 bool is_drop_in(void)
 {

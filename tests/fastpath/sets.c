@@ -226,8 +226,8 @@ static void many_terms(void)
     work(ROUNDS);
     OK(PAPI_stop(set, counts));
     for (int i = 0; i < 9; i++)
-        ABOUT(counts[i], ROUNDS * (WORK_INSTRUCTIONS + WORK_LOADS + (i + 1) * WORK_STORES +
-                                   WORK_BRANCHES));
+        ABOUT(counts[i],
+              ROUNDS * (WORK_INSTRUCTIONS + WORK_LOADS + (i + 1) * WORK_STORES + WORK_BRANCHES));
 }
 
 /* The line that says who has the set, and all else, come before the first window. */
@@ -260,7 +260,8 @@ static void running_set_refuses_changes(void)
     EQUAL(PAPI_attach(set, (unsigned long)getpid()), PAPI_EISRUN);
     EQUAL(PAPI_set_multiplex(set), PAPI_EISRUN);
     EQUAL(PAPI_overflow(set, PAPI_LD_INS, 1000, 0, on_overflow), PAPI_EISRUN);
-    EQUAL(PAPI_profil(histogram, sizeof histogram, NULL, 2, set, PAPI_LD_INS, 1000, 0), PAPI_EISRUN);
+    EQUAL(PAPI_profil(histogram, sizeof histogram, NULL, 2, set, PAPI_LD_INS, 1000, 0),
+          PAPI_EISRUN);
     EQUAL(PAPI_cleanup_eventset(set), PAPI_EISRUN);
     EQUAL(PAPI_destroy_eventset(&set), PAPI_EISRUN);
     EQUAL(PAPI_write(set, &count), PAPI_ENOSUPP);

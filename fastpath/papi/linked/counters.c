@@ -42,7 +42,8 @@ static SLOW_PATH int choose_events(const int *events, int count)
 
     release_own();
     if (code == PAPI_OK)
-        code = thread_line_claim() && rdpmc_thread_watch(&watcher) ? PAPI_create_eventset(&set) : PAPI_ENOMEM;
+        code = thread_line_claim() && rdpmc_thread_watch(&watcher) ? PAPI_create_eventset(&set)
+                                                                   : PAPI_ENOMEM;
     if (code != PAPI_OK)
         return code;
 

@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <strings.h>
 
 /* Only PAPI's own code has this message. */
 #define PAPI_MESSAGE "Multiple callers of PAPI_library_init"
@@ -22,17 +21,13 @@ static int missing(void)
 }
 
 #define MISSING(name) .name = (__typeof__(PAPI_##name) *)(void (*)(void))missing,
-static const struct papi_calls no_calls = {EACH_LOW_LEVEL_CALL(MISSING) EACH_HIGH_LEVEL_CALL(MISSING)
-                                               EACH_OTHER_CALL(MISSING)};
-
-static bool is_of_papi(const char *name)
-{
-    return !strncasecmp(name, "PAPI_", 5) || !strncasecmp(name, "PAPIF_", 6);
-}
+static const struct papi_calls no_calls = {
+    EACH_LOW_LEVEL_CALL(MISSING) EACH_HIGH_LEVEL_CALL(MISSING) EACH_OTHER_CALL(MISSING)};
 
 /* The function that the object would have got without the front. */
-static uintptr_t choose_without_front(const struct link_map *object, const char *name)
+static uintptr_t choose_without_front(const struct link_map *object, const char *name, uintptr_t present)
 {
+    (void)present;
     if (!is_of_papi(name) || binding_object_at(library_symbol(RTLD_DEFAULT, name)) !=
                                  binding_object_at((uintptr_t)choose_without_front))
         return 0;
@@ -119,10 +114,12 @@ bool behind_has_code(const struct link_map *object)
     if (!object || object == searched || behind_found)
         return false;
     searched = object;
-    if (binding_has_text(object, PAPI_MESSAGE) && !library_function_of(object, "papi_rdpmc_measure"))
-        notice("drop-in mode does not reach the PAPI in %s: it is linked in, or its calls are bound "
-               "within it",
-               *object->l_name ? object->l_name : program_invocation_name);
+    if (binding_has_text(object, PAPI_MESSAGE) &&
+        !library_function_of(object, "papi_rdpmc_measure"))
+        notice(
+            "drop-in mode does not reach the PAPI in %s: it is linked in, or its calls are bound "
+            "within it",
+            *object->l_name ? object->l_name : program_invocation_name);
     return false;
 }
 

@@ -34,7 +34,8 @@ uintptr_t library_symbol(void *where, const char *name)
 
 static void *open_loaded(const struct link_map *object)
 {
-    void *handle = object && *object->l_name ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle =
+        object && *object->l_name ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 
     if (!handle)
         dlerror();

@@ -30,9 +30,10 @@ static uintptr_t look_up(void *scope, const char *name)
     const struct link_map *object = found == front ? NULL : binding_object_at(found);
 
     if (!found || (found == front && !library_function(name))) {
-        const void *nothing = ((__typeof__(&dlsym))library_dlsym())(found ? RTLD_NEXT : scope, name);
+        const void *nothing =
+            ((__typeof__(&dlsym))library_dlsym())(found ? RTLD_NEXT : scope, name);
 
-        __asm__ __volatile__(""); /* RTLD_NEXT goes by the return address */
+        __asm__ __volatile__("");  /* RTLD_NEXT goes by the return address */
         return (uintptr_t)nothing; /* with an error for dlerror */
     }
     if (!object || behind_other_init(found) || behind_has_front())
