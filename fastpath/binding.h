@@ -13,7 +13,8 @@ const struct link_map *binding_object_at(uintptr_t address);
 const struct link_map *binding_program(void);
 
 /* Gives the new target of a slot for the function `name`; 0 leaves the `present` one. */
-typedef uintptr_t binding_choice(const struct link_map *object, const char *name, uintptr_t present);
+typedef uintptr_t binding_choice(const struct link_map *object, const char *name,
+                                 uintptr_t present);
 
 /* Fills the object's slots, as the dynamic linker would. */
 void binding_fill(const struct link_map *object, binding_choice *choose);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The harness keeps to the rules of docs/architecture.md.
+# The source keeps to the rules of docs/architecture.md.
 # shellcheck source=tests/tap.bash
 . "$SOURCE/tests/tap.bash"
 
@@ -30,7 +30,7 @@ check "Jansson stays in result/ and the readers of PAPI's files and of event lis
 no_glib() {
     local program
     needs objdump
-    for program in "$BUILD"/home/{worker-*,perf-subject,lib/libpapi.so}; do
+    for program in "$BUILD"/home/{worker-*,perf-subject,lib/libpapi.so,drop-in/libpapi-rdpmc.so}; do
         [[ $program != *.failure ]] || continue
         objdump -p -T "$program" >symbols
         lacks 'libglib| g_[a-z_]+$' symbols
@@ -44,5 +44,37 @@ unique_names() {
     [ -z "$(uniq -d tags | tee /dev/stderr)" ]
 }
 check "no two structs or enums have one name" unique_names
+
+# A module is a .c file with its header. tsort fails on a circle.
+no_circle() {
+    local file header
+    cd "$SOURCE"
+    sources -H '^#include "' papi_component fastpath --exclude-dir=tests | while IFS='"' read -r file header _; do
+        file=${file%%:*}
+        [ ! -f "${file%/*}/$header" ] || header=$(realpath --relative-to=. "${file%/*}/$header")
+        [ ! -f "$header" ] || echo "${file%.?} ${header%.?}"
+    done >"$scratch/edges"
+    [ "$(wc -l <"$scratch/edges")" -gt 100 ]
+    tsort "$scratch/edges"
+}
+check "no modules of the component or the front include each other in a circle" no_circle
+
+# lower_folders FOLDER PATTERN: it includes nothing that matches.
+lower_folders() {
+    sources -h '^#include' "$SOURCE/$1" >includes
+    lacks "$2" includes
+}
+check "the component's events/ knows nothing of counters or PAPI" lower_folders papi_component/events 'papi|counters/|glib'
+check "its counters/ knows nothing of PAPI" lower_folders papi_component/counters 'papi(\.h|/|_rdpmc\.h|_internal|_vector)|glib'
+check "the component knows nothing of the front" lower_folders papi_component fastpath
+check "the harness uses only events/ and counters/ of them" lower_folders harness 'papi_component/papi/|fastpath'
+
+# It is preloaded into every program of a job.
+only_libc() {
+    needs objdump
+    objdump -p "$BUILD/home/drop-in/libpapi-rdpmc.so" | grep NEEDED >needed
+    exits 1 grep -vE ' (libc|libdl|libpthread|ld-linux-x86-64)\.so' needed
+}
+check "the preloaded front needs only libc" only_libc
 
 finish

@@ -257,10 +257,6 @@ static void draw_caveats(struct page *page, const struct summary *summary)
     if (summary->grid->shows_bound)
         page_add(page, BLOCK_ITEM,
                  LOWER_BOUND_LEGEND " Do not rank such a figure against the others%s.", timings);
-    /* A file from version 1.0 does not say which methods make any. */
-    else if (result->origin.simulated && isnan(summary->example->syscalls))
-        page_add(page, BLOCK_ITEM,
-                 "A method that makes system calls looks cheaper here than it is%s.", timings);
     draw_real_caveats(page, summary);
 }
 

@@ -126,29 +126,6 @@ static void decode_rows(struct listing *listing, const json_t *rows)
     }
 }
 
-/* Version 1.0 saved neither a column's kind nor whether it is bounded. */
-static void upgrade_column(const struct listing *listing, struct listing_column *column)
-{
-    static const char *const bounded[] = {"m1",  "overhead", "pollution",     "error_empty",
-                                          "hit", "miss",     "error_percent", "count",
-                                          NULL};
-    bool has_number = false, has_text = false, is_explained = false;
-
-    LIST_FOR_EACH (row, listing->rows) {
-        const struct value value = listing_value_at(row, column->place);
-
-        has_number |= value.type == VALUE_NUMBER;
-        has_text |= value.type == VALUE_TEXT || value.type == VALUE_FLAG;
-        is_explained |= value.type == VALUE_NULL && row->reason;
-    }
-    column->bounded = g_strv_contains(bounded, column->key);
-    if (text_equal(column->key, "remedy") || (text_equal(column->key, "value") && has_text) ||
-        (listing->commands && column != list_items(listing->columns)))
-        column->kind = COLUMN_COMMAND;
-    else
-        column->kind = has_number || (is_explained && !has_text) ? COLUMN_NUMBER : COLUMN_TEXT;
-}
-
 static void decode_listing(struct result *result, const json_t *document, const json_t *layout)
 {
     struct listing listing = {.name = "results"};
@@ -159,8 +136,6 @@ static void decode_listing(struct result *result, const json_t *document, const 
         column->key = column->key ? column->key : "";
         column->title = column->title ? column->title : column->key;
         column->place = listing_place(&listing, column->key);
-        if (column->kind == COLUMN_UNSET)
-            upgrade_column(&listing, column);
     }
     list_add(result->listings, listing);
 }

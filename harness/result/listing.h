@@ -6,7 +6,7 @@
 #include "setup.h"
 
 enum column_kind {
-    COLUMN_UNSET, /* only in a file from version 1.0 */
+    COLUMN_UNSET, /* a kind that this version does not know; it is drawn as text */
     COLUMN_TEXT,
     COLUMN_NUMBER,
     COLUMN_COMMAND /* never wrapped, so that it can be pasted */

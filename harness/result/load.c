@@ -3,6 +3,7 @@
 
 #include "decode.h"
 #include "text/text_file.h"
+#include "upgrade.h"
 
 #include <errno.h>
 #include <string.h>
@@ -94,16 +95,10 @@ static int decode_result(struct result *result, const json_t *document, struct r
     return 0;
 }
 
-/* The "command", or what the rows show it to have been. */
 static int find_kind(enum result_kind *kind, const json_t *document, struct rdpmc_error *error)
 {
     const char *command = json_string_value(json_object_get(document, "command"));
-    const json_t *first = json_array_get(json_object_get(document, "results"), 0);
 
-    if (text_is_empty(command))
-        command = json_object_get(first, "call")       ? "timing"
-                  : json_object_get(first, "function") ? "blame"
-                                                       : "run";
     for (*kind = 0; *kind < RESULT_KINDS; ++*kind) {
         if (text_equal(command, result_kind_names[*kind]))
             return 0;
@@ -112,7 +107,7 @@ static int find_kind(enum result_kind *kind, const json_t *document, struct rdpm
                   command);
 }
 
-static int decode_document(struct result *result, const json_t *document, struct rdpmc_error *error)
+static int decode_document(struct result *result, json_t *document, struct rdpmc_error *error)
 {
     const double format = json_number_value(json_object_get(document, "format"));
     const json_t *timing = json_object_get(document, "timing");
@@ -124,6 +119,7 @@ static int decode_document(struct result *result, const json_t *document, struct
                       RESULT_FORMAT);
     if (format != RESULT_FORMAT)
         return refuse(error, ADVICE_SAVE, "not a result: it has no \"format\": %d", RESULT_FORMAT);
+    upgrade_document(document);
     if (find_kind(&kind, document, error))
         return -EINVAL;
     result->kind = kind;

@@ -1,8 +1,6 @@
 /* A result, and the table of its fields. */
 #include "result.h"
 
-#include "machine/hypervisor.h"
-
 #include <jansson.h>
 
 const char *const result_kind_names[] = {"run",   "sweep",  "timing",  "blame", "audit",  "count",
@@ -139,8 +137,5 @@ struct origin result_origin(const struct result *result, enum source own)
         source == SOURCE_VIRTUAL ||
         (whole->simulated && (source != SOURCE_CLOCK || whole->source == SOURCE_CLOCK));
 
-    /* A file from version 1.0 has no "emulated", but names its hypervisor. */
-    return (struct origin){
-        source, simulated,
-        !simulated && (whole->emulated || text_equal(result->host.hypervisor, EMULATOR_SIGNATURE))};
+    return (struct origin){source, simulated, !simulated && whole->emulated};
 }

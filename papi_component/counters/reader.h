@@ -54,22 +54,23 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_has_kept_counting(const struct rdpmc_reader 
 
 /* Runs `use` for each counter, with its total in RAX. It goes from the last to the first, which
  * saves an instruction each. R9 is eight times the number of the one after. */
-#define RDPMC_EACH_TOTAL(reader, use, destination)                                          \
+#define RDPMC_EACH_TOTAL(reader, use, destination)                                                 \
     __asm__ goto(                                                                                  \
-        "movzbl %c[bytes](%[own]), %%r9d\n"                                                                \
-        "1: mov %c[page] - 16(%[own], %%r9, 2), %%r10\n"                                                \
+        "movzbl %c[bytes](%[own]), %%r9d\n"                                                        \
+        "1: mov %c[page] - 16(%[own], %%r9, 2), %%r10\n"                                           \
         "mov %c[lock](%%r10), %%r11d\n"                                                            \
         "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[lost]\n" PAPI_RDPMC_ASM_READ_SIGNED     \
         "add %c[offset](%%r10), %%rax\n"                                                           \
         "cmp %c[lock](%%r10), %%r11d; jne 1b\n" use "\n"                                           \
-        "sub $8, %%r9d; jnz 1b"                                                                     \
+        "sub $8, %%r9d; jnz 1b"                                                                    \
         :                                                                                          \
-        : [own] "r"(reader), [counts] "r"(destination), [lock] "i"(offsetof(papi_rdpmc_page_t, lock)), \
-        [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                           \
-        [offset] "i"(offsetof(papi_rdpmc_page_t, offset)), \
-          [bytes] "i"(offsetof(struct rdpmc_reader, count_bytes)),                              \
+        : [own] "r"(reader), [counts] "r"(destination),                                            \
+          [lock] "i"(offsetof(papi_rdpmc_page_t, lock)),                                           \
+          [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                         \
+          [offset] "i"(offsetof(papi_rdpmc_page_t, offset)),                                       \
+          [bytes] "i"(offsetof(struct rdpmc_reader, count_bytes)),                                 \
           [page] "i"(offsetof(struct rdpmc_reader, tallies[0].page)),                              \
-          [base] "i"(offsetof(struct rdpmc_reader, tallies[0].base))                              \
+          [base] "i"(offsetof(struct rdpmc_reader, tallies[0].base))                               \
         : "rax", "rcx", "rdx", "r9", "r10", "r11", "cc", "memory"                                  \
         : lost)
 
@@ -80,7 +81,8 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_read(const struct rdpmc_reader *reader, long
     if (RARELY(!rdpmc_reader_has_kept_counting(reader, reader->tallies[0].page)))
         return false;
     papi_rdpmc_fence(fence);
-    RDPMC_EACH_TOTAL(reader, "sub %c[base] - 16(%[own], %%r9, 2), %%rax; mov %%rax, -8(%[counts], %%r9)",
+    RDPMC_EACH_TOTAL(reader,
+                     "sub %c[base] - 16(%[own], %%r9, 2), %%rax; mov %%rax, -8(%[counts], %%r9)",
                      counts);
     papi_rdpmc_fence(fence);
     return true;
@@ -104,8 +106,8 @@ lost:
 }
 
 /* The count of a reader's only counter, under lfence. While the page's lock stays the same, so do
- * its index and its times. The read therefore uses the last index that it saw, and looks at the page
- * only afterwards. It is not for a hybrid CPU, where a stale index can fault. */
+ * its index and its times. The read therefore uses the last index that it saw, and looks at the
+ * page only afterwards. It is not for a hybrid CPU, where a stale index can fault. */
 PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long long *count)
 {
     const papi_rdpmc_page_t *page = reader->tallies[0].page;

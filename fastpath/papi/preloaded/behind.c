@@ -25,7 +25,8 @@ static const struct papi_calls no_calls = {
     EACH_LOW_LEVEL_CALL(MISSING) EACH_HIGH_LEVEL_CALL(MISSING) EACH_OTHER_CALL(MISSING)};
 
 /* The function that the object would have got without the front. */
-static uintptr_t choose_without_front(const struct link_map *object, const char *name, uintptr_t present)
+static uintptr_t choose_without_front(const struct link_map *object, const char *name,
+                                      uintptr_t present)
 {
     (void)present;
     if (!is_of_papi(name) || binding_object_at(library_symbol(RTLD_DEFAULT, name)) !=
