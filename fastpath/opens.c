@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <stddef.h>
 #include <sys/syscall.h>
 
 #define ERRNO_MAX 4095
@@ -40,9 +41,20 @@ static __attribute__((constructor)) void find_next(void)
         opens_next = next;
 }
 
+/* No event has this code. */
+static struct perf_event_attr test_event = {
+    .type = PERF_TYPE_SOFTWARE, .size = sizeof test_event, .config = UINT32_MAX};
+static bool has_seen_test;
+
 bool opens_are_seen(void)
 {
-    return opens_next != call_kernel && dlsym(RTLD_DEFAULT, "syscall") != (void *)opens_next;
+    __typeof__(call_kernel) *programs = has_seen_test ? NULL : dlsym(RTLD_DEFAULT, "syscall");
+    const int saved_errno = errno;
+
+    if (programs)
+        programs(SYS_perf_event_open, (intptr_t)&test_event, 0, -1, -1, 0, 0);
+    errno = saved_errno;
+    return has_seen_test;
 }
 
 HIDDEN uintptr_t opens_route(const struct interposed_call *call);
@@ -52,6 +64,8 @@ __attribute__((used)) uintptr_t opens_route(const struct interposed_call *call)
     const int32_t task = (int32_t)call->arguments[2], cpu = (int32_t)call->arguments[3];
     const int saved_errno = errno;
 
+    if (attr == &test_event)
+        has_seen_test = true;
     if (attr && attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT &&
         attr->type != PERF_TYPE_BREAKPOINT)
         opens_before(call->caller, task == 0 && cpu == -1 && !attr->inherit);

@@ -176,9 +176,12 @@ PAPI_RDPMC_INLINE bool unpark(struct hot_set *hot)
     return __atomic_load_n(&hot->review_at, __ATOMIC_RELAXED) != 0;
 }
 
-/* It has lost its counters while it was parked, or is losing them to another thread. */
+/* Linux updated the page just now; or else the set has lost its counters while it was parked, or is
+ * losing them to another thread. */
 static SLOW_PATH int start_afresh(struct hot_set *hot)
 {
+    if (hot->review_at && rdpmc_reader_zero(&hot->reader))
+        return PAPI_OK;
     parking_undo_start(hot);
     return serving_start(hot_set_number(hot));
 }

@@ -105,14 +105,22 @@ void parking_undo_start(struct hot_set *hot)
     __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_SEQ_CST);
 }
 
+/* It remembers the last answer, since another set's window may be open. */
+static bool is_ours_or_papis(uintptr_t caller)
+{
+    static __thread uintptr_t known_caller;
+    const struct link_map *object = caller == known_caller ? NULL : binding_object_at(caller);
+
+    if (object && (object == binding_object_at((uintptr_t)opens_before) || behind_has_code(object)))
+        known_caller = caller;
+    return caller == known_caller;
+}
+
 /* PAPI's events run only while one of its sets does, and the front sees those start. Anyone else's
  * may be enabled at any time, and so may PAPI's that count another thread or a CPU. */
 void opens_before(uintptr_t caller, bool is_own_thread)
 {
-    const struct link_map *object = binding_object_at(caller);
-
-    if ((object == binding_object_at((uintptr_t)opens_before) || behind_has_code(object)) &&
-        is_own_thread)
+    if (is_ours_or_papis(caller) && is_own_thread)
         parking_release_own();
     else
         parking_forbid();
@@ -124,9 +132,10 @@ static bool may_park(const struct hot_set *hot)
     const struct served_set *served = hot->served;
     struct rdpmc_cpu cpu;
 
-    /* An inline reader must see a stopped set as stopped. */
+    /* An inline reader must see a stopped set as stopped, and the trial would reprogram a bare
+     * counter. */
     if (__atomic_load_n(&is_forbidden, __ATOMIC_SEQ_CST) || own.has_met_other_user ||
-        served->is_too_large_to_park || served->counters->bound ||
+        served->is_too_large_to_park || served->counters->bound || served->counters->is_bare ||
         parking_thread_runs(hot->kind == HOT_RDPMC ? HOT_PERF_EVENT : HOT_RDPMC))
         return false;
     if (own.trusted_starts) {

@@ -37,8 +37,8 @@ static void add_note_on_system_calls(json_t *document)
         return;
     if (!json_is_array(json_object_get(document, "notes")))
         json_object_set_new(document, "notes", json_array());
-    json_array_append_new(
-        json_object_get(document, "notes"),
+    json_array_insert_new(
+        json_object_get(document, "notes"), 0,
         json_string("A method that makes system calls looks cheaper here than it is."));
 }
 

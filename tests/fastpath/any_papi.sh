@@ -34,9 +34,8 @@ same_as_stock() {
         run --stock ./sequence $seed
         mv out expected
         run --drop-in ./sequence $seed
-        diff expected out
+        same_sequence expected out
         lacks . err
-        [ "$(grep -cE '(read|accum|stop) 0 [1-9]' out)" -gt 50 ]
     done
 }
 

@@ -19,9 +19,8 @@ left_to_papi() {
 same_as_stock() {
     on stock "$BUILD/tests/fastpath/sequence" "$1" >expected
     exits 0 on drop-in "$BUILD/tests/fastpath/sequence" "$1"
-    diff expected out
+    same_sequence expected out
     lacks . err
-    [ "$(grep -cE '(read|accum|stop) 0 [1-9]' out)" -gt 50 ]
     [ "$(grep -oE ' -[0-9]+' out | sort -u | wc -l)" -ge 6 ]
 }
 

@@ -36,3 +36,13 @@ passes() {
     exits 0 in_scenario "$@"
     lacks . err
 }
+
+# same_sequence EXPECTED ACTUAL: two outputs of `sequence` have the same codes, and counts that differ
+# by less than a third of a unit of work, which is room for the calls' own cost.
+same_sequence() {
+    diff <(sed 's/~[-0-9.]*/~/g' "$1") <(sed 's/~[-0-9.]*/~/g' "$2")
+    paste <(grep -o '~[-0-9.]*' "$1") <(grep -o '~[-0-9.]*' "$2") | tr -d '~' >pairs
+    awk '$1 - $2 > 1 / 3 || $2 - $1 > 1 / 3' pairs >apart
+    lacks . apart
+    [ "$(grep -cE '(read|accum|stop) 0 ~[1-9]' "$2")" -gt 50 ]
+}

@@ -1,5 +1,5 @@
 /* A seeded random sequence of PAPI's calls, right and wrong. It prints each return code, and each
- * count in units of work, for comparing one libpapi with another.
+ * count in units of work after a ~, for comparing one libpapi with another.
  * Usage: sequence SEED */
 #include "../component/seeded.h"
 #include "work.h"
@@ -23,7 +23,7 @@ static void print_counts(const char *call, int code, int set, const long long *c
 {
     printf("%s %d", call, code);
     for (int i = 0; code == PAPI_OK && counts && i < PAPI_num_events(set); i++)
-        printf(" %lld", (counts[i] + UNIT / 2) / UNIT);
+        printf(" ~%.3f", (double)counts[i] / UNIT);
 }
 
 /* Stock PAPI miscounts after removing any counter but its last, as a derived event can cause. */
