@@ -140,23 +140,27 @@ static SLOW_PATH int report_failure(const struct hot_set *hot)
                          &error);
 }
 
-int serving_read(struct hot_set *hot, long long *counts)
+static bool read_counters(const struct hot_set *hot, long long *counts)
 {
     struct rdpmc_set *counters = hot->served->counters;
 
-    return (is_remote(hot) ? rdpmc_set_read_remotely(counters, counts)
-                           : rdpmc_set_read(counters, counts))
-               ? PAPI_OK
-               : report_failure(hot);
+    return is_remote(hot) ? rdpmc_set_read_remotely(counters, counts)
+                          : rdpmc_set_read(counters, counts);
 }
 
+int serving_read(struct hot_set *hot, long long *counts)
+{
+    return read_counters(hot, counts) ? PAPI_OK : report_failure(hot);
+}
+
+/* If the counts were lost, the set starts again for the calling thread, or else stops. */
 int serving_reset(struct hot_set *hot)
 {
     struct rdpmc_set *counters = hot->served->counters;
     long long counts[RDPMC_GROUP_MAX];
     struct rdpmc_error error;
 
-    if (is_remote(hot) && rdpmc_set_read_remotely(counters, counts)) {
+    if (read_counters(hot, counts)) {
         rdpmc_reader_advance(&hot->reader, counts);
         return PAPI_OK;
     }

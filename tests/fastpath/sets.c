@@ -279,8 +279,8 @@ static void moves_to_other_kind(void)
 
     pin_to(0, 0);
 
-    const int set = SET_OF("r00c0");
-    COUNTS(set, WORK_INSTRUCTIONS);
+    const int set = SET_OF("PAPI_BR_INS");
+    COUNTS(set, WORK_BRANCHES);
     for (int comes_back = 0; comes_back < 2; comes_back++) {
         OK(PAPI_start(set));
         pin_to(1, 1);
@@ -293,7 +293,7 @@ static void moves_to_other_kind(void)
         OK(PAPI_reset(set));
         work(ROUNDS);
         OK(PAPI_stop(set, &count));
-        ABOUT(count, ROUNDS * WORK_INSTRUCTIONS);
+        ABOUT(count, ROUNDS * WORK_BRANCHES);
     }
 }
 

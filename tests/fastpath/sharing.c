@@ -12,7 +12,7 @@
 
 #define GENERAL_COUNTERS 4
 #define LONG_ROUNDS 3000000LL /* several of Linux's turns for groups that do not fit */
-#define ALL_GENERAL "PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS", "PAPI_BR_CN"
+#define ALL_GENERAL "PAPI_LD_INS", "PAPI_SR_INS", "PAPI_BR_INS", "perf::BRANCHES"
 
 static pthread_barrier_t step;
 static pid_t worker;

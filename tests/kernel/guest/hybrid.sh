@@ -32,7 +32,7 @@ check "stock PAPI on an E-core is unavailable, with the cause" stock_papi
 # PAPI's libpfm4 does not know this CPU, and is told to take it for an older one.
 moved_in_drop_in_mode() {
     [ -d /sys/bus/event_source/devices/cpu_atom ] || skip "this Linux has one PMU for both"
-    LIBPFM_FORCE_PMU=skl,perf_raw "$COMPARE" exec --drop-in -- "$BUILD/tests/fastpath/scenario-stock" moves-to-other-kind
+    LIBPFM_FORCE_PMU=skl "$COMPARE" exec --drop-in -- "$BUILD/tests/fastpath/scenario-stock" moves-to-other-kind
 }
 check "in drop-in mode a thread that moves to the E-core gets an error, and no frozen count" moved_in_drop_in_mode
 
