@@ -57,6 +57,14 @@ static int start_counters(struct hot_set *hot, struct rdpmc_error *error)
     return 0;
 }
 
+static bool is_attached(int set, const struct hot_set *hot)
+{
+    int state;
+
+    return hot->mode < HOT_STOPPED && behind()->state(set, &state) == PAPI_OK &&
+           state & PAPI_ATTACHED;
+}
+
 /* Decides who has the set, tells the user, and starts it if that is the front. All of this comes
  * before the counting. A result above 0 leaves the start to PAPI. */
 static __attribute__((noinline)) int try_to_start(int set, struct hot_set *hot)
@@ -73,7 +81,10 @@ static __attribute__((noinline)) int try_to_start(int set, struct hot_set *hot)
             return 1;
         hot->kind = plan_kind_of_component(component);
     }
-    if (parking_thread_runs(hot->kind))
+
+    /* PAPI books an attached set to the other task. */
+    const enum hot_kind kind = is_attached(set, hot) ? HOT_OTHER_KIND : hot->kind;
+    if (parking_thread_runs(kind))
         return PAPI_EISRUN;
     if (hot->mode == HOT_UNKNOWN && behind()->num_events(set) < 1)
         return 1;
@@ -86,7 +97,7 @@ static __attribute__((noinline)) int try_to_start(int set, struct hot_set *hot)
     error.code = 0;
     if (hot->mode == HOT_UNKNOWN)
         plan_make(set, hot, &error);
-    parking_note_start(set, hot->kind);
+    parking_note_start(set, kind);
     if (hot->mode == HOT_STOPPED && start_counters(hot, &error))
         return behind_report(error.code, &error);
     if (hot->mode == HOT_STOPPED) {

@@ -53,17 +53,27 @@ static bool is_static(const char *image, size_t bytes)
     return true;
 }
 
+/* Only PAPI's own code has this message. */
+static bool has_static_papi(const char *path)
+{
+    static const char message[] = "Multiple callers of PAPI_library_init";
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    const char *image = file ? g_mapped_file_get_contents(file) : NULL;
+
+    return image && is_static(image, g_mapped_file_get_length(file)) &&
+           memmem(image, g_mapped_file_get_length(file), message, sizeof message);
+}
+
 /* In any other program, the front itself says what it cannot serve. */
 void exec_library_drop_in(const char *program)
 {
     const struct drop_in_library library = drop_in_library();
     g_autofree char *path = g_find_program_in_path(program);
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, NULL) : NULL;
 
     g_setenv("LD_PRELOAD", text_join(library.preload, ":", preloads_without_ours()), true);
     prepend("LD_LIBRARY_PATH", library.folder);
     g_setenv(DROP_IN_VARIABLE, "1", true);
-    if (file && is_static(g_mapped_file_get_contents(file), g_mapped_file_get_length(file)))
+    if (path && has_static_papi(path))
         fprintf(stderr, "pmc-compare: drop-in mode does not reach %s: it is linked statically\n",
                 text_printable(program, ""));
 }

@@ -113,6 +113,9 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long l
     const papi_rdpmc_page_t *page = reader->tallies[0].page;
 
     for (;;) {
+        /* It comes first: a signal handler that reads this set may change the two. */
+        const uint32_t seen = __atomic_load_n(&reader->lock, __ATOMIC_ACQUIRE);
+
         __asm__ __volatile__("lfence; rdpmc; lfence; add %2, %%rax\n" PAPI_RDPMC_ASM_SIGN
                              : "=&a"(*count)
                              : "c"(reader->ecx),
@@ -120,14 +123,14 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long l
                              : "rdx", "cc", "memory");
 
         const uint32_t lock = page->lock;
-        if (USUALLY(lock == reader->lock))
+        if (USUALLY(lock == seen))
             return true;
 
         const uint32_t index = page->index;
         if (!index || !rdpmc_reader_has_kept_counting(reader, page))
             return false;
         reader->ecx = index - 1;
-        reader->lock = lock;
+        __atomic_store_n(&reader->lock, lock, __ATOMIC_RELEASE);
     }
 }
 

@@ -6,9 +6,15 @@
 
 tests=$SOURCE/tests/fastpath
 
+# PAPI 5 has none.
+has_regions() {
+    [ -z "$prefix" ] || grep -q PAPI_hl_region_begin "$prefix/include/papi.h"
+}
+
 # link COMPILER OUTPUT ARGUMENT...: against the PAPI in $prefix.
 link() {
     needs "$1"
+    has_regions || set -- "$@" -w -DWITHOUT_REGIONS -Wl,--unresolved-symbols=ignore-in-object-files
     "$1" -O2 -D_GNU_SOURCE -o "$2" ${prefix:+-I"$prefix/include" -L"$prefix/lib" -Wl,--disable-new-dtags,-rpath,"$prefix/lib"} \
         "${@:3}" -lpapi -pthread
 }
@@ -22,7 +28,7 @@ run() {
 # false_misses PATH MOST
 false_misses() {
     link cc calls -I"$SOURCE"{,/harness} -idirafter "$BUILD/home/include" "$SOURCE/bench/calls.c"
-    run --drop-in ./calls "$1" r08d1 32768
+    run --drop-in ./calls "$1" perf_raw::r08d1 32768
     holds out "map(.count) | sort | .[length / 2 | floor] | . > 0 and . <= $2" --slurp
     lacks . err
 }
@@ -59,6 +65,7 @@ fortran() {
 # Either stock's file, or stock's own regions and a line.
 regions() {
     local mode
+    has_regions || skip "this PAPI has no regions"
     link cc regions "$tests/regions.c"
     for mode in stock drop-in; do
         PAPI_EVENTS=PAPI_LD_INS run --$mode ./regions repeated

@@ -26,9 +26,11 @@ program counters
   print *, after(1)
 #endif
 
+#ifndef WITHOUT_REGIONS
   do round = 1, 2
     call PAPIF_hl_region_begin("empty   ", check)
     call PAPIF_hl_region_end("empty", check)
   end do
   if (check /= PAPI_OK) error stop
+#endif
 end program

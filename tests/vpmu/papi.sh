@@ -7,7 +7,7 @@
 needs_virtual_pmu
 
 QUICK=(validation_tests/papi_br_{ins,cn,ntk,tkn,ucn} validation_tests/papi_l2_dc{r,w}
-    ctests/{zero,zero_named,zero_flip,zero_fork,zero_pthreads,zero_attach}
+    ctests/{zero,zero_named,zero_flip,zero_fork,zero_pthreads,zero_attach,multiattach2}
     ctests/{first,reset,remove_events,johnmay2,low-level,inherit,forkexec,branches}
     ctests/{serial_hl,pthread_hl,multiplex2,max_multiplex,reset_multiplex})
 SLOW=(validation_tests/papi_{tot_ins,ld_ins,sr_ins,l1_dcm} ctests/{multiplex1,sdsc2})
