@@ -16,7 +16,7 @@ PAPI_RDPMC_INLINE int read_counts(struct hot_set *hot, long long *counts)
 
 PAPI_RDPMC_INLINE bool read_one(struct hot_set *hot, long long *count)
 {
-    return USUALLY(hot) && hot_set_is_callers(hot, HOT_RUNNING_ONE) &&
+    return USUALLY(hot) && USUALLY(hot->mode == HOT_RUNNING_ONE) &&
            rdpmc_reader_read_one(&hot->reader, count);
 }
 

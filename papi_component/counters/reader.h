@@ -105,22 +105,31 @@ lost:
     return false;
 }
 
-/* The count of a reader's only counter, under lfence. While the page's lock stays the same, so do
- * its index and its times. The read therefore uses the last index that it saw, and looks at the
- * page only afterwards. It is not for a hybrid CPU, where a stale index can fault. */
+/* The count of a reader's only counter, under lfence; false for another thread too. It needs
+ * rdfsbase, and asks that only after rdpmc, where the CPU would otherwise wait.
+ *
+ * While the page's lock stays the same, so do its index and its times. The read therefore uses the
+ * last index that it saw, and looks at the page afterwards. That is not for a hybrid CPU, where a
+ * stale index can fault. */
 PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long long *count)
 {
     const papi_rdpmc_page_t *page = reader->tallies[0].page;
+    const uintptr_t owner = reader->thread;
 
+    if (RARELY(!owner))
+        return false;
     for (;;) {
         /* It comes first: a signal handler that reads this set may change the two. */
-        const uint32_t seen = __atomic_load_n(&reader->lock, __ATOMIC_ACQUIRE);
+        const uint32_t seen = *(volatile uint32_t *)&reader->lock;
+        uintptr_t thread = *(volatile uint32_t *)&reader->ecx;
 
-        __asm__ __volatile__("lfence; rdpmc; lfence; add %2, %%rax\n" PAPI_RDPMC_ASM_SIGN
-                             : "=&a"(*count)
-                             : "c"(reader->ecx),
-                               "r"((uint64_t)page->offset - reader->tallies[0].base)
-                             : "rdx", "cc", "memory");
+        __asm__ __volatile__(
+            "lfence; rdpmc; rdfsbase %%rcx; lfence; add %2, %%rax\n" PAPI_RDPMC_ASM_SIGN
+            : "=&a"(*count), "+c"(thread)
+            : "r"((uint64_t)page->offset - reader->tallies[0].base)
+            : "rdx", "cc", "memory");
+        if (RARELY(thread != owner))
+            return false;
 
         const uint32_t lock = page->lock;
         if (USUALLY(lock == seen))

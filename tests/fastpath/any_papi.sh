@@ -14,7 +14,7 @@ has_regions() {
 # link COMPILER OUTPUT ARGUMENT...: against the PAPI in $prefix.
 link() {
     needs "$1"
-    has_regions || set -- "$@" -w -DWITHOUT_REGIONS -Wl,--unresolved-symbols=ignore-in-object-files
+    has_regions || set -- "$@" -DWITHOUT_REGIONS -DPAPI_hl_{region_begin,read,region_end}=atoi -w
     "$1" -O2 -D_GNU_SOURCE -o "$2" ${prefix:+-I"$prefix/include" -L"$prefix/lib" -Wl,--disable-new-dtags,-rpath,"$prefix/lib"} \
         "${@:3}" -lpapi -pthread
 }
