@@ -3,6 +3,7 @@
 #include "../fortran_name.h"
 
 /* Compilers add no underscore, one or two, or write the name in capitals. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares */
 #define SPELLING(name, other) PAPI_RDPMC_API __typeof__(name) other __attribute__((alias(#name)));
 #define OTHER_SPELLINGS(first, name, capitals)                                                     \
     SPELLING(first, papif_##name##__) SPELLING(first, PAPIF_##capitals)

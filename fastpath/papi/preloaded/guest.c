@@ -11,8 +11,7 @@ const char *__asan_default_options(void)
 }
 
 /* PAPI 5's own counter calls are served through its calls of PAPI_start and the rest. */
-PAPI_RDPMC_API int PAPI_start_counters(int *events, int count);
-int PAPI_start_counters(int *events, int count)
+int PAPI_start_counters(int *events, int array_len)
 {
     static __typeof__(PAPI_start_counters) *next;
 
@@ -25,5 +24,5 @@ int PAPI_start_counters(int *events, int count)
         }
         next = (__typeof__(next))library_function("PAPI_start_counters");
     }
-    return next ? next(events, count) : PAPI_ENOSUPP;
+    return next ? next(events, array_len) : PAPI_ENOSUPP;
 }

@@ -67,7 +67,7 @@ static struct session in_drop_in_mode(const struct session *session)
     struct session changed = *session;
     const struct drop_in_library library = drop_in_library();
     const char *const environment[] = {
-        DROP_IN_VARIABLE "=1", text_after("LD_PRELOAD=", library.preload),
+        text_after(DROP_IN_VARIABLE, "=1"), text_after("LD_PRELOAD=", library.preload),
         text_printf("LD_LIBRARY_PATH=%s",
                     text_join(library.folder, ":", library_path_without_ours())),
         text_after("TMPDIR=", session->scratch), NULL};
