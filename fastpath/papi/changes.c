@@ -1,5 +1,5 @@
 /* PAPI's calls that change or free a set. PAPI takes a served set for stopped, so the front refuses
- * what PAPI would refuse for a running one. After a change the set's next start plans it anew. */
+ * what PAPI would refuse for a running one. After a change the set is planned anew. */
 #include "changes.h"
 
 #include "plan.h"
@@ -37,6 +37,13 @@ static bool prepare_refill(int set)
     if (hot)
         hot->filled_by = papi_rdpmc_thread();
     return true;
+}
+
+static int after_change(int set, int code)
+{
+    if (code == PAPI_OK)
+        serving_prepare(set);
+    return code;
 }
 
 /* PAPI checks these before it looks at the set's state. */
@@ -118,38 +125,43 @@ int PAPI_destroy_eventset(int *EventSet)
 
 int PAPI_add_event(int EventSet, int Event)
 {
-    return prepare_refill(EventSet) ? behind()->add_event(EventSet, Event)
+    return prepare_refill(EventSet) ? after_change(EventSet, behind()->add_event(EventSet, Event))
                                     : refuse_codes(&Event, 1);
 }
 
 int PAPI_add_events(int EventSet, int *Events, int number)
 {
-    return prepare_refill(EventSet) ? behind()->add_events(EventSet, Events, number)
-                                    : refuse_codes(Events, number);
+    return prepare_refill(EventSet)
+               ? after_change(EventSet, behind()->add_events(EventSet, Events, number))
+               : refuse_codes(Events, number);
 }
 
 int PAPI_add_named_event(int EventSet, const char *EventName)
 {
-    return prepare_refill(EventSet) ? behind()->add_named_event(EventSet, EventName)
-                                    : refuse_name(EventName);
+    return prepare_refill(EventSet)
+               ? after_change(EventSet, behind()->add_named_event(EventSet, EventName))
+               : refuse_name(EventName);
 }
 
 int PAPI_remove_event(int EventSet, int EventCode)
 {
-    return prepare_refill(EventSet) ? behind()->remove_event(EventSet, EventCode)
-                                    : refuse_codes(&EventCode, 1);
+    return prepare_refill(EventSet)
+               ? after_change(EventSet, behind()->remove_event(EventSet, EventCode))
+               : refuse_codes(&EventCode, 1);
 }
 
 int PAPI_remove_events(int EventSet, int *Events, int number)
 {
-    return prepare_refill(EventSet) ? behind()->remove_events(EventSet, Events, number)
-                                    : refuse_codes(Events, number);
+    return prepare_refill(EventSet)
+               ? after_change(EventSet, behind()->remove_events(EventSet, Events, number))
+               : refuse_codes(Events, number);
 }
 
 int PAPI_remove_named_event(int EventSet, const char *EventName)
 {
-    return prepare_refill(EventSet) ? behind()->remove_named_event(EventSet, EventName)
-                                    : refuse_name(EventName);
+    return prepare_refill(EventSet)
+               ? after_change(EventSet, behind()->remove_named_event(EventSet, EventName))
+               : refuse_name(EventName);
 }
 
 static int set_of_option(int option, const PAPI_option_t *value)
@@ -195,7 +207,7 @@ int PAPI_set_opt(int option, PAPI_option_t *ptr)
         serving_yield_to_timer();
     else if (multiplexes && behind_component_counters(set))
         return refuse_for_component("multiplexing");
-    return behind()->set_opt(option, ptr);
+    return after_change(set, behind()->set_opt(option, ptr));
 }
 
 int PAPI_attach(int EventSet, unsigned long tid)

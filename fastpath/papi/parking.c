@@ -172,6 +172,13 @@ int parking_start_counters(struct hot_set *hot, struct rdpmc_error *error)
     return start_counters(hot, may_park(hot), error);
 }
 
+void parking_park(struct hot_set *hot)
+{
+    __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_SEQ_CST);
+    if (!__atomic_load_n(&hot->review_at, __ATOMIC_SEQ_CST))
+        parking_release(hot);
+}
+
 void parking_review(struct hot_set *hot)
 {
     struct rdpmc_error ignored;
@@ -179,9 +186,6 @@ void parking_review(struct hot_set *hot)
     if (hot->review_at)
         own.trusted_starts = 0;
     parking_release(hot);
-    if (!may_park(hot) || start_counters(hot, true, &ignored))
-        return;
-    __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_SEQ_CST);
-    if (!__atomic_load_n(&hot->review_at, __ATOMIC_SEQ_CST))
-        parking_release(hot);
+    if (may_park(hot) && start_counters(hot, true, &ignored) == 0)
+        parking_park(hot);
 }

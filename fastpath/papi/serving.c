@@ -57,6 +57,35 @@ static int start_counters(struct hot_set *hot, struct rdpmc_error *error)
     return 0;
 }
 
+/* It waits if the thread runs a set, in whose window all this would lie. */
+void serving_prepare(int set)
+{
+    struct hot_set *hot = hot_set_at(set);
+    const struct rdpmc_set *lent = behind_component_counters(set);
+    struct rdpmc_error ignored;
+
+    if (!hot || hot->mode != HOT_UNKNOWN || (lent && lent->is_bare) || multiplexes_by_timer ||
+        behind_has_front() || parking_thread_runs(HOT_PERF_EVENT) ||
+        parking_thread_runs(HOT_RDPMC) || behind()->num_events(set) < 1)
+        return;
+    hot->kind = plan_kind_of_component(behind()->get_eventset_component(set));
+    plan_make(set, hot, &ignored);
+    if (hot->mode == HOT_PASSED_ON) {
+        hot->mode = HOT_UNKNOWN; /* the line is for a set that is started */
+        return;
+    }
+    parking_release_own();
+    parking_note_start(set, hot->kind);
+    if (parking_start_counters(hot, &ignored))
+        return;
+    if (!hot->reader.thread) {
+        rdpmc_set_stop(hot->served->counters);
+        return;
+    }
+    serving_choose_mode(hot);
+    parking_park(hot);
+}
+
 static bool is_attached(int set, const struct hot_set *hot)
 {
     int state;

@@ -5,6 +5,10 @@
 
 #include "hot_set.h"
 
+/* For a set that has just been changed. It does the work of a first start now, which would
+ * otherwise evict the program's data just before its window, and leaves the set as after a stop. */
+void serving_prepare(int set);
+
 /* Has the front start the set, or else PAPI. */
 int serving_start(int set);
 

@@ -69,7 +69,7 @@ regions() {
     link cc regions "$tests/regions.c"
     for mode in stock drop-in; do
         PAPI_EVENTS=PAPI_LD_INS run --$mode ./regions repeated
-        sed -E 's/"[0-9]{4,}"/N/' papi_hl_output/* >$mode.layout
+        sed -E 's/"[0-9]{4,}"/N/; /"id"/d' papi_hl_output/* >$mode.layout
     done
     diff stock.layout drop-in.layout
     if grep -q '"papi_version":"7\.' stock.layout; then

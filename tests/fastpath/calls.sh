@@ -73,7 +73,8 @@ fails_as_stock() {
 
 for library in component drop-in; do
     check "$library: a running set refuses changes" passes $library running-set-refuses-changes
-    check "$library: after a set's first start, counting makes no system call" quiet $library
+    check "$library: counting makes no system call" quiet $library
+    [ -n "${ON_HARDWARE:-}" ] || check "$library: a set's first start leaves the data warm" passes $library first-window-is-warm
     check "$library: sets take turns on the counters" passes $library sets-take-turns
     check "$library: a stopped set can be changed and freed" passes $library change-while-parked
     check "$library: events keep their counts when another is removed" passes $library removal

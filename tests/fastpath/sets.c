@@ -67,7 +67,6 @@ static void without_system_calls(void)
     long long count, sum = 0;
     int code = PAPI_OK;
 
-    COUNTS(set, WORK_INSTRUCTIONS);
     OK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT));
     for (int turn = 0; turn < 200; turn++) {
         code |= PAPI_start(set);
@@ -243,6 +242,24 @@ static void first_window(void)
     BETWEEN(first[0], 1, second[0] + 20);
 }
 
+/* The walk fills the L1 and should not miss. A cold one has 512 misses. */
+static void first_window_is_warm(void)
+{
+    static _Alignas(4096) volatile char array[32 << 10];
+    const int set = SET_OF("PAPI_L1_DCM");
+    long long misses;
+    int code = PAPI_OK;
+
+    for (int lap = 0; lap < 3; lap++) {
+        if (lap == 2)
+            code = PAPI_start(set);
+        for (size_t i = 0; i < sizeof array; i += 64)
+            array[i] = 1;
+    }
+    OK(code | PAPI_stop(set, &misses));
+    BETWEEN(misses, 1, 64);
+}
+
 /* PAPI takes a served set for stopped. */
 static void running_set_refuses_changes(void)
 {
@@ -323,6 +340,7 @@ const struct scenario set_scenarios[] = {
     {"software-event", software_event},
     {"removal", removal},
     {"many-terms", many_terms},
+    {"first-window-is-warm", first_window_is_warm},
     {"first-window", first_window},
     {"running-set-refuses-changes", running_set_refuses_changes},
     {"moves-to-other-kind", moves_to_other_kind},

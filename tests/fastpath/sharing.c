@@ -68,6 +68,12 @@ static void own_event_after(void)
     count_with(open_group(0));
 }
 
+static void own_event_beside_unstarted_set(void)
+{
+    SET_OF("PAPI_LD_INS");
+    count_with(open_group(0));
+}
+
 static void own_event_before(void)
 {
     const int group = open_group(0);
@@ -161,7 +167,11 @@ static void work_after_stop(void)
 }
 
 const struct scenario sharing_scenarios[] = {
-    {"own-event-after", own_event_after},   {"own-event-before", own_event_before},
-    {"attach-to-worker", attach_to_worker}, {"tool-attaches-later", tool_attaches_later},
-    {"work-after-stop", work_after_stop},   {NULL, NULL},
+    {"own-event-after", own_event_after},
+    {"own-event-before", own_event_before},
+    {"attach-to-worker", attach_to_worker},
+    {"tool-attaches-later", tool_attaches_later},
+    {"beside-unstarted-set", own_event_beside_unstarted_set},
+    {"work-after-stop", work_after_stop},
+    {NULL, NULL},
 };

@@ -19,6 +19,7 @@ inside_perf_stat() {
 
 for library in component drop-in; do
     check "$library: the program's own event counts after a stop" passes $library own-event-after
+    check "$library: also beside a set that was never started" passes $library beside-unstarted-set
     check "$library: so does one that it opened before the start" passes $library own-event-before
     check "$library: so does a set that another thread attaches" attached $library
     check "$library: so does a tool that attaches after a large set's stop" passes $library tool-attaches-later
