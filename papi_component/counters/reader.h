@@ -24,23 +24,17 @@ struct rdpmc_reader {
     /* Of the first counter: the low half of its time lost as of the start, and its page's lock and
      * index as last seen. Linux schedules a group as one, so that time stands for all. */
     uint32_t time_lost, lock, ecx;
-    uint8_t count_bytes; /* eight for each counter */
-    uint8_t fence;
+    uint8_t count, fence;
     bool has_thread_register;
     struct rdpmc_tally tallies[RDPMC_GROUP_MAX];
 };
 
-_Static_assert(sizeof(struct rdpmc_tally) == 2 * sizeof(long long), "RDPMC_EACH_TOTAL's stride");
+_Static_assert(sizeof(struct rdpmc_tally) == 16 && RDPMC_GROUP_MAX == 16, "see RDPMC_EACH_TOTAL");
 
 PAPI_RDPMC_INLINE bool rdpmc_reader_is_callers(const struct rdpmc_reader *reader)
 {
     return reader->thread == (USUALLY(reader->has_thread_register) ? papi_rdpmc_thread_register()
                                                                    : papi_rdpmc_thread());
-}
-
-PAPI_RDPMC_INLINE uint32_t rdpmc_reader_counters(const struct rdpmc_reader *reader)
-{
-    return reader->count_bytes / sizeof(long long);
 }
 
 /* `page` is the first counter's. If Linux updates it between the two loads, this may say no in
@@ -52,27 +46,33 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_has_kept_counting(const struct rdpmc_reader 
            reader->time_lost;
 }
 
-/* Runs `use` for each counter, with its total in RAX. It goes from the last to the first, which
- * saves an instruction each. R9 is eight times the number of the one after. */
+/* Runs `use` for each counter, with its total in RAX and its number in \i. It is unrolled: where a
+ * Zen mispredicts the end of a loop, it runs on into the next tallies and brings their lines in. */
+/* clang-format off */
 #define RDPMC_EACH_TOTAL(reader, use, destination)                                                 \
     __asm__ goto(                                                                                  \
-        "movzbl %c[bytes](%[own]), %%r9d\n"                                                        \
-        "1: mov %c[page] - 16(%[own], %%r9, 2), %%r10\n"                                           \
+        ".irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"                           \
+        "1: mov %c[page] + 16 * \\i(%[own]), %%r10\n"                                              \
         "mov %c[lock](%%r10), %%r11d\n"                                                            \
-        "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[lost]\n" PAPI_RDPMC_ASM_READ_SIGNED     \
+        "mov %c[index](%%r10), %%ecx; sub $1, %%ecx; jb %l[lost]\n"                                \
+        PAPI_RDPMC_ASM_READ_SIGNED                                                                 \
         "add %c[offset](%%r10), %%rax\n"                                                           \
-        "cmp %c[lock](%%r10), %%r11d; jne 1b\n" use "\n"                                           \
-        "sub $8, %%r9d; jnz 1b"                                                                    \
+        "cmp %c[lock](%%r10), %%r11d; jne 1b\n"                                                    \
+        use "\n"                                                                                   \
+        "cmpb $\\i + 1, %c[count](%[own]); je 2f\n"                                                \
+        ".endr\n"                                                                                  \
+        "2:"                                                                                       \
         :                                                                                          \
         : [own] "r"(reader), [counts] "r"(destination),                                            \
           [lock] "i"(offsetof(papi_rdpmc_page_t, lock)),                                           \
           [index] "i"(offsetof(papi_rdpmc_page_t, index)),                                         \
           [offset] "i"(offsetof(papi_rdpmc_page_t, offset)),                                       \
-          [bytes] "i"(offsetof(struct rdpmc_reader, count_bytes)),                                 \
+          [count] "i"(offsetof(struct rdpmc_reader, count)),                                       \
           [page] "i"(offsetof(struct rdpmc_reader, tallies[0].page)),                              \
           [base] "i"(offsetof(struct rdpmc_reader, tallies[0].base))                               \
-        : "rax", "rcx", "rdx", "r9", "r10", "r11", "cc", "memory"                                  \
+        : "rax", "rcx", "rdx", "r10", "r11", "cc", "memory"                                        \
         : lost)
+/* clang-format on */
 
 /* Each counter's count. A loss after the first check lies within the call itself. */
 PAPI_RDPMC_INLINE bool rdpmc_reader_read(const struct rdpmc_reader *reader, long long *counts,
@@ -81,9 +81,8 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_read(const struct rdpmc_reader *reader, long
     if (RARELY(!rdpmc_reader_has_kept_counting(reader, reader->tallies[0].page)))
         return false;
     papi_rdpmc_fence(fence);
-    RDPMC_EACH_TOTAL(reader,
-                     "sub %c[base] - 16(%[own], %%r9, 2), %%rax; mov %%rax, -8(%[counts], %%r9)",
-                     counts);
+    RDPMC_EACH_TOTAL(
+        reader, "sub %c[base] + 16 * \\i(%[own]), %%rax; mov %%rax, 8 * \\i(%[counts])", counts);
     papi_rdpmc_fence(fence);
     return true;
 lost:
@@ -94,11 +93,11 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_zero(struct rdpmc_reader *reader)
 {
     if (RARELY(!rdpmc_reader_has_kept_counting(reader, reader->tallies[0].page)))
         return false;
-    /* Or the counter that is read first would count the misses on the others' pages. */
-    for (uint32_t i = 1; i + 1 < rdpmc_reader_counters(reader); i++)
+    /* Or the first counter would count the misses on the others' pages. */
+    for (uint32_t i = 1; i < reader->count; i++)
         (void)reader->tallies[i].page->lock;
     papi_rdpmc_fence(reader->fence);
-    RDPMC_EACH_TOTAL(reader, "mov %%rax, %c[base] - 16(%[own], %%r9, 2)", reader);
+    RDPMC_EACH_TOTAL(reader, "mov %%rax, %c[base] + 16 * \\i(%[own])", reader);
     papi_rdpmc_fence(reader->fence);
     return true;
 lost:
@@ -146,7 +145,7 @@ PAPI_RDPMC_INLINE bool rdpmc_reader_read_one(struct rdpmc_reader *reader, long l
 /* Starts the next counts where these ended, so that nothing between the two goes uncounted. */
 PAPI_RDPMC_INLINE void rdpmc_reader_advance(struct rdpmc_reader *reader, const long long *counts)
 {
-    for (uint32_t i = 0; i < rdpmc_reader_counters(reader); i++)
+    for (uint32_t i = 0; i < reader->count; i++)
         reader->tallies[i].base += (uint64_t)counts[i];
 }
 

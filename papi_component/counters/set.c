@@ -267,7 +267,7 @@ static int take_first_samples(struct rdpmc_set *set, struct rdpmc_error *error)
     struct rdpmc_reader *reader = set->reader;
     bool are_usual = true;
 
-    reader->count_bytes = (uint8_t)(set->count * sizeof(long long));
+    reader->count = (uint8_t)set->count;
     for (uint32_t i = 0; i < set->count; i++) {
         const struct rdpmc_counter *counter = &set->group.counters[i];
         papi_rdpmc_sample_t sample;
