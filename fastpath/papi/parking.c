@@ -172,6 +172,18 @@ int parking_start_counters(struct hot_set *hot, struct rdpmc_error *error)
     return start_counters(hot, may_park(hot), error);
 }
 
+bool parking_take_counters(struct hot_set *hot)
+{
+    struct rdpmc_error ignored;
+
+    if (!may_park(hot) || start_counters(hot, true, &ignored))
+        return false;
+    if (hot->reader.thread)
+        return true;
+    rdpmc_set_stop(hot->served->counters);
+    return false;
+}
+
 void parking_park(struct hot_set *hot)
 {
     __atomic_store_n(&hot->mode, HOT_PARKED, __ATOMIC_SEQ_CST);
@@ -181,11 +193,9 @@ void parking_park(struct hot_set *hot)
 
 void parking_review(struct hot_set *hot)
 {
-    struct rdpmc_error ignored;
-
     if (hot->review_at)
         own.trusted_starts = 0;
     parking_release(hot);
-    if (may_park(hot) && start_counters(hot, true, &ignored) == 0)
+    if (parking_take_counters(hot))
         parking_park(hot);
 }

@@ -16,6 +16,9 @@ bool parking_thread_runs(enum hot_kind kind);
 /* Starts the counters of a served set, and decides whether its stop may park it. */
 int parking_start_counters(struct hot_set *hot, struct rdpmc_error *error);
 
+/* The same for a set that stays stopped; false, with nothing started, where no set may park. */
+bool parking_take_counters(struct hot_set *hot);
+
 /* Parks such a set if it may, and otherwise really stops it. */
 void parking_park(struct hot_set *hot);
 

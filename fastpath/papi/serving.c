@@ -5,8 +5,6 @@
 #include "parking.h"
 #include "plan.h"
 
-#define A_SET "an event set is"
-
 static bool multiplexes_by_timer;
 static __thread bool is_excused;
 
@@ -76,12 +74,8 @@ void serving_prepare(int set)
     }
     parking_release_own();
     parking_note_start(set, hot->kind);
-    if (parking_start_counters(hot, &ignored))
+    if (!parking_take_counters(hot))
         return;
-    if (!hot->reader.thread) {
-        rdpmc_set_stop(hot->served->counters);
-        return;
-    }
     serving_choose_mode(hot);
     parking_park(hot);
 }
@@ -134,7 +128,7 @@ static __attribute__((noinline)) int try_to_start(int set, struct hot_set *hot)
         return PAPI_OK;
     }
     if (error.code && tells && !behind_component_counters(set))
-        drop_in_decline(A_SET, rdpmc_error_message(&error).text);
+        drop_in_decline("an event set is", rdpmc_error_message(&error).text);
     hot->has_values = false;
     return 1;
 }
@@ -159,7 +153,7 @@ int serving_start(int set)
             return code;
     } else if (set >= HOT_SETS && behind()->num_events(set) > 0) {
         parking_forbid();
-        drop_in_decline(A_SET, "the program has more than 4,096 sets");
+        drop_in_decline("an event set is", "the program has more than 4,096 sets");
     }
     return behind()->start(set);
 }
