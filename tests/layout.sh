@@ -11,7 +11,7 @@ sources() {
 one_way() {
     local folder above=''
     # shellcheck disable=SC2016 # Markdown's backticks
-    sed -n 's/^| `\([a-z]*\)\/` |.*/\1/p' "$SOURCE/docs/architecture.md" >listed
+    sed -n '/^## The harness/,$s/^| `\([a-z]*\)\/` |.*/\1/p' "$SOURCE/docs/architecture.md" >listed
     find "$harness" -mindepth 1 -maxdepth 1 -type d -printf '%f\n' | sort | cmp - <(sort listed)
     while read -r folder; do
         [ -z "$above" ] || exits 1 sources -E "#include \"($above)/" "$harness/$folder"
