@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+
+/* PAPI keeps its own descriptors, so the front takes at most this part of the process's limit. */
+#define DESCRIPTORS_DIVISOR 8
 
 #define decline(error, cause) rdpmc_fail(error, -EOPNOTSUPP, cause)
 
@@ -26,6 +30,8 @@ struct planner {
     union roomy_info info;
     struct rdpmc_error *error;
 };
+
+static uint64_t own_descriptors;
 
 enum hot_kind plan_kind_of_component(int component)
 {
@@ -143,6 +149,15 @@ static int add_events(struct planner *planner, struct hot_set *hot)
                : decline(planner->error, "it needs no counter");
 }
 
+/* plan_drop gives them back, whatever the answer. */
+static bool claim_descriptors(uint32_t count)
+{
+    const uint64_t claimed = __atomic_add_fetch(&own_descriptors, count, __ATOMIC_RELAXED);
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && claimed <= limit.rlim_cur / DESCRIPTORS_DIVISOR;
+}
+
 static int make(int set, struct hot_set *hot, struct rdpmc_error *error)
 {
     struct rdpmc_set *lent = behind_component_counters(set);
@@ -166,6 +181,8 @@ static int make(int set, struct hot_set *hot, struct rdpmc_error *error)
     const int status = add_events(planner, hot);
     free(planner);
     rdpmc_set_move_reader(hot->served->counters, &hot->reader);
+    if (!lent && !claim_descriptors(hot->served->counters->count) && !status)
+        return decline(error, "its events would take too many file descriptors; raise 'ulimit -n'");
     return status;
 }
 
@@ -187,10 +204,12 @@ void plan_drop(struct hot_set *hot)
     hot->served = NULL;
     if (!served)
         return;
-    if (served->counters == &served->own_counters)
+    if (served->counters == &served->own_counters) {
+        __atomic_sub_fetch(&own_descriptors, served->counters->count, __ATOMIC_RELAXED);
         rdpmc_set_release(served->counters);
-    else if (served->counters->state != RDPMC_STOPPED)
+    } else if (served->counters->state != RDPMC_STOPPED) {
         rdpmc_set_stop(served->counters);
+    }
     rdpmc_set_move_reader(served->counters, NULL);
     for (uint32_t i = 0; i < RDPMC_GROUP_MAX; i++)
         free(served->names[i]);

@@ -117,6 +117,7 @@ check "one that samples" left_to_papi sampling samples
 check "one with a software event" left_to_papi software-event 'rdpmc cannot read'
 check_with no-rdpmc "so is any set" left_to_papi plain-counts 'rdpmc is turned off'
 [ -n "${ON_HARDWARE:-}" ] || check "and one of another component" other_component
+check "and one that would use up the program's descriptors" left_to_papi few-descriptors 'ulimit -n'
 check "the line comes before the first window" left_to_papi first-window 'rdpmc cannot read'
 check "a bad PAPI_RDPMC_DROP_IN is named" bad_variable
 finish

@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -34,12 +35,13 @@ static void count_in_every_way(int set, int turns)
             turns * (ROUNDS / 10 * WORK_LOADS + 200));
 }
 
-/* Two runs that differ only in how often they count, for comparing what they execute. */
+/* Two runs that differ only in how often they count, for comparing what they execute. The set may
+ * park whichever counters it gets. */
 static void take_turns(int turns)
 {
-    const int set = SET_OF("PAPI_TOT_INS", "PAPI_LD_INS", "PAPI_SR_INS");
+    const int set = SET_OF("PAPI_TOT_INS", "PAPI_LD_INS");
 
-    COUNTS(set, WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES);
+    COUNTS(set, WORK_INSTRUCTIONS, WORK_LOADS);
     count_in_every_way(set, turns);
     destroy(set);
     for (int turn = 0; turn <= turns; turn++) {
@@ -242,6 +244,18 @@ static void first_window(void)
     BETWEEN(first[0], 1, second[0] + 20);
 }
 
+/* PAPI's own descriptors take three quarters of the limit. */
+static void few_descriptors(void)
+{
+    struct rlimit limit;
+
+    OK(getrlimit(RLIMIT_NOFILE, &limit));
+    limit.rlim_cur = 128;
+    OK(setrlimit(RLIMIT_NOFILE, &limit));
+    for (int i = 0; i < 48; i++)
+        COUNTS(SET_OF("PAPI_LD_INS", "PAPI_SR_INS"), WORK_LOADS, WORK_STORES);
+}
+
 /* The walk fills the L1 and should not miss. A cold one has 512 misses. */
 static void first_window_is_warm(void)
 {
@@ -341,6 +355,7 @@ const struct scenario set_scenarios[] = {
     {"removal", removal},
     {"many-terms", many_terms},
     {"first-window-is-warm", first_window_is_warm},
+    {"few-descriptors", few_descriptors},
     {"first-window", first_window},
     {"running-set-refuses-changes", running_set_refuses_changes},
     {"moves-to-other-kind", moves_to_other_kind},
