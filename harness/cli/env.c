@@ -27,7 +27,9 @@ int command_env(struct invocation *invocation, struct rdpmc_error *error)
     const struct drop_in_library library = drop_in_library();
     if (*library.folder)
         print_prepend("LD_LIBRARY_PATH", library.folder);
-    print_prepend("LD_PRELOAD", library.preload);
+
+    g_autofree char *preload = g_shell_quote(library.preload);
+    printf("export LD_PRELOAD=\"${LD_PRELOAD:+$LD_PRELOAD:}\"%s\n", preload);
     puts("export " DROP_IN_VARIABLE "=1");
     return 0;
 }

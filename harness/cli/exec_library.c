@@ -70,7 +70,7 @@ void exec_library_drop_in(const char *program)
     const struct drop_in_library library = drop_in_library();
     g_autofree char *path = g_find_program_in_path(program);
 
-    g_setenv("LD_PRELOAD", text_join(library.preload, ":", preloads_without_ours()), true);
+    g_setenv("LD_PRELOAD", text_join(preloads_without_ours(), ":", library.preload), true);
     prepend("LD_LIBRARY_PATH", library.folder);
     g_setenv(DROP_IN_VARIABLE, "1", true);
     if (path && has_static_papi(path))

@@ -12,7 +12,8 @@ const char *library_path_without_ours(void);
 /* LD_PRELOAD without the library of drop-in mode. */
 const char *preloads_without_ours(void);
 
-/* What drop-in mode puts first in LD_PRELOAD and in LD_LIBRARY_PATH; the second may be empty. */
+/* What drop-in mode adds to LD_PRELOAD, and to LD_LIBRARY_PATH unless that is empty. It comes last
+ * among the preloads, so that a profiler's wrappers of PAPI's calls still see them. */
 struct drop_in_library {
     const char *preload, *folder;
 };

@@ -87,7 +87,7 @@ same_events() {
     cc -O2 -D_GNU_SOURCE -shared -fPIC -o log_opens.so "$tests/log_opens.c"
     { grep -oE '^#define PAPI_[A-Z0-9_]+ +\(PAPI_' "$BUILD/home/include/papiStdEventDefs.h" | cut -d ' ' -f 2 &&
         printf '%s\n' "${@:2}"; } >names
-    LIBPFM_FORCE_PMU=$1 LD_PRELOAD=$PWD/log_opens.so "$COMPARE" exec --source virtual --drop-in -- ./each_event <names >opens
+    LIBPFM_FORCE_PMU=$1 LD_PRELOAD=${FRONT##*/}:$PWD/log_opens.so LD_LIBRARY_PATH=${FRONT%/*} ./each_event <names >opens
     awk '$1 == "add" { name = $2; papi = front = "" } $1 == "start" { started = 1 }
         $1 == "open" && !started && !papi { papi = $0 } $1 == "open" && started && !front { front = $0 }
         $1 == "end" && started { print (papi == front ? "same" : "differs: " papi " / " front), name; started = 0 }' opens >verdicts

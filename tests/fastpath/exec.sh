@@ -132,6 +132,22 @@ two_libraries() {
     grep 'a second libpapi is left as it is' err
 }
 
+preloaded_layer() {
+    tile tile
+    cc -D_GNU_SOURCE -shared -fPIC -o layer.so -x c - -ldl <<<'#include <dlfcn.h>
+        #include <stdio.h>
+        int PAPI_stop(int set, long long *values) { fputs("stop\n", stderr);
+            return ((__typeof__(&PAPI_stop))dlsym(RTLD_NEXT, "PAPI_stop"))(set, values); }'
+    export LD_PRELOAD=$PWD/layer.so
+    run --drop-in -- ./tile
+    is_fast
+    [ "$(grep -c stop err)" = 6 ]
+    eval "$("$COMPARE" env --drop-in)"
+    exits 0 "$VPMU" -- ./tile
+    is_fast
+    [ "$(grep -c stop err)" = 6 ]
+}
+
 without_papi() {
     cc -o looks -x c - -ldl <<<'#include <dlfcn.h>
         #include <sys/syscall.h>
@@ -171,6 +187,7 @@ check "also from a folder with a space" in_folder_with_space
 check "the program keeps its libpapi" keeps_its_library
 check "our libpapi needs only the variable" our_libpapi
 check "also in a program that is bound at load" our_libpapi -Wl,-z,now,-z,relro
+check "a profiler's preloaded wrappers still see the calls" preloaded_layer
 check "a module that dlopen loads is served" in_module
 check "so is Python, through ctypes" loaded_by_python
 check "a second libpapi in the process goes on working, and gets a line" two_libraries
