@@ -2,8 +2,8 @@
  *
  * Usage: call-times EVENT
  * It prints a line for each pair: its name, and its nanoseconds in each round. The pairs take
- * turns, so that a change of the clock's speed meets them all. Without a PMU it uses the stand-in.
- */
+ * turns, so that a change of the clock's speed meets them all. Without a PMU it uses the
+ * stand-in. */
 #include "papi_component/counters/group.h"
 #include "worker/stand_in.h"
 

@@ -1,5 +1,4 @@
-/* Stands in front of libc's `syscall`. Any other call than perf_event_open costs four instructions.
- */
+/* Stands in front of libc's `syscall`. Any call but perf_event_open costs four instructions. */
 #include "opens.h"
 
 #include "interpose.h"

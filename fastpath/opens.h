@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* False if the program's calls of `syscall` do not come here, as in a library that dlopen loaded.
- */
+/* False if the program's calls of `syscall` do not come here, as when dlopen loaded this. */
 bool opens_are_seen(void);
 
 /* A front defines this, for events that may need a counter. `caller` is an address in the code that

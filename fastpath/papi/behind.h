@@ -76,8 +76,7 @@ HIDDEN bool behind_has_front(void);
  * libpapi that was linked with -Bsymbolic-functions, as Ubuntu's is. */
 HIDDEN bool behind_calls_front(void);
 
-/* Whether the code is PAPI's. If it is that of a PAPI which the front cannot serve, this says so.
- */
+/* Whether the code is PAPI's. For a PAPI that the front cannot serve, this prints a line. */
 HIDDEN bool behind_has_code(const struct link_map *object);
 
 /* A function of the libpfm4 that PAPI uses; or 0. */
@@ -86,8 +85,7 @@ HIDDEN uintptr_t behind_libpfm4(const char *name);
 /* PAPI's code for a status. Our libpapi also keeps the error for papi_rdpmc_last_error. */
 HIDDEN int behind_report(int status, const struct rdpmc_error *error);
 
-/* The counters of a set of the rdpmc component; NULL for any other set, and in any other libpapi.
- */
+/* The counters of a set of the rdpmc component; NULL for any other set or libpapi. */
 HIDDEN struct rdpmc_set *behind_component_counters(int set);
 
 /* Adds the counters of one native event of such a set to a value. False if it has no such event. */

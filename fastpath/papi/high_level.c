@@ -1,5 +1,4 @@
-/* The life of PAPI's high-level API in the front. PAPI's own is used for all regions or for none.
- */
+/* The life of PAPI's high-level API in the front. PAPI's own gets all regions or none. */
 #include "high_level.h"
 
 #include "changes.h"

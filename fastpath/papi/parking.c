@@ -1,6 +1,5 @@
 /* When a stopped set may keep its counters. Releasing takes no lock and allocates nothing, because
- * PAPI's software multiplexing and the program's overflow handlers start sets in a signal handler.
- */
+ * PAPI's software multiplexing and the program's overflow handlers start sets from signals. */
 #include "parking.h"
 
 #include "fastpath/binding.h"

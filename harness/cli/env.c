@@ -1,5 +1,4 @@
-/* env: the shell exports for building and running programs with the component, or for drop-in mode.
- */
+/* env: the shell exports for programs that use the component, or for drop-in mode. */
 #include "command.h"
 
 #include "machine/home.h"

@@ -8,9 +8,8 @@
 #include <unistd.h>
 
 #define FEWEST_GENERAL_COUNTERS 4 /* for a hypervisor whose CPUID does not tell */
-#define FIXED_COUNTERS_WITH_A_TWIN                                                                 \
-    2 /* a general counter can count instructions and core cycles                                  \
-       */
+/* A general counter can count instructions and core cycles too. */
+#define FIXED_COUNTERS_WITH_A_TWIN 2
 
 static uint32_t general_counters(const struct rdpmc_cpu *cpu)
 {

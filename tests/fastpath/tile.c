@@ -1,5 +1,5 @@
-/* Prints the L1 misses of a walk over a warm array that fills the L1, five times. The truth is 0.
- */
+/* Prints the L1 misses of a walk over a warm array that fills the L1, five times. They should
+ * be 0. */
 #include <papi.h>
 #include <stdio.h>
 

@@ -104,8 +104,7 @@ bool behind_calls_front(void)
     return papi_code && binding_has_slot(papi_code, "PAPI_start");
 }
 
-/* A libpapi that the front serves opens its first event within a call that came through the front.
- */
+/* A libpapi that the front serves opens its first event within a call of the front. */
 bool behind_has_code(const struct link_map *object)
 {
     static const struct link_map *searched;
