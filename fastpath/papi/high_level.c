@@ -10,6 +10,7 @@
 #include "serving.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -191,6 +192,17 @@ static bool set_runs(void)
            state & PAPI_RUNNING;
 }
 
+static int fail_to_start(int code)
+{
+    char cause[PAPI_2MAX_STR_LEN];
+
+    if (code == PAPI_EISRUN)
+        return high_level_fail(code, "the thread runs another event set");
+    snprintf(cause, sizeof cause, "a thread cannot start its events: %s",
+             code == PAPI_ECNFLCT ? "the counters are in use" : behind()->strerror(code));
+    return high_level_fail(code, cause);
+}
+
 int high_level_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -213,9 +225,7 @@ int high_level_start(void)
         return high_level_fail(PAPI_ENOMEM, "out of memory");
 
     const int code = set_runs() ? PAPI_OK : start_set(thread_line());
-    return code == PAPI_OK       ? code
-           : code == PAPI_EISRUN ? high_level_fail(code, "the thread runs another event set")
-                                 : high_level_fail(code, "a thread cannot start its events");
+    return code == PAPI_OK ? code : fail_to_start(code);
 }
 
 int high_level_stop(void)

@@ -104,10 +104,16 @@ stays_right() {
     holds drop-in.json '[.threads[].regions[].PAPI_LST_INS] | length == 20 and all(. == 5)'
 }
 
+# The seed decides whether the counters go while the events are tried, at the start, or in a region.
 gives_an_error() {
-    record drop-in repeated 1
-    [ ! -s drop-in.json ]
-    grep -E 'counts were missed|is not counted' err
+    local seed virtual_pmu=("${launcher[@]:0:3}")
+    for seed in {1..8}; do
+        launcher=("${virtual_pmu[@]}" --seed "$seed" --)
+        record drop-in repeated 1
+        [ ! -s drop-in.json ]
+        grep -E 'is not counted|the counters are in use|counts were missed' err >>causes
+    done
+    grep 'counts were missed' causes
 }
 
 starved() {
