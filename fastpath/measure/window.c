@@ -1,7 +1,7 @@
 /* The windows of papi_rdpmc_measure. */
 #include "window.h"
 
-#define HIDDEN __attribute__((visibility("hidden")))
+#include "fastpath/interpose.h"
 
 struct calls {
     void (*prepare)(void *), (*first)(void *), (*second)(void *);

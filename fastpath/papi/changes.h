@@ -2,10 +2,12 @@
 #ifndef CHANGES_H
 #define CHANGES_H
 
+#include "fastpath/interpose.h"
+
 #include <stdint.h>
 
 /* It grows whenever a new set would get another domain or granularity than before. */
-extern uint32_t changes_of_defaults __attribute__((visibility("hidden")));
+extern HIDDEN uint32_t changes_of_defaults;
 
 /* Forgets all about a set, and frees its counters even if it is running. */
 void changes_forget_set(int set);

@@ -2,10 +2,12 @@
 #ifndef LIFETIME_H
 #define LIFETIME_H
 
+#include "fastpath/interpose.h"
+
 #include <stdint.h>
 
 /* It grows whenever PAPI has freed every set. It is never 0. */
-extern uint32_t lifetime_epoch __attribute__((visibility("hidden")));
+extern HIDDEN uint32_t lifetime_epoch;
 
 /* Initialises PAPI unless it is, whatever its version. It returns that version, or an error. */
 int lifetime_initialise(void);

@@ -28,7 +28,7 @@ struct thread_line {
     uint32_t counter_defaults; /* changes_of_defaults, as of when the set was made */
 };
 
-extern struct thread_line thread_lines[THREAD_LINES] __attribute__((visibility("hidden")));
+extern HIDDEN struct thread_line thread_lines[THREAD_LINES];
 
 /* Gives the thread its entry of the table if that is free, and has its exit watched. False if that
  * is not possible. It moves the thread's line. */
