@@ -141,11 +141,12 @@ int papi_set_open(const struct job *job, bool component, struct rdpmc_error *err
 void papi_set_close(void)
 {
     /* PAPI_stop gives up when its read fails, so a set that lost its counters must get them back
-     * first. The rdpmc component does that at a reset; stock PAPI has no call for it. */
-    PAPI_reset(papi_set);
+     * first. The rdpmc component does that at a reset, if they are free by then; stock PAPI has no
+     * call for it. */
     for (uint32_t attempt = 0; attempt < STOP_ATTEMPTS_MAX; attempt++) {
         int state = PAPI_STOPPED;
 
+        PAPI_reset(papi_set);
         PAPI_stop(papi_set, NULL);
         if (PAPI_state(papi_set, &state) != PAPI_OK || !(state & PAPI_RUNNING))
             break;

@@ -56,6 +56,13 @@ deschedule() {
 }
 check "deschedule: right answers from the methods that can open again, and no wrong one from the rest" deschedule
 
+# Each repetition closes its set. Some do so at a moment when only a second reset lets it stop.
+closes_while_descheduled() {
+    under deschedule 0 run --methods papi-rdpmc --kernels hot-loads --size 8K --reps 3000
+    result 'all(.results[]; right)'
+}
+check "deschedule: a set of the component is closed whenever the counters come back" closes_while_descheduled
+
 no_rdpmc() {
     under no-rdpmc 0 run --methods "$methods" --kernels hot-loads
     result 'all(.results[]; if .method | test("rdpmc|inline") then unavailable and (.reason | test("/rdpmc")) else right end)'
