@@ -95,12 +95,16 @@ typedef struct papi_rdpmc_result {
     uint32_t samples;   /* the repetitions behind each median */
     uint32_t discarded; /* windows that were measured again */
     bool locked;        /* too long to go undisturbed, so it was read as by papi_rdpmc_read */
-    uint64_t reserved[8];
+    bool varies;        /* the runs differ by more than layout and noise explain */
+    double mean, max;   /* over all runs */
+    uint64_t reserved[6];
 } papi_rdpmc_result_t;
 
 /* Fills in a result for each of the `count` events, whose names need no rdpmc::: before them. It
  * initialises PAPI if need be, leaves event sets alone, and may run in several threads at once.
- * PAPI_OK; or else a PAPI error, with every figure NAN and the cause in papi_rdpmc_last_error. */
+ * PAPI_OK; or else a PAPI error, with every figure NAN and the cause in papi_rdpmc_last_error. A
+ * task that has other threads do part of its work is such an error. A figure is never below 0: it
+ * is NAN then, and papi_rdpmc_last_error says so too. */
 PAPI_RDPMC_API int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events,
                                       size_t count, papi_rdpmc_result_t *results);
 

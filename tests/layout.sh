@@ -67,7 +67,7 @@ lower_folders() {
 check "the component's events/ knows nothing of counters or PAPI" lower_folders papi_component/events 'papi|counters/|glib'
 check "its counters/ knows nothing of PAPI" lower_folders papi_component/counters 'papi(\.h|/|_rdpmc\.h|_internal|_vector)|glib'
 check "the component knows nothing of the front" lower_folders papi_component fastpath
-check "the harness uses only events/ and counters/ of them" lower_folders harness 'papi_component/papi/|fastpath'
+check "the harness uses only events/, counters/ and measure/ of them" lower_folders harness 'papi_component/papi/|fastpath/([^m]|$)'
 
 # It is preloaded into every program of a job.
 only_libc() {

@@ -1,11 +1,55 @@
-/* The difference of two medians and its interval. libpapi does not link libm. */
+/* The statistics of papi_rdpmc_measure and of count. libpapi does not link libm. */
 #include "estimate.h"
 
+#include <emmintrin.h>
+#include <linux/perf_event.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define TAIL_PROBABILITY 0.025
+#define STANDARD_ERRORS 2
+/* After a large task the return misses, where the empty call's hits. A snippet's has two lines. */
+#define RETURN_LINES 2
+/* An interrupt strikes fewer than one run in this many. */
+#define RARE 12
+
+/* How far a run may lie from the usual count: so many events, and a share of that count. */
+struct allowance {
+    double events, share;
+};
+
+static const struct allowance for_exact = {64, 0.01};   /* a read that starts again; page faults */
+static const struct allowance for_layout = {128, 0.25}; /* stack lines in sets that are full */
+static const struct allowance for_interrupt = {1024, 0.25}; /* a whole L1 is evicted */
+
+static bool is_exact(const struct rdpmc_event *event, const struct rdpmc_core *core)
+{
+    static const enum rdpmc_alias retired[] = {RDPMC_INSTRUCTIONS, RDPMC_BRANCHES, RDPMC_LOADS,
+                                               RDPMC_STORES};
+    bool exact =
+        event->kind == RDPMC_EVENT_GENERIC && (event->config == PERF_COUNT_HW_INSTRUCTIONS ||
+                                               event->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS);
+
+    for (size_t i = 0; event->kind == RDPMC_EVENT_RAW && i < sizeof retired / sizeof *retired; i++)
+        exact |= event->config == core->aliases[retired[i]].config &&
+                 !core->aliases[retired[i]].stand_in;
+    return exact && event->domain <= RDPMC_DOMAIN_USER;
+}
+
+static double reach(struct allowance allowance, double usual)
+{
+    return allowance.events + allowance.share * __builtin_fabs(usual);
+}
+
+static bool exceeds(double other, double usual, struct allowance allowance)
+{
+    return __builtin_fabs(other - usual) > reach(allowance, usual);
+}
+
+bool measure_differs(double other, double usual)
+{
+    return exceeds(other, usual, for_interrupt);
+}
 
 static int ascending(const void *a, const void *b)
 {
@@ -14,16 +58,14 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static double median(const double *values, uint32_t count, double *work)
+void measure_sort(double *values, uint32_t count)
 {
-    qsort(memcpy(work, values, count * sizeof *work), count, sizeof *work, ascending);
-    return (work[(count - 1) / 2] + work[count / 2]) / 2;
+    qsort(values, count, sizeof *values, ascending);
 }
 
-/* The interval runs from the value of this rank to the same rank from the top; 0 if there is none.
- * The number of samples below the true median is binomial. Its terms are taken relative to the
+/* The number of samples below the true median is binomial. Its terms are taken relative to the
  * middle one, since 2 to the power of -count would underflow. */
-static uint32_t interval_rank(uint32_t count)
+uint32_t measure_interval_rank(uint32_t count)
 {
     const uint32_t middle = count / 2;
     double term = 1, tail = 1;
@@ -42,21 +84,104 @@ static uint32_t interval_rank(uint32_t count)
     return rank;
 }
 
-double measure_estimate(const double *more, const double *fewer, uint32_t count, double *work,
-                        papi_rdpmc_interval_t *interval)
+/* Of an even number it is the lower of the middle two, so that some run had that count. */
+static struct measure_estimate median(const struct measure_series *series, enum measure_run run)
 {
-    const double value = median(more, count, work) - median(fewer, count, work);
-    const uint32_t rank = interval_rank(count);
+    const uint32_t count = series->count, rank = measure_interval_rank(count);
+    struct measure_estimate estimate = {NAN, {NAN, NAN}};
+    double *values = series->work;
 
-    *interval = (papi_rdpmc_interval_t){NAN, NAN};
-    if (!rank)
-        return value;
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = series->runs[i][run];
+        if (isnan(values[i]))
+            return estimate;
+    }
+    measure_sort(values, count);
+    estimate.value = values[(count - 1) / 2];
+    if (rank)
+        estimate.interval = (papi_rdpmc_interval_t){values[rank - 1], values[count - rank]};
+    return estimate;
+}
 
-    /* A repetition's windows share a layout, so the spread is that of their own differences. */
-    for (uint32_t i = 0; i < count; i++)
-        work[i] = more[i] - fewer[i];
-    qsort(work, count, sizeof *work, ascending);
-    interval->low = work[rank - 1] < value ? work[rank - 1] : value;
-    interval->high = work[count - rank] > value ? work[count - rank] : value;
-    return value;
+void measure_settle(struct measure_series *series, const struct measure_sample *samples,
+                    uint32_t slot, const struct rdpmc_event *event, const struct rdpmc_core *core)
+{
+    for (uint32_t i = 0; i < series->count; i++) {
+        for (enum measure_run run = 0; run < MEASURE_RUNS; run++) {
+            const int64_t count = samples[i].counts[run][slot];
+
+            series->runs[i][run] = count < 0 && count >= -RETURN_LINES ? 0 : (double)count;
+        }
+    }
+
+    const double first = median(series, MEASURE_FIRST).value;
+    const double usual[MEASURE_RUNS] = {first, first, median(series, MEASURE_STEADY).value};
+    uint32_t beyond_layout = 0;
+
+    series->is_exact = is_exact(event, core);
+    series->varies = false;
+    for (uint32_t i = 0; i < series->count; i++) {
+        for (enum measure_run run = 0; run < MEASURE_RUNS; run++) {
+            const double count = series->runs[i][run];
+
+            series->varies |=
+                exceeds(count, usual[run], series->is_exact ? for_exact : for_interrupt);
+            beyond_layout += run != MEASURE_LEAD_IN && exceeds(count, usual[run], for_layout);
+        }
+    }
+    series->varies |= beyond_layout > 1 && RARE * beyond_layout > 2 * series->count;
+    for (uint32_t i = 0; !series->is_exact && i < series->count; i++) {
+        double *runs = series->runs[i];
+
+        if (!series->varies || !exceeds(runs[MEASURE_LEAD_IN], first, for_layout))
+            runs[MEASURE_LEAD_IN] =
+                exceeds(runs[MEASURE_FIRST], first, for_layout) ? first : runs[MEASURE_FIRST];
+    }
+}
+
+struct measure_figures measure_figures_of(const struct measure_series *series)
+{
+    struct measure_figures figures = {median(series, MEASURE_FIRST), median(series, MEASURE_STEADY),
+                                      .max = NAN};
+    const double runs = (double)MEASURE_RUNS * series->count;
+    double sum = 0, squares = 0;
+
+    for (uint32_t i = 0; i < series->count; i++) {
+        for (enum measure_run run = 0; run < MEASURE_RUNS; run++) {
+            const double count = series->runs[i][run];
+            const double deviation =
+                count - (run == MEASURE_STEADY ? figures.steady : figures.first).value;
+
+            sum += count;
+            squares += deviation * deviation;
+            figures.max = count > figures.max || isnan(figures.max) ? count : figures.max;
+        }
+    }
+
+    const double mean = sum / runs;
+    const double margin = isnan(figures.first.interval.low)
+                              ? NAN
+                              : STANDARD_ERRORS * _mm_sqrt_pd(_mm_set1_pd(squares))[0] / runs;
+    /* A slow call of an exact event is no noise. It did happen, though there may be more. */
+    const double noise = series->is_exact && margin > reach(for_exact, figures.first.value)
+                             ? reach(for_exact, figures.first.value)
+                             : margin;
+    figures.mean = (struct measure_estimate){mean, {mean - noise, mean + margin}};
+    return figures;
+}
+
+static void refuse_negative(struct measure_estimate *estimate)
+{
+    if (estimate->value < 0 && !(estimate->interval.high >= 0))
+        *estimate = (struct measure_estimate){NAN, {NAN, NAN}};
+    estimate->value = estimate->value < 0 ? 0 : estimate->value;
+    estimate->interval.low = estimate->interval.low < 0 ? 0 : estimate->interval.low;
+}
+
+void measure_refuse_negative(struct measure_figures *figures)
+{
+    refuse_negative(&figures->first);
+    refuse_negative(&figures->steady);
+    refuse_negative(&figures->mean);
+    figures->max = figures->max < 0 ? NAN : figures->max;
 }

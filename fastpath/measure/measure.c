@@ -1,9 +1,9 @@
 /* papi_rdpmc_measure: from names to hardware events, and from their passes to results. */
-#include "estimate.h"
 #include "papi_component/events/parse.h"
 #include "papi_component/papi/preset.h"
 #include "papi_component/papi/status.h"
 #include "pass.h"
+#include "threads.h"
 
 #include <errno.h>
 #include <math.h>
@@ -25,16 +25,24 @@ struct term {
 };
 
 struct measurement {
-    papi_rdpmc_task_t task;
+    struct measure_task task;
+    uint32_t repetitions;
     const char *const *names;
     size_t name_count, term_count;
     struct rdpmc_cpu cpu;
     struct term *terms;
     struct measure_sample *samples; /* of the present pass */
-    double *sums;                   /* by name, copies and repetition */
+    struct measure_series *sums;    /* for each name, and then one for a term */
+    double (*runs)[MEASURE_RUNS];   /* of all of them */
     double *work;
     struct rdpmc_error error;
 };
+
+/* It ignores the second argument, which is in a register. */
+static measure_function *as_function(void (*function)(void *))
+{
+    return (measure_function *)(void (*)(void))function;
+}
 
 static int check_input(struct measurement *measurement, const papi_rdpmc_task_t *task)
 {
@@ -57,23 +65,30 @@ static int check_input(struct measurement *measurement, const papi_rdpmc_task_t 
             return rdpmc_fail(error, -EINVAL, "event %zu of %zu is NULL", i + 1,
                               measurement->name_count);
     }
-    measurement->task = *task;
-    if (!task->repetitions)
-        measurement->task.repetitions = DEFAULT_REPETITIONS;
+    measurement->task =
+        (struct measure_task){task->prepare ? as_function(task->prepare) : measure_nothing,
+                              as_function(task->run), measure_nothing, .argument = task->argument};
+    measurement->repetitions = task->repetitions ? task->repetitions : DEFAULT_REPETITIONS;
     return 0;
 }
 
 static int allocate(struct measurement *measurement)
 {
-    const size_t repetitions = measurement->task.repetitions;
+    const size_t repetitions = measurement->repetitions, series = measurement->name_count + 1;
 
     measurement->terms = calloc(measurement->name_count, RDPMC_OPERANDS_MAX * sizeof(struct term));
-    measurement->samples = calloc(repetitions, sizeof(struct measure_sample));
-    measurement->sums = calloc(measurement->name_count, COPY_COUNTS * repetitions * sizeof(double));
-    measurement->work = calloc(repetitions, sizeof(double));
-    return measurement->terms && measurement->samples && measurement->sums && measurement->work
-               ? 0
-               : rdpmc_fail(&measurement->error, -ENOMEM, "out of memory");
+    measurement->samples = calloc(repetitions, sizeof *measurement->samples);
+    measurement->sums = calloc(series, sizeof *measurement->sums);
+    measurement->runs = calloc(series, repetitions * sizeof *measurement->runs);
+    measurement->work = calloc(repetitions, sizeof *measurement->work);
+    if (!measurement->terms || !measurement->samples || !measurement->sums || !measurement->runs ||
+        !measurement->work)
+        return rdpmc_fail(&measurement->error, -ENOMEM, "out of memory");
+    for (size_t i = 0; i < series; i++)
+        measurement->sums[i] =
+            (struct measure_series){&measurement->runs[i * repetitions], measurement->repetitions,
+                                    .is_exact = true, .work = measurement->work};
+    return 0;
 }
 
 static int add_terms(struct measurement *measurement, size_t position)
@@ -138,23 +153,22 @@ static int resolve_names_in_turn(struct measurement *measurement)
     return status;
 }
 
-static double *sums_of(const struct measurement *measurement, size_t name, uint32_t copies)
-{
-    return &measurement->sums[(name * COPY_COUNTS + copies) * measurement->task.repetitions];
-}
-
 /* Terms of different passes are paired by repetition. */
 static void add_pass(const struct measurement *measurement, const struct measure_pass *pass,
                      const struct term *terms, papi_rdpmc_result_t *results)
 {
+    struct measure_series *series = &measurement->sums[measurement->name_count];
+
     for (uint32_t slot = 0; slot < pass->count; slot++) {
         const struct term *term = &terms[slot];
+        struct measure_series *sum = &measurement->sums[term->name];
 
-        for (uint32_t copies = 0; copies < COPY_COUNTS; copies++) {
-            double *sums = sums_of(measurement, term->name, copies);
-
-            for (uint32_t i = 0; i < measurement->task.repetitions; i++)
-                sums[i] += term->weight * (double)pass->samples[i].counts[copies][slot];
+        measure_settle(series, pass->samples, slot, &term->event, measurement->cpu.core);
+        sum->is_exact &= series->is_exact;
+        sum->varies |= series->varies;
+        for (uint32_t i = 0; i < sum->count; i++) {
+            for (enum measure_run run = 0; run < MEASURE_RUNS; run++)
+                sum->runs[i][run] += term->weight * series->runs[i][run];
         }
         if (slot == 0 || term->name != term[-1].name)
             results[term->name].discarded += pass->discarded;
@@ -169,11 +183,19 @@ static int run_passes(struct measurement *measurement, papi_rdpmc_result_t *resu
 
     while (next < end) {
         struct rdpmc_event events[PAPI_RDPMC_EVENTS_MAX];
-        struct measure_pass pass = {.events = events, .samples = measurement->samples};
+        struct measure_pass pass = {&measurement->task,
+                                    &measurement->cpu,
+                                    events,
+                                    .fence = PAPI_RDPMC_FENCE_LFENCE,
+                                    .repetitions = measurement->repetitions,
+                                    .samples = measurement->samples};
 
         for (; pass.count < PAPI_RDPMC_EVENTS_MAX && next + pass.count < end; pass.count++)
             events[pass.count] = next[pass.count].event;
-        if (measure_pass_run(&pass, &measurement->cpu, &measurement->task, error))
+        measure_pass_fit(&pass);
+        if (measure_pass_run(&pass, error) == -EBUSY)
+            rdpmc_error_advise(error, "a running event set of this thread holds counters too");
+        if (pass.done < pass.repetitions)
             return rdpmc_wrap(error, error->code, "event '%s': %s",
                               measurement->names[next[pass.count - 1].name], error->cause);
         add_pass(measurement, &pass, next, results);
@@ -182,17 +204,35 @@ static int run_passes(struct measurement *measurement, papi_rdpmc_result_t *resu
     return 0;
 }
 
-static void estimate(const struct measurement *measurement, size_t name,
+static int run_alone(struct measurement *measurement, papi_rdpmc_result_t *results)
+{
+    struct measure_threads threads = {.task = &measurement->task};
+
+    measure_threads_watch(&threads);
+
+    const int status = run_passes(measurement, results);
+    if (measure_threads_check(&threads, status, &measurement->error) && !status)
+        return rdpmc_advise(&measurement->error,
+                            "keep the task to one thread, as with OMP_NUM_THREADS=1");
+    return status;
+}
+
+static void estimate(const struct measure_series *sum, const char *name,
                      papi_rdpmc_result_t *result)
 {
-    const double *none = sums_of(measurement, name, 0), *one = sums_of(measurement, name, 1),
-                 *two = sums_of(measurement, name, 2);
+    struct measure_figures figures = measure_figures_of(sum);
 
-    result->samples = measurement->task.repetitions;
-    result->count =
-        measure_estimate(one, none, result->samples, measurement->work, &result->count_interval);
-    result->steady =
-        measure_estimate(two, one, result->samples, measurement->work, &result->steady_interval);
+    measure_refuse_negative(&figures);
+    if (isnan(figures.first.value + figures.steady.value + figures.mean.value))
+        rdpmc_error_set(&rdpmc_last_error, -ERANGE, "event '%s': %s", name, MEASURE_NEGATIVE);
+    result->count = figures.first.value;
+    result->steady = figures.steady.value;
+    result->count_interval = figures.first.interval;
+    result->steady_interval = figures.steady.interval;
+    result->samples = sum->count;
+    result->mean = figures.mean.value;
+    result->max = figures.max;
+    result->varies = sum->varies;
 }
 
 int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events, size_t count,
@@ -203,7 +243,8 @@ int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events,
     if (!results)
         return rdpmc_papi_code(rdpmc_fail(&rdpmc_last_error, -EINVAL, "the results are NULL"));
     for (size_t i = 0; i < count; i++)
-        results[i] = (papi_rdpmc_result_t){NAN, NAN, {NAN, NAN}, .steady_interval = {NAN, NAN}};
+        results[i] =
+            (papi_rdpmc_result_t){NAN, NAN, {NAN, NAN}, {NAN, NAN}, .mean = NAN, .max = NAN};
 
     int status = check_input(&measurement, task);
     if (!status)
@@ -211,12 +252,13 @@ int papi_rdpmc_measure(const papi_rdpmc_task_t *task, const char *const *events,
     if (!status)
         status = resolve_names_in_turn(&measurement);
     if (!status)
-        status = run_passes(&measurement, results);
+        status = run_alone(&measurement, results);
     for (size_t i = 0; !status && i < count; i++)
-        estimate(&measurement, i, &results[i]);
+        estimate(&measurement.sums[i], events[i], &results[i]);
     free(measurement.terms);
     free(measurement.samples);
     free(measurement.sums);
+    free(measurement.runs);
     free(measurement.work);
     if (status)
         rdpmc_last_error = measurement.error;

@@ -1,120 +1,191 @@
-/* The windows of papi_rdpmc_measure. */
+/* The window of papi_rdpmc_measure and of count, read directly or with the kernel's lock. */
 #include "window.h"
 
-#include "fastpath/interpose.h"
+#define LINE_BYTES 64
+#define LANE_ECX_BITS 16
 
-struct calls {
-    void (*prepare)(void *), (*first)(void *), (*second)(void *);
+/* A lane holds a count in its upper 48 bits. The lead-in's has the event's ECX below that. */
+struct direct_state {
+    measure_function *prepare, *run;
     void *argument;
+    size_t size;
+    uint64_t lanes[MEASURE_RUNS][PAPI_RDPMC_EVENTS_MAX]; /* in the order of the runs */
 };
 
-typedef void direct_code(const struct calls *calls, const uint32_t ecx[PAPI_RDPMC_EVENTS_MAX],
-                         uint64_t differences[PAPI_RDPMC_EVENTS_MAX]);
+typedef void direct_code(struct direct_state *state);
 
-HIDDEN direct_code measure_direct_0, measure_direct_1, measure_direct_2;
-HIDDEN void measure_nothing(void *argument);
+/* By fence, steady_early and is_empty. */
+HIDDEN extern direct_code *const measure_direct_code[PAPI_RDPMC_FENCE_CPUID + 1][2][2];
 
-/* In assembly, so that no compiler can spill into the window. What must outlive the calls is in
- * RBX, R12 and R13, and in the line that the calls need anyway:
+/* In assembly, so that from the lead-in on it touches one cache line: the one with the calls'
+ * return address. All that must outlive a call is in the other 48 bytes of that line, or in a
+ * register:
  *
- *     bytes 8 to 15: the return address     16 to 31: four ECX     32 to 63: four first readings
+ *     R12 to R15       the lead-in's lanes
+ *     0 to 24(%rsp)    the second run's
+ *     RBX, RBP, 32 and 40(%rsp)    run, argument, size and prepare; then the third run's lanes
  *
- * No load or store stands between the fences of a read, where a CPU might count it or not. The same
- * code is there once for each number of copies, so that each call always has one target: a
- * mispredicted one would run part of the task where it should not, and bring its lines in. */
+ * No load or store stands between the fences of a read, where a CPU might count it or not. The
+ * empty window has a copy of its own, so that each call always has one target: a mispredicted one
+ * would run part of the task where it should not, and bring its lines in. */
 /* clang-format off */
-__asm__(".pushsection .text\n"
+__asm__(".pushsection .data.rel.ro\n .p2align 3\n"
+        ".globl measure_direct_code\n .hidden measure_direct_code\n measure_direct_code:\n"
+        ".text\n"
 
-        ".macro MEASURE_FUNCTION name\n"
-        ".globl \\name\n .hidden \\name\n .type \\name, @function\n .p2align 6\n"
-        "\\name: .cfi_startproc\n"
+        ".macro MEASURE_FENCE fence\n"
+        ".ifc \\fence, mfence\n mfence\n lfence\n .endif\n"
+        ".ifc \\fence, lfence\n lfence\n .endif\n"
+        ".ifc \\fence, cpuid\n movq %rbx, %xmm0\n xor %eax, %eax\n cpuid\n movq %xmm0, %rbx\n .endif\n"
         ".endm\n"
 
-        ".macro MEASURE_READS\n"
-        "mov (%rsp), %r8d\n mov 4(%rsp), %r9d\n mov 8(%rsp), %r10d\n mov 12(%rsp), %r11d\n"
-        "lfence\n"
-        ".irp lane, r8, r9, r10, r11\n"
-        "mov %\\lane, %rcx\n rdpmc\n shl $32, %rdx\n lea (%rax, %rdx), %\\lane\n"
+        ".macro MEASURE_LANE ecx, lane\n"
+        "movzwl %\\ecx, %ecx\n ror $3, %ecx\n rdpmc\n"
+        "shl $32, %rdx\n lea (%rax, %rdx), %\\lane\n shl $16, %\\lane\n"
+        ".endm\n"
+
+        ".macro MEASURE_READ fence\n"
+        "MEASURE_FENCE \\fence\n"
+        "MEASURE_LANE r12w, r8\n MEASURE_LANE r13w, r9\n"
+        "MEASURE_LANE r14w, r10\n MEASURE_LANE r15w, r11\n"
+        "MEASURE_FENCE \\fence\n"
+        ".endm\n"
+
+        ".macro MEASURE_ARGUMENTS prepares\n"
+        "mov %rbp, %rdi\n mov 32(%rsp), %rsi\n"
+        ".if \\prepares\n call *40(%rsp)\n mfence\n mov %rbp, %rdi\n mov 32(%rsp), %rsi\n .endif\n"
+        ".endm\n"
+
+        ".macro MEASURE_WINDOW name, fence, early\n"
+        ".pushsection .data.rel.ro\n .quad \\name\n .popsection\n"
+        ".type \\name, @function\n .p2align 6\n \\name: .cfi_startproc\n"
+        ".irp saved, rbp, rbx, r12, r13, r14, r15, rdi\n"
+        "push %\\saved\n .cfi_adjust_cfa_offset 8\n .cfi_rel_offset %\\saved, 0\n"
         ".endr\n"
-        "lfence\n"
-        ".endm\n"
+        "mov %rsp, %rax\n .cfi_def_cfa_register %rax\n"
+        "and $-64, %rsp\n sub $64 + 48, %rsp\n mov %rax, 48(%rsp)\n"
+        ".cfi_escape 0x0f, 5, 0x77, 48, 0x06, 0x23, 64\n" /* the frame is at 64 + *48(%rsp) */
+        "mov (%rdi), %rax\n mov %rax, 40(%rsp)\n mov 8(%rdi), %rbx\n mov 16(%rdi), %rbp\n"
+        "mov 24(%rdi), %rax\n mov %rax, 32(%rsp)\n"
+        "mov 32(%rdi), %r12\n mov 40(%rdi), %r13\n mov 48(%rdi), %r14\n mov 56(%rdi), %r15\n"
 
-        ".irp name, measure_direct_0, measure_direct_1, measure_direct_2\n"
-        "MEASURE_FUNCTION \\name\n"
-        "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n"
-        "mov %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
-        "push %rbx\n push %r12\n push %r13\n push %rdx\n"
-        ".cfi_offset %rbx, -24\n .cfi_offset %r12, -32\n .cfi_offset %r13, -40\n"
-        "and $-64, %rsp\n sub $48, %rsp\n"
-        "movups (%rsi), %xmm0\n movups %xmm0, (%rsp)\n"
-        "mov (%rdi), %rax\n mov 8(%rdi), %r12\n mov 16(%rdi), %r13\n mov 24(%rdi), %rbx\n"
-        "mov %rbx, %rdi\n call *%rax\n mfence\n"
+        "mfence\n MEASURE_ARGUMENTS 0\n MEASURE_READ \\fence\n"
+        "sub %r8, %r12\n sub %r9, %r13\n sub %r10, %r14\n sub %r11, %r15\n"
+        "call *%rbx\n MEASURE_READ \\fence\n"
+        "add %r8, %r12\n add %r9, %r13\n add %r10, %r14\n add %r11, %r15\n"
 
-        "MEASURE_READS\n"
-        "mov %r8, 16(%rsp)\n mov %r9, 24(%rsp)\n mov %r10, 32(%rsp)\n mov %r11, 40(%rsp)\n"
-        "mov %rbx, %rdi\n call *%r12\n"
-        "mov %rbx, %rdi\n call *%r13\n"
-        "MEASURE_READS\n"
+        "MEASURE_ARGUMENTS (1 - \\early)\n MEASURE_READ \\fence\n"
+        "mov %r8, (%rsp)\n mov %r9, 8(%rsp)\n mov %r10, 16(%rsp)\n mov %r11, 24(%rsp)\n"
+        "call *%rbx\n MEASURE_READ \\fence\n"
+        "sub (%rsp), %r8\n sub 8(%rsp), %r9\n sub 16(%rsp), %r10\n sub 24(%rsp), %r11\n"
+        "mov %r8, (%rsp)\n mov %r9, 8(%rsp)\n mov %r10, 16(%rsp)\n mov %r11, 24(%rsp)\n"
 
-        "sub 16(%rsp), %r8\n sub 24(%rsp), %r9\n sub 32(%rsp), %r10\n sub 40(%rsp), %r11\n"
-        "lea -32(%rbp), %rsp\n pop %rdx\n"
-        "mov %r8, (%rdx)\n mov %r9, 8(%rdx)\n mov %r10, 16(%rdx)\n mov %r11, 24(%rdx)\n"
-        "pop %r13\n pop %r12\n pop %rbx\n pop %rbp\n .cfi_def_cfa %rsp, 8\n"
+        "MEASURE_ARGUMENTS \\early\n MEASURE_READ \\fence\n"
+        "mov %rbx, %rax\n mov %r8, %rbx\n mov %r9, %rbp\n mov %r10, 32(%rsp)\n mov %r11, 40(%rsp)\n"
+        "call *%rax\n MEASURE_READ \\fence\n"
+        "sub %rbx, %r8\n sub %rbp, %r9\n sub 32(%rsp), %r10\n sub 40(%rsp), %r11\n"
+
+        "movups (%rsp), %xmm0\n movups 16(%rsp), %xmm1\n"
+        "mov 48(%rsp), %rsp\n .cfi_def_cfa %rsp, 64\n"
+        "pop %rdi\n .cfi_adjust_cfa_offset -8\n"
+        "mov %r12, 32(%rdi)\n mov %r13, 40(%rdi)\n mov %r14, 48(%rdi)\n mov %r15, 56(%rdi)\n"
+        "movups %xmm0, 64(%rdi)\n movups %xmm1, 80(%rdi)\n"
+        "mov %r8, 96(%rdi)\n mov %r9, 104(%rdi)\n mov %r10, 112(%rdi)\n mov %r11, 120(%rdi)\n"
+        ".irp saved, r15, r14, r13, r12, rbx, rbp\n pop %\\saved\n .cfi_adjust_cfa_offset -8\n .endr\n"
         "ret\n .cfi_endproc\n .size \\name, . - \\name\n"
+        ".endm\n"
+
+        ".irp fence, none, lfence, mfence, cpuid\n"
+        "MEASURE_WINDOW measure_late_\\fence, \\fence, 0\n"
+        "MEASURE_WINDOW measure_late_empty_\\fence, \\fence, 0\n"
+        "MEASURE_WINDOW measure_early_\\fence, \\fence, 1\n"
+        "MEASURE_WINDOW measure_early_empty_\\fence, \\fence, 1\n"
         ".endr\n"
 
-        "MEASURE_FUNCTION measure_nothing\n"
-        "ret\n .cfi_endproc\n .size measure_nothing, . - measure_nothing\n"
+        ".globl measure_nothing\n .hidden measure_nothing\n .type measure_nothing, @function\n"
+        "measure_nothing: .cfi_startproc\n ret\n .cfi_endproc\n .size measure_nothing, 1\n"
         ".popsection");
 /* clang-format on */
 
-static struct calls calls_of(const papi_rdpmc_task_t *task, uint32_t copies)
+static enum measure_run run_at(const struct measure_window *window, uint32_t place)
 {
-    return (struct calls){task->prepare ? task->prepare : measure_nothing,
-                          copies > 0 ? task->run : measure_nothing,
-                          copies > 1 ? task->run : measure_nothing, task->argument};
+    return window->steady_early && place > 0 ? MEASURE_RUNS - place : place;
 }
 
-int measure_window_direct(papi_rdpmc_reader_t *reader, const papi_rdpmc_task_t *task,
-                          uint32_t copies, long long counts[PAPI_RDPMC_EVENTS_MAX])
+static int take_direct(const struct measure_window *window, measure_function *run,
+                       struct measure_sample *sample)
 {
-    static direct_code *const code[COPY_COUNTS] = {measure_direct_0, measure_direct_1,
-                                                   measure_direct_2};
-    const struct calls calls = calls_of(task, copies);
-    uint64_t differences[PAPI_RDPMC_EVENTS_MAX];
-    uint32_t ecx[PAPI_RDPMC_EVENTS_MAX];
+    const struct measure_task *task = window->task;
+    papi_rdpmc_reader_t *reader = window->reader;
+    struct direct_state state = {task->prepare, run, task->argument, task->size, {{0}}};
+    uint32_t ecx = 0;
     int status = PAPI_OK;
 
-    /* A lane without an event of its own reads the first one's counter. */
+    /* A lane without an event of its own reads the last one's counter. */
     for (uint32_t i = 0; i < PAPI_RDPMC_EVENTS_MAX; i++) {
-        if (i >= reader->events && i > 0)
-            ecx[i] = ecx[0];
-        else if (papi_rdpmc_arm_event(reader, i, &ecx[i]) != PAPI_OK)
+        if (i < reader->events && papi_rdpmc_arm_event(reader, i, &ecx) != PAPI_OK)
             return PAPI_ECLOST;
+        state.lanes[0][i] = papi_rdpmc_pack(ecx, 0);
     }
-    code[copies](&calls, ecx, differences);
-    for (uint32_t i = 0; i < reader->events; i++)
-        status |= papi_rdpmc_check_event(reader, i, differences[i], &counts[i]);
+    measure_direct_code[window->fence][window->steady_early][window->is_empty](&state);
+    for (uint32_t place = 0; place < MEASURE_RUNS; place++) {
+        for (uint32_t i = 0; i < reader->events; i++) {
+            long long count;
+
+            status |= papi_rdpmc_check_event(
+                reader, i, (uint64_t)((int64_t)state.lanes[place][i] >> LANE_ECX_BITS), &count);
+            sample->counts[run_at(window, place)][i] = count;
+        }
+    }
     return status;
 }
 
-int measure_window_locked(papi_rdpmc_reader_t *reader, const papi_rdpmc_task_t *task,
-                          uint32_t copies, long long counts[PAPI_RDPMC_EVENTS_MAX])
+static inline void flush(uintptr_t address)
 {
-    long long start[PAPI_RDPMC_EVENTS_MAX] = {0}, stop[PAPI_RDPMC_EVENTS_MAX] = {0};
-    struct calls calls = calls_of(task, copies);
+    __asm__ __volatile__("clflush (%0)" : : "r"(address) : "memory");
+}
 
-    /* The compiler must not know the targets, or each number of copies might get other code. */
-    __asm__ __volatile__("" : "+r"(calls.first), "+r"(calls.second), "+r"(calls.argument));
-    calls.prepare(calls.argument);
+/* The second read would miss on its own lines after a large task, and hit after the empty one. They
+ * are flushed, so that it misses after both. */
+static __attribute__((noinline)) int run_locked(const struct measure_window *window,
+                                                measure_function *run, int64_t *counts)
+{
+    struct {
+        _Alignas(LINE_BYTES) papi_rdpmc_reader_t reader;
+        long long start[PAPI_RDPMC_EVENTS_MAX], stop[PAPI_RDPMC_EVENTS_MAX];
+    } own = {.reader = *window->reader};
+    const struct measure_task task = *window->task;
+    const uint32_t events = own.reader.events;
+    int status = papi_rdpmc_read(&own.reader, own.start);
+
+    for (uint32_t i = 0; i < events; i++)
+        flush((uintptr_t)own.reader.page[i]);
+    flush(papi_rdpmc_thread());
+    for (uint32_t offset = 0; offset < sizeof own; offset += LINE_BYTES)
+        flush((uintptr_t)&own + offset);
     papi_rdpmc_fence(PAPI_RDPMC_FENCE_MFENCE);
-    if (papi_rdpmc_read(reader, start) != PAPI_OK)
-        return PAPI_ECLOST;
-    calls.first(calls.argument);
-    calls.second(calls.argument);
-    if (papi_rdpmc_read(reader, stop) != PAPI_OK)
-        return PAPI_ECLOST;
-    for (uint32_t i = 0; i < reader->events; i++)
-        counts[i] = stop[i] - start[i];
+    run(task.argument, task.size);
+    status |= papi_rdpmc_read(&own.reader, own.stop);
+    for (uint32_t i = 0; i < events; i++)
+        counts[i] = own.stop[i] - own.start[i];
+    return status;
+}
+
+int measure_window_take(const struct measure_window *window, struct measure_sample *sample)
+{
+    const struct measure_task *task = window->task;
+    measure_function *const run = window->is_empty ? task->empty : task->run;
+
+    if (!window->is_empty)
+        task->prepare(task->argument, task->size);
+    if (!window->locked)
+        return take_direct(window, run, sample);
+    for (uint32_t place = 0; place < MEASURE_RUNS; place++) {
+        if (run_at(window, place) == MEASURE_FIRST)
+            task->prepare(task->argument, task->size);
+        papi_rdpmc_fence(PAPI_RDPMC_FENCE_MFENCE);
+        if (run_locked(window, run, sample->counts[run_at(window, place)]) != PAPI_OK)
+            return PAPI_ECLOST;
+    }
     return PAPI_OK;
 }

@@ -1,21 +1,38 @@
-/* The windows of papi_rdpmc_measure. Each prepares, reads the counters, makes two calls and reads
- * again. `copies` of the calls run the task, and the others a bare ret, so that the calls cancel
- * in a difference. */
+/* The window of papi_rdpmc_measure and of count. It runs a task three times, and counts each run:
+ *
+ *     prepare; lead-in; prepare; first; steady       or       prepare; lead-in; steady; prepare;
+ * first
+ *
+ * The lead-in brings back what our own work since the last window has evicted. */
 #ifndef MEASURE_WINDOW_H
 #define MEASURE_WINDOW_H
 
-#include "papi_component/papi_rdpmc.h"
+#include "estimate.h"
+#include "fastpath/interpose.h"
 
-#define COPY_COUNTS 3 /* 0, 1 and 2 */
+typedef void measure_function(void *argument, size_t size);
 
-/* Gives a count for each of the reader's events. PAPI_OK, PAPI_RDPMC_DISTURBED or PAPI_ECLOST. */
-typedef int measure_window(papi_rdpmc_reader_t *reader, const papi_rdpmc_task_t *task,
-                           uint32_t copies, long long counts[PAPI_RDPMC_EVENTS_MAX]);
+struct measure_task {
+    measure_function *prepare, *run;
+    measure_function *empty; /* the way into `run` and out of it, with nothing between */
+    void *argument;
+    size_t size;
+    void (*on_progress)(void); /* optional: is called between any few runs */
+};
 
-/* It touches one cache line, which holds the calls' return address. */
-measure_window measure_window_direct;
+/* A bare ret. */
+HIDDEN measure_function measure_nothing;
 
-/* It survives preemption and overflow, and reads the kernel's pages. */
-measure_window measure_window_locked;
+struct measure_window {
+    const struct measure_task *task;
+    papi_rdpmc_reader_t *reader;
+    papi_rdpmc_fence_t fence;
+    bool is_empty;     /* the task's `empty` takes the place of its `run` */
+    bool steady_early; /* the second of the two orders */
+    bool locked;       /* it survives preemption and overflow, and reads the kernel's pages */
+};
+
+/* PAPI_OK, PAPI_RDPMC_DISTURBED or PAPI_ECLOST. */
+int measure_window_take(const struct measure_window *window, struct measure_sample *sample);
 
 #endif

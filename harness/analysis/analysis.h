@@ -7,7 +7,7 @@
 #include "measure/session.h"
 #include "result/result.h"
 
-/* The code of a verdict: a count is above its limit. */
+/* The code of a verdict: a count is beyond its limit. */
 #define ERROR_GREW (-ECANCELED)
 
 /* What the command line asks for. */
@@ -25,9 +25,7 @@ struct request {
     double timed_seconds;
 
     /* count's */
-    const char *baseline;
-    double fail_above; /* in per cent */
-    bool gated;
+    const char *baseline, *limits;
     struct rdpmc_error verdict; /* a failure that is to follow the whole result */
 };
 

@@ -13,9 +13,16 @@ struct trait {
     const char *name, *saved, *now;
 };
 
+struct breach {
+    const char *text;
+    double change;
+};
+
 /* Each in words. */
 struct gate_findings {
-    text_list grew, noisy, lacking, unmeasured;
+    LIST(struct breach) broken;
+    text_list noisy, lacking, unmeasured, rebuilt;
+    bool lacks_mean;
 };
 
 static const char *cache_text(struct host_cache cache)
@@ -51,14 +58,18 @@ int baseline_check(const struct result *baseline, const struct result *result,
         if (!text_equal(traits[i].saved, traits[i].now))
             return refuse(baseline, traits[i], error);
     }
+
+    g_autoptr(GHashTable) encodings = g_hash_table_new(g_str_hash, g_str_equal);
+    LIST_FOR_EACH (old, baseline->events)
+        g_hash_table_insert(encodings, (char *)text_after("", old->name), old);
     LIST_FOR_EACH (event, result->events) {
-        LIST_FOR_EACH (old, baseline->events) {
-            if (text_equal(old->name, event->name) && !text_equal(old->encoding, event->encoding))
-                return refuse(baseline,
-                              (struct trait){text_printf("event '%.100s'", event->name),
-                                             old->encoding, event->encoding},
-                              error);
-        }
+        const struct event_description *old = g_hash_table_lookup(encodings, event->name);
+
+        if (old && !text_equal(old->encoding, event->encoding))
+            return refuse(baseline,
+                          (struct trait){text_printf("event '%.100s'", event->name), old->encoding,
+                                         event->encoding},
+                          error);
     }
     return 0;
 }
@@ -68,64 +79,88 @@ static const char *row_name(const struct count_row *row)
     return text_printf("%s of %s", row->event, row->kernel);
 }
 
-static bool is_above(double count, double baseline, double percent)
+/* Simulated counts repeat exactly. Others are beyond the limit only if the whole of their interval
+ * is, for the whole of the baseline's. */
+static enum gate judge(const struct result *result, const struct limit *limit,
+                       const struct count_row *row, const struct count_row *old,
+                       enum run_order order)
 {
-    return 100 * (count - baseline) > percent * fabs(baseline);
-}
-
-/* Simulated counts repeat exactly. Others have grown only if the whole of their interval lies above
- * the limit for the whole of the baseline's. */
-static enum gate judge(const struct result *result, const struct count_row *row,
-                       const struct count_row *old, enum run_order order)
-{
-    const double percent = result->options.fail_above;
-    const double least = row->ci.counts[order].low, most_before = old->ci.counts[order].high;
+    const struct interval now = row->ci.counts[order], before = old->ci.counts[order];
+    const double nearest = limit->is_floor ? now.high : now.low;
+    const double nearest_before = limit->is_floor ? before.low : before.high;
 
     if (isnan(row->counts[order]) != isnan(old->counts[order]))
-        return GATE_NOT_JUDGED;
-    if (!is_above(row->counts[order], old->counts[order], percent))
+        return order == RUN_MEAN && isnan(old->counts[order]) ? GATE_PASSED : GATE_NOT_JUDGED;
+    if (!limit_is_broken(limit, row->counts[order], old->counts[order]))
         return GATE_PASSED;
-    if (result->origin.simulated || is_above(least, most_before, percent))
-        return GATE_GREW;
-    return isnan(least + most_before) ? GATE_NOT_JUDGED : GATE_WITHIN_NOISE;
+    if (result->origin.simulated || limit_is_broken(limit, nearest, nearest_before))
+        return limit->is_floor ? GATE_FELL : GATE_GREW;
+    return isnan(nearest + nearest_before) ? GATE_NOT_JUDGED : GATE_WITHIN_NOISE;
 }
 
 static const char *describe_change(const struct count_row *row, enum run_order order)
 {
+    static const char *const places[RUN_FIGURES] = {"", " in the steady state", " in the mean"};
     const double before = row->baseline[order], now = row->counts[order];
 
-    return text_printf(
-        "%s%s from %s to %s%s", row_name(row), order == RUN_STEADY ? " in the steady state" : "",
-        text_number(before), text_number(now),
-        before ? text_printf(" (+%s%%)", text_number(100 * (now - before) / fabs(before))) : "");
+    return text_printf("%s%s from %s to %s%s", row_name(row), places[order], text_number(before),
+                       text_number(now),
+                       before ? text_printf(" (%s%s%%)", now > before ? "+" : "",
+                                            text_number(100 * (now - before) / fabs(before)))
+                              : "");
 }
 
-static void apply_limit(const struct result *result, struct count_row *row,
-                        const struct count_row *old, struct gate_findings *found)
+static void apply_limit(const struct result *result, const struct limit *limit,
+                        struct count_row *row, const struct count_row *old,
+                        struct gate_findings *found)
 {
-    const enum gate first = judge(result, row, old, RUN_FIRST),
-                    steady = judge(result, row, old, RUN_STEADY);
-    const enum run_order worse = steady > first ? RUN_STEADY : RUN_FIRST;
+    enum run_order worst = RUN_FIRST;
+    double change = 0;
 
-    row->gate = MAX(first, steady);
-    if (row->gate == GATE_GREW)
-        list_add(found->grew, describe_change(row, worse));
+    row->gate = GATE_NONE;
+    for (enum run_order order = 0; order < RUN_FIGURES; order++) {
+        const enum gate gate = judge(result, limit, row, old, order);
+        const double own = count_row_change(row, order, old->counts[order]);
+
+        if (gate > row->gate || (gate == row->gate && own > change + COUNT_CHANGE_LEAST)) {
+            row->gate = gate;
+            worst = order;
+            change = own;
+        }
+    }
+    found->lacks_mean |= isnan(old->counts[RUN_MEAN]) && !isnan(row->counts[RUN_MEAN]);
+    if (row->gate >= GATE_GREW)
+        list_add(found->broken, {describe_change(row, worst), change});
     if (row->gate == GATE_WITHIN_NOISE)
-        list_add(found->noisy, describe_change(row, worse));
+        list_add(found->noisy, describe_change(row, worst));
     if (row->gate == GATE_NOT_JUDGED)
         list_add(found->unmeasured, text_printf("%s (one of the two lacks the %s or its interval)",
-                                                row_name(row), run_order_titles[worse]));
+                                                row_name(row), run_order_titles[worst]));
 }
 
-static void compare_row(const struct result *result, struct count_row *row,
-                        const struct count_row *old, struct gate_findings *found)
+static void note_build(struct gate_findings *found, struct trait trait)
 {
-    const bool gated = !isnan(result->options.fail_above);
+    if (!text_equal(trait.saved, trait.now))
+        list_add(found->rebuilt,
+                 text_printf("%s '%s', not '%s'", trait.name, text_after("", trait.saved),
+                             text_after("", trait.now)));
+}
+
+static void compare_row(const struct result *result, const struct limit *limit,
+                        struct count_row *row, const struct count_row *old,
+                        struct gate_findings *found)
+{
     const bool saved = old && old->status == STATUS_OK && !isnan(old->counts[RUN_FIRST]);
 
-    row->gate = gated ? GATE_NOT_JUDGED : GATE_NONE;
+    row->gate = limit ? GATE_NOT_JUDGED : GATE_NONE;
+    row->limit = limit ? limit->text : NULL;
     if (saved && old->size == row->size)
         memcpy(row->baseline, old->counts, sizeof row->baseline);
+    if (old && old->compiler && row->compiler) {
+        note_build(found, (struct trait){"the compiler", old->compiler, row->compiler});
+        note_build(found,
+                   (struct trait){"the version", old->compiler_version, row->compiler_version});
+    }
     if (row->status != STATUS_OK) {
         list_add(found->unmeasured, text_printf("%s (%s)", row_name(row), row->reason.message));
     } else if (!saved || old->size != row->size) {
@@ -133,8 +168,8 @@ static void compare_row(const struct result *result, struct count_row *row,
                  text_join(row_name(row), " at ", saved ? text_size(row->size) : ""));
     } else {
         count_row_divide(row, old);
-        if (gated)
-            apply_limit(result, row, old, found);
+        if (limit)
+            apply_limit(result, limit, row, old, found);
     }
 }
 
@@ -145,61 +180,101 @@ static void warn(struct result *result, const char *lead, text_list names)
                     text_printf("%s %s.", lead, text_list_enumerate(names, MOST_NAMES)));
 }
 
-static void warn_of_the_rest(struct result *result, const struct result *baseline)
+static int by_change(const void *a, const void *b)
 {
-    text_list left_out LIST_AUTO = {0};
-    const char *saved = text_list_join(baseline->options.params, " ");
+    const double left = ((const struct breach *)a)->change,
+                 right = ((const struct breach *)b)->change;
 
-    LIST_FOR_EACH (old, baseline->counts) {
-        if (!count_rows_find(result->counts, old->kernel, old->event))
-            list_add(left_out, row_name(old));
-    }
-    warn(result, "This run lacks the baseline's", left_out);
-    if (!text_equal(saved, text_list_join(result->options.params, " ")))
-        warning_add(&result->warnings, text_printf("The baseline has other parameters: %s.",
-                                                   text_is_empty(saved) ? "none" : saved));
+    return (left < right) - (left > right);
 }
 
 static void give_verdict(struct result *result, const struct gate_findings *found,
-                         struct rdpmc_error *verdict)
+                         limit_list limits, struct rdpmc_error *verdict)
 {
-    const char *limit = text_printf("%g%%", result->options.fail_above);
+    const bool has_one = list_count(limits) == 1 && !list_items(limits)->is_floor;
+    const char *beyond = has_one
+                             ? text_printf("grew by more than %s", list_items(limits)->text)
+                             : text_printf("moved beyond the limits %s", result->options.limits);
+    text_list broken LIST_AUTO = {0};
+    bool unmeasured = false, lacking = false;
 
-    if (list_count(found->grew))
-        rdpmc_error_set(verdict, ERROR_GREW, "grew by more than %s: %s", limit,
-                        text_list_enumerate(found->grew, MOST_NAMES));
-    else if (list_count(found->unmeasured))
+    if (found->broken.array)
+        g_array_sort(found->broken.array, by_change);
+    LIST_FOR_EACH (breach, found->broken)
+        list_add(broken, breach->text);
+    LIST_FOR_EACH (row, result->counts) {
+        const bool is_saved = row->status != STATUS_OK || !isnan(row->baseline[RUN_FIRST]);
+
+        *(is_saved ? &unmeasured : &lacking) |= row->gate == GATE_NOT_JUDGED;
+    }
+    if (list_count(broken))
+        rdpmc_error_set(verdict, ERROR_GREW, "%s: %s", beyond,
+                        text_list_enumerate(broken, MOST_NAMES));
+    else if (unmeasured)
         rdpmc_error_set(verdict, -ENODATA, "not every count could be held against the baseline");
-    else if (list_count(found->lacking))
+    else if (lacking)
         rdpmc_error_advise(
             rdpmc_error_set(verdict, -EINVAL, "the baseline lacks some of the counts"),
             ADVICE_RENEW);
-    if (list_count(found->grew))
-        result_conclude(result, "Failed. More than %s above the baseline: %s.", limit,
-                        text_list_enumerate(found->grew, MOST_NAMES));
+    if (list_count(broken))
+        result_conclude(result, "Failed. These %s: %s.", beyond,
+                        text_list_enumerate(broken, MOST_NAMES));
     else if (verdict->code)
         result_conclude(result, "Not passed: %s.", verdict->cause);
     else
-        result_conclude(result, "Passed. No count is more than %s above the baseline%s.", limit,
+        result_conclude(result, "Passed. No count %s%s.", beyond,
                         list_count(found->noisy) ? " outside the noise" : "");
 }
 
-void baseline_compare(struct result *result, const struct result *baseline,
+/* Equal keys are one pointer. */
+static char *key_of(const struct count_row *row)
+{
+    return (char *)text_printf("%zu %s%s", strlen(row->kernel), row->kernel, row->event);
+}
+
+void baseline_compare(struct result *result, const struct result *baseline, limit_list limits,
                       struct rdpmc_error *verdict)
 {
+    g_autoptr(GHashTable) unmatched = g_hash_table_new(NULL, NULL);
     struct gate_findings found = {0};
+    text_list left_out LIST_AUTO = {0};
 
-    LIST_FOR_EACH (row, result->counts)
-        compare_row(result, row, count_rows_find(baseline->counts, row->kernel, row->event),
-                    &found);
+    LIST_FOR_EACH (old, baseline->counts)
+        g_hash_table_insert(unmatched, key_of(old), old);
+    LIST_FOR_EACH (row, result->counts) {
+        compare_row(result, limits_find(limits, row->event), row,
+                    g_hash_table_lookup(unmatched, key_of(row)), &found);
+        g_hash_table_remove(unmatched, key_of(row));
+    }
+    LIST_FOR_EACH (old, baseline->counts) {
+        if (g_hash_table_contains(unmatched, key_of(old)))
+            list_add(left_out, row_name(old));
+    }
+    note_build(&found,
+               (struct trait){"the flags", baseline->options.cflags, result->options.cflags});
+    text_list_distinct(&found.rebuilt);
+    warn(result, "The baseline was built with", found.rebuilt);
+    if (list_count(found.rebuilt))
+        result_conclude(result, "%s",
+                        list_items(result->warnings)[list_count(result->warnings) - 1]);
     warn(result, "The baseline lacks", found.lacking);
     warn(result, "Not compared with the baseline:", found.unmeasured);
-    warn(result, "Above the limit, but within the noise:", found.noisy);
-    warn_of_the_rest(result, baseline);
-    if (!isnan(result->options.fail_above))
-        give_verdict(result, &found, verdict);
-    list_free(found.grew);
+    warn(result, "Beyond the limit, but within the noise:", found.noisy);
+    warn(result, "This run lacks the baseline's", left_out);
+
+    const char *parameters = text_list_join(baseline->options.params, " ");
+    if (!text_equal(parameters, text_list_join(result->options.params, " ")))
+        warning_add(&result->warnings,
+                    text_printf("The baseline has other parameters: %s.",
+                                text_is_empty(parameters) ? "none" : parameters));
+    if (found.lacks_mean)
+        warning_add(&result->warnings,
+                    "The baseline has no mean, so a rare slow call would pass; " ADVICE_RENEW ".");
+    if (list_count(limits))
+        give_verdict(result, &found, limits, verdict);
+    list_free(found.broken);
     list_free(found.noisy);
     list_free(found.lacking);
     list_free(found.unmeasured);
+    list_free(found.rebuilt);
 }

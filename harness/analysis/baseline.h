@@ -2,16 +2,16 @@
 #ifndef BASELINE_H
 #define BASELINE_H
 
-#include "result/result.h"
+#include "limit.h"
 
 /* Before measuring: -EINVAL unless the two have one source, CPU and cache, and give the same names
  * to the same events. */
 int baseline_check(const struct result *baseline, const struct result *result,
                    struct rdpmc_error *error);
 
-/* Sets each row's baseline and ratio, and concludes. With a limit in the result's options it also
- * judges each row, and fills `verdict` unless all pass. */
-void baseline_compare(struct result *result, const struct result *baseline,
+/* Sets each row's baseline and ratio, and concludes. With limits it also
+ * judges each row that has one, and fills `verdict` unless all pass. */
+void baseline_compare(struct result *result, const struct result *baseline, limit_list limits,
                       struct rdpmc_error *verdict);
 
 #endif

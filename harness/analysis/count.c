@@ -7,14 +7,11 @@
 #include "measure/describe.h"
 #include "measure/reference.h"
 #include "measure/results.h"
-#include "measure/statistics.h"
 #include "measure/worker_run.h"
 
 #include <errno.h>
 
 #define KERNELS_MAX 100
-/* A simulation varies only with the layout. These are enough for an interval. */
-#define SIMULATED_REPS 7
 
 struct own_kernel {
     struct kernel_source source;
@@ -66,7 +63,7 @@ static int check_request(const struct request *request, struct rdpmc_error *erro
         (settings->method_count && settings->methods[0] != method_reference()))
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "count reads by direct rdpmc only"),
                             "use 'run' to compare methods");
-    if (request->gated && !request->baseline)
+    if (request->limits && !request->baseline)
         return rdpmc_fail(error, -EINVAL, "--fail-above needs --baseline");
     return 0;
 }
@@ -77,8 +74,8 @@ static int check_intervals(const struct result *result, const struct result *bas
 {
     const double reps = fmin(result->options.reps, baseline->options.reps);
 
-    if (isnan(result->options.fail_above) || result->origin.simulated || isnan(reps) ||
-        statistics_interval_rank((uint32_t)CLAMP(reps, 0, REPS_MAX)))
+    if (!result->options.limits || result->origin.simulated || isnan(reps) ||
+        measure_interval_rank((uint32_t)CLAMP(reps, 0, REPS_MAX)))
         return 0;
     return rdpmc_advise(
         rdpmc_error_set(error, -EINVAL, "%g repetitions give no interval to judge noise by", reps),
@@ -92,11 +89,8 @@ static int plan_events(struct plan *plan, const struct request *request, size_t 
     struct settings settings = request->settings;
 
     settings.kernel_file = NULL;
-    settings.without_call = true;
     settings_choose_method(&settings, method_reference());
     settings_default_kernel(&settings, KERNEL_EMPTY);
-    if (!settings.reps && request->session.source.simulated)
-        settings.reps = SIMULATED_REPS;
     if (plan_create(plan, &request->session, &settings, error))
         return error->code;
     plan->kernel_count = request->settings.kernel_count;
@@ -115,8 +109,8 @@ static int measure(struct result *result, const struct plan *plan, own_kernels o
 
     /* All are built before any is measured, so that a mistake shows at once. */
     LIST_FOR_EACH (kernel, own) {
-        if (user_kernel_prepare(&kernel->built, plan->session, &kernel->source, &plan->settings,
-                                error))
+        if (user_kernel_prepare(&kernel->built, plan->session, &kernel->source,
+                                plan->settings.cflags, NULL, error))
             return error->code;
     }
     one.kernels[0] = job_kernel_for(plan->session, &plan->settings, KERNEL_USER);
@@ -148,26 +142,44 @@ static void divide_by_first_kernel(count_rows rows, size_t events)
     }
 }
 
-static int count(struct result *result, struct request *request, own_kernels own,
-                 const struct result *baseline, struct rdpmc_error *error)
+static int load_baseline(struct result **baseline, limit_list *limits, struct result *result,
+                         struct rdpmc_error *error)
 {
+    struct options *options = &result->options;
+
+    if (options->limits && limits_parse(limits, options->limits, result, error))
+        return error->code;
+
+    const struct limit *usual = limits_find(*limits, NULL);
+    options->fail_above = usual ? usual->amount : NAN;
+    return result_load(baseline, options->baseline, false, error) ||
+                   baseline_check(*baseline, result, error) ||
+                   check_intervals(result, *baseline, error)
+               ? error->code
+               : 0;
+}
+
+static int count(struct result *result, struct request *request, own_kernels own,
+                 struct rdpmc_error *error)
+{
+    limit_list limits LIST_AUTO = {0};
+    struct result *baseline = NULL;
     struct plan plan;
     int status = plan_events(&plan, request, list_count(own), error);
 
     if (!status) {
         describe_plan(result, &plan);
         result->options.baseline = request->baseline;
-        result->options.fail_above = request->gated ? request->fail_above : NAN;
-        if (baseline &&
-            (baseline_check(baseline, result, error) || check_intervals(result, baseline, error)))
-            status = error->code;
+        result->options.limits = request->limits;
+        status = request->baseline ? load_baseline(&baseline, &limits, result, error) : 0;
     }
     if (!status)
         status = measure(result, &plan, own, error);
     if (!status && baseline)
-        baseline_compare(result, baseline, &request->verdict);
+        baseline_compare(result, baseline, limits, &request->verdict);
     else if (!status)
         divide_by_first_kernel(result->counts, list_count(plan.events.events));
+    result_free(baseline);
     plan_free(&plan);
     return status;
 }
@@ -175,17 +187,9 @@ static int count(struct result *result, struct request *request, own_kernels own
 int analyse_count(struct result *result, struct request *request, struct rdpmc_error *error)
 {
     own_kernels own LIST_AUTO = {0};
-    struct result *baseline = NULL;
-    int status = check_request(request, error);
 
-    if (!status)
-        status = list_own_kernels(&own, request, error);
-    if (!status && request->baseline)
-        status = result_load(&baseline, request->baseline, false, error);
-    if (!status)
-        status = session_choose_source(&request->session, &request->settings, error);
-    if (!status)
-        status = count(result, request, own, baseline, error);
-    result_free(baseline);
-    return status;
+    return check_request(request, error) || list_own_kernels(&own, request, error) ||
+                   session_choose_source(&request->session, &request->settings, error)
+               ? error->code
+               : count(result, request, own, error);
 }

@@ -67,9 +67,10 @@ static void explain_terms(struct result *result, struct explanation *explanation
 
         if (event_is_single(event))
             add_facts(result, &term_facts_schema, &facts);
-        facts.sign = event->formula.count ? NAN : (double)event->parts[i].sign;
+        facts.sign = event->formula.count ? NAN : (double)event->parts[i].weight;
         list_add(explanation->terms, facts);
-        meaning = text_join(meaning, facts.sign > 0 ? "; plus " : "; minus ", facts.meaning);
+        meaning = text_join(meaning, facts.sign > 0 ? "; plus " : "; minus ",
+                            formula_weighted(event->parts[i].weight, facts.meaning));
         meanings[i] = text_printf("[%s]", facts.meaning);
     }
     if (event->formula.count)

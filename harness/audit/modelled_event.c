@@ -83,10 +83,10 @@ const struct model *model_of_term(const struct term *term)
     return model && !is_placeholder(model) ? model : NULL;
 }
 
-static void add_part(struct modelled_event *event, const struct model *model, int32_t sign)
+static void add_part(struct modelled_event *event, const struct model *model, int32_t weight)
 {
     event->parts[event->part_count].model = *model;
-    event->parts[event->part_count++].sign = sign;
+    event->parts[event->part_count++].weight = weight;
     event->depends_on_caches |= model_depends_on_caches(model);
 }
 
@@ -107,7 +107,7 @@ static const char *add_parts(struct modelled_event *event, struct event_list *li
             return term->event.kind == RDPMC_EVENT_SOFTWARE
                        ? "the real kernel counts it, and not the virtual PMU"
                        : "the virtual PMU does not simulate it";
-        add_part(event, model_of_term(term), listed->parts[i].sign);
+        add_part(event, model_of_term(term), listed->parts[i].weight);
         event->counts_kernel |= (term->event.domain & RDPMC_DOMAIN_KERNEL) != 0;
     }
     return listed->unavailable;
@@ -167,7 +167,7 @@ int64_t modelled_event_count(const struct modelled_event *event, const struct ta
         const struct model *model = &event->parts[i].model;
 
         count +=
-            event->parts[i].sign * (int64_t)(model_count(model, to) - model_count(model, from));
+            event->parts[i].weight * (int64_t)(model_count(model, to) - model_count(model, from));
     }
     return count;
 }

@@ -12,7 +12,7 @@ struct modelled_event {
     uint32_t part_count;
     struct {
         struct model model;
-        int32_t sign;
+        int32_t weight;
     } parts[EVENT_PARTS_MAX];
 };
 

@@ -4,6 +4,7 @@
 #include "exec_library.h"
 
 #include "machine/memory.h"
+#include "measure/kernel_build.h"
 #include "measure/progress.h"
 
 #include <errno.h>
@@ -56,8 +57,12 @@ static int protect_inputs(struct invocation *invocation, struct rdpmc_error *err
     for (size_t i = 0; takes_files && i < request->operand_count; i++)
         list_add(invocation->inputs, request->operands[i]);
     LIST_FOR_EACH (input, invocation->inputs) {
-        if (*input && output_check_input(&invocation->output, *input, error))
-            return error->code;
+        text_list files LIST_AUTO = *input ? kernel_files(*input) : (text_list){0};
+
+        LIST_FOR_EACH (file, files) {
+            if (output_check_input(&invocation->output, *file, error))
+                return error->code;
+        }
     }
     return 0;
 }

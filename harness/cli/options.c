@@ -91,12 +91,6 @@ static int take_parameter(const char *text, struct rdpmc_error *error)
     return 0;
 }
 
-static int take_limit(const char *text, struct rdpmc_error *error)
-{
-    given.request.gated = true;
-    return value_percent(text, &given.request.fail_above, error);
-}
-
 static int add_event_source(struct event_source source, struct rdpmc_error *error)
 {
     if (*SETTING(event_source_count) == EVENT_SOURCES_MAX)
@@ -189,8 +183,10 @@ static const struct option_row rows[] = {
     {.help = "Against an earlier count:", .heads = OPTIONS_BASELINE},
     {"baseline", "FILE", "The JSON of that count; ratios are taken to it",
      .text = &given.request.baseline},
-    {"fail-above", "PERCENT", "Exit with 3 if a count grew by more, such as 5%",
-     .take = take_limit},
+    {"fail-above", "LIMITS",
+     "Exit with 3 if a count grew by more: 5%, or a list such as "
+     "5%,L1D_LOAD_MISS=100,L1D_LOAD_HIT=-5%",
+     .text = &given.request.limits},
 
     {.help = "What to time:", .heads = OPTIONS_TIMING},
     {"size", "BYTES", "The warm array, up to the L1's size (the default)", .take = take_size},

@@ -69,23 +69,6 @@ int value_seconds(const char *text, double *seconds, struct rdpmc_error *error)
     return 0;
 }
 
-int value_percent(const char *text, double *percent, struct rdpmc_error *error)
-{
-    char *end;
-
-    *percent = strtod(text, &end);
-    if (end != text && !*end && *percent >= 0 && isfinite(*percent))
-        return rdpmc_advise(rdpmc_error_set(error, -EINVAL,
-                                            "'%s' may be a percentage, a fraction or a factor",
-                                            text),
-                            "write it with a per cent sign, as in 5%%");
-    if (end == text || strcmp(end + (*end == ' '), "%") != 0 ||
-        !(*percent >= 0 && isfinite(*percent)))
-        return rdpmc_fail(error, -EINVAL, "'%s' is not a percentage from 0%% up, such as 2.5%%",
-                          text);
-    return 0;
-}
-
 int value_cache(const char *text, struct cache *cache, struct rdpmc_error *error)
 {
     const char *comma = strchrnul(text, ',');

@@ -14,9 +14,6 @@ int value_size(const char *text, uint64_t *bytes, struct rdpmc_error *error);
 
 int value_seconds(const char *text, double *seconds, struct rdpmc_error *error);
 
-/* With its per cent sign. */
-int value_percent(const char *text, double *percent, struct rdpmc_error *error);
-
 /* SIZE or SIZE,WAYS */
 int value_cache(const char *text, struct cache *cache, struct rdpmc_error *error);
 

@@ -30,7 +30,7 @@ static bool are_the_same(const struct listed_event *a, const struct listed_event
                 a->formula.count == b->formula.count;
 
     for (uint32_t i = 0; same && i < a->part_count; i++)
-        same = a->parts[i].term == b->parts[i].term && a->parts[i].sign == b->parts[i].sign;
+        same = a->parts[i].term == b->parts[i].term && a->parts[i].weight == b->parts[i].weight;
     for (uint32_t i = 0; same && i < a->formula.count; i++)
         same = a->formula.steps[i].kind == b->formula.steps[i].kind &&
                a->formula.steps[i].constant == b->formula.steps[i].constant;
@@ -53,7 +53,7 @@ int event_list_parse(const struct event_list *list, struct expression *expressio
 int event_list_append(struct event_list *list, const struct expression *expression,
                       const char *label, struct rdpmc_error *error)
 {
-    struct listed_event event = {.label = text_intern(label)};
+    struct listed_event event = {text_intern(label), .is_one_name = expression->is_one_name};
 
     if (expression->lacking.code)
         event.unavailable = text_keep(rdpmc_error_message(&expression->lacking).text);
@@ -61,7 +61,7 @@ int event_list_append(struct event_list *list, const struct expression *expressi
         event.formula = expression->formula;
     for (uint32_t i = 0; !event.unavailable && i < expression->count; i++)
         event.parts[event.part_count++] =
-            (struct event_part){intern_term(list, &expression->terms[i]), expression->signs[i]};
+            (struct event_part){intern_term(list, &expression->terms[i]), expression->weights[i]};
 
     const struct listed_event *known = list_items(list->events);
     for (size_t left = list_count(list->events); left > 0; left--, known++) {
@@ -182,7 +182,7 @@ double event_value(const struct listed_event *event, const double *parts)
     if (event->formula.count)
         return formula_value(&event->formula, parts);
     for (uint32_t i = 0; i < event->part_count; i++)
-        sum += event->parts[i].sign * parts[i];
+        sum += event->parts[i].weight * parts[i];
     return sum;
 }
 

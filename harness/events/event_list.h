@@ -9,7 +9,7 @@
 
 struct event_part {
     uint32_t term;
-    int32_t sign;
+    int32_t weight;
 };
 
 struct listed_event {
@@ -18,6 +18,7 @@ struct listed_event {
     uint32_t part_count;
     struct event_part parts[EVENT_PARTS_MAX];
     struct formula formula;
+    bool is_one_name;
     const char *group; /* the text of the braces that it stood in; or NULL */
 };
 

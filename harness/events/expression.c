@@ -22,6 +22,8 @@ struct parser {
     const char *text, *at;
     uint32_t presets, brackets; /* how deep it is in each */
     bool may_have_label;
+    int32_t weight;  /* that a preset has given its next term */
+    bool is_formula; /* the text is more than a sum, outside its presets */
 };
 
 struct name {
@@ -167,11 +169,13 @@ static int parse_constant(struct parser *parser, size_t length)
     const double constant = g_ascii_strtod(parser->at, NULL);
 
     parser->at += length;
+    parser->weight = parser->presets ? (int32_t)constant : 1;
+    parser->is_formula = true;
     return isfinite(constant) ? add_step(parser, (struct formula_step){STEP_CONSTANT, constant})
                               : refuse(parser, "a constant is too large");
 }
 
-static int add_term(const struct parser *parser, const char *name, int32_t sign)
+static int add_term(struct parser *parser, const char *name, int32_t sign)
 {
     struct expression *out = parser->out;
 
@@ -185,7 +189,8 @@ static int add_term(const struct parser *parser, const char *name, int32_t sign)
                                           parser->vocabulary->domain, parser->error);
     if (status)
         return status;
-    out->signs[out->count++] = sign;
+    out->weights[out->count++] = sign * parser->weight;
+    parser->weight = 1;
     return add_step(parser, (struct formula_step){.kind = STEP_TERM});
 }
 
@@ -281,26 +286,18 @@ static int parse_chain(struct parser *parser, const char *operators, int32_t sig
         if (status || !is_one_of(*next, operators) || starts_label(parser, next))
             return status;
         pending = *next;
+        parser->is_formula |= *operators == '*';
         parser->at = next + 1;
     }
 }
 
 /* NOLINTEND(misc-no-recursion) */
 
-static bool is_plain_sum(const struct formula *formula)
-{
-    for (const struct formula_step *step = formula->steps; step < formula->steps + formula->count;
-         step++) {
-        if (step->kind != STEP_TERM && step->kind != STEP_ADD && step->kind != STEP_SUBTRACT)
-            return false;
-    }
-    return true;
-}
-
 int expression_parse(struct expression *expression, const char *text, bool may_have_label,
                      const struct vocabulary *vocabulary, struct rdpmc_error *error)
 {
-    struct parser parser = {vocabulary, expression, error, text, text, 0, 0, may_have_label};
+    struct parser parser = {vocabulary, expression, error,          text, text,
+                            0,          0,          may_have_label, 1,    false};
 
     *expression = (struct expression){.count = 0};
 
@@ -314,7 +311,9 @@ int expression_parse(struct expression *expression, const char *text, bool may_h
         return refuse(&parser, "a bracket is not opened");
     if (!expression->count && !expression->lacking.code)
         return refuse(&parser, text_printf("%.*s is only a number", (int)expression->length, text));
-    if (is_plain_sum(&expression->formula))
+    if (!parser.is_formula)
         expression->formula.count = 0;
+    text = skip_blanks(text);
+    expression->is_one_name = text + name_length(vocabulary, text) == parser.at;
     return 0;
 }

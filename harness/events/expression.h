@@ -19,9 +19,10 @@ struct vocabulary {
 struct expression {
     uint32_t count;
     struct term terms[EVENT_PARTS_MAX];
-    int32_t signs[EVENT_PARTS_MAX];
+    int32_t weights[EVENT_PARTS_MAX]; /* 1 or -1, but for those of a preset */
     struct formula formula;
     struct rdpmc_error lacking; /* its code is 0 unless the core lacks one of the terms */
+    bool is_one_name;           /* so it is a count, even where a preset subtracts */
     size_t length;              /* of its text */
 };
 

@@ -74,3 +74,8 @@ const char *formula_text(const struct formula *formula, const char *const *names
     }
     return stack[0].text;
 }
+
+const char *formula_weighted(int32_t weight, const char *name)
+{
+    return ABS(weight) == 1 ? name : text_printf("%d * %s", ABS(weight), name);
+}

@@ -19,7 +19,7 @@ struct formula_step {
     double constant;
 };
 
-/* In postfix order. A plain sum or difference has no steps: the signs of its terms say it all. */
+/* In postfix order. A plain sum has no steps: the weights of its terms say it all. */
 struct formula {
     uint32_t count;
     struct formula_step steps[FORMULA_STEPS_MAX];
@@ -30,5 +30,8 @@ double formula_value(const struct formula *formula, const double *terms);
 
 /* With the terms spelt as `names`, and only the brackets that it needs. */
 const char *formula_text(const struct formula *formula, const char *const *names);
+
+/* A term as it stands after its sign in a sum: NAME, or 2 * NAME. */
+const char *formula_weighted(int32_t weight, const char *name);
 
 #endif

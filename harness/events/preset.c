@@ -2,6 +2,9 @@
  * "PRESET,name,operation,event,..." lines. A later definition replaces an earlier one. */
 #include "preset.h"
 
+#include "formula.h"
+#include "papi_component/events/formula.h"
+#include "text/text.h"
 #include "text/text_file.h"
 
 #include <errno.h>
@@ -38,16 +41,20 @@ static const char *portable_name(const char *event)
 static int write_expression(char *rest, char *expression, size_t size)
 {
     const char *operation = next_field(&rest);
-    const char *joint = strcasecmp(operation, "DERIVED_SUB") ? " + " : " - ";
-    size_t length = 0;
+    const char *postfix = strcmp(operation, "DERIVED_POSTFIX") ? "" : next_field(&rest);
+    int32_t weights[RDPMC_OPERANDS_MAX];
+    const char *sum = "", *event;
 
-    if (strcasecmp(operation, "NOT_DERIVED") != 0 && strcasecmp(operation, "DERIVED_ADD") != 0 &&
-        strcasecmp(operation, "DERIVED_SUB") != 0)
+    if (!rdpmc_formula_weights(operation, postfix, weights) || weights[0] < 0)
         return -EDOM;
-    for (const char *event; length < size && !starts_annotation(event = next_field(&rest));)
-        length += (size_t)snprintf(expression + length, size - length, "%s%s", length ? joint : "",
-                                   portable_name(event));
-    return length && length < size ? 0 : -EDOM;
+    for (uint32_t i = 0; !starts_annotation(event = next_field(&rest)); i++) {
+        if (i == RDPMC_OPERANDS_MAX)
+            return -EDOM;
+        if (weights[i])
+            sum = text_join(sum, weights[i] > 0 ? " + " : " - ",
+                            formula_weighted(weights[i], portable_name(event)));
+    }
+    return *sum && g_strlcpy(expression, sum, size) < size ? 0 : -EDOM;
 }
 
 int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,

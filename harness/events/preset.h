@@ -7,8 +7,8 @@
 
 #define PRESET_TABLE "share/papi_events.csv" /* beside the program */
 
-/* Writes the preset as a sum or difference of libpfm4 names, from the papi_events.csv at `table`.
- * -ENOENT: no such preset. -EOPNOTSUPP: not on this core, or not a plain sum. */
+/* Writes the preset as a weighted sum of libpfm4 names, from the papi_events.csv at `table`.
+ * -ENOENT: no such preset. -EOPNOTSUPP: not on this core, or no such sum. */
 int preset_expand(const char *table, const char *preset, const struct rdpmc_core *core,
                   char *expression, size_t size, struct rdpmc_error *error);
 

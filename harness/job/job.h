@@ -3,6 +3,7 @@
 #ifndef JOB_H
 #define JOB_H
 
+#include "fastpath/measure/estimate.h"
 #include "job/access.h"
 #include "machine/cache.h"
 #include "machine/remedy.h"
@@ -16,7 +17,8 @@
 #define PASS_EVENTS_MAX PAPI_RDPMC_EVENTS_MAX
 #define JOB_EVENTS_MAX 64
 #define JOB_KERNELS_MAX 32
-#define COPY_COUNTS 3 /* 0, 1 and 2 */
+#define REPS_MAX PAPI_RDPMC_REPETITIONS_MAX
+#define COPY_COUNTS MEASURE_RUNS /* 0, 1 and 2, which take the places of the runs in a sample */
 #define COUNTER_UNKNOWN UINT32_MAX
 #define SYSCALLS_UNKNOWN UINT32_MAX
 
@@ -27,8 +29,10 @@
 
 enum job_kind {
     JOB_PLACE,      /* sort the events into passes */
-    JOB_TRY_KERNEL, /* run a user's kernel without counters */
+    JOB_TRY_KERNEL, /* load a user's kernel; if the job has its size, also run it without counters
+                     */
     JOB_SAMPLE,
+    JOB_COUNT, /* of a user's kernel; its samples are by enum measure_run, and not by copies */
     JOB_TIMING,
     JOB_PER_ACCESS,
     JOB_FULL_L1 /* like JOB_SAMPLE, for one-hit and one-miss of the L1's size */
@@ -68,8 +72,7 @@ struct job {
     struct effort effort;
     papi_rdpmc_fence_t fence;
     bool blame, likwid_force;
-    bool without_call; /* the samples of a user's kernel have its call and return taken out */
-    bool stand_in;     /* JOB_TIMING: there is no PMU */
+    bool stand_in; /* JOB_TIMING: there is no PMU */
 };
 
 enum record_kind {
@@ -82,10 +85,6 @@ enum record_kind {
     RECORD_ACCESS,     /* `item` is an enum access_reader */
     RECORD_JOB_FAILED, /* `item` is a mask of remedies */
     RECORD_JOB_DONE
-};
-
-struct sample {
-    int64_t counts[COPY_COUNTS][PASS_EVENTS_MAX];
 };
 
 struct call_cost {
@@ -101,7 +100,7 @@ struct record {
             bool starts_pass;
             uint32_t counter;
         } placed;
-        struct sample sample;
+        struct measure_sample sample;
         struct {
             uint32_t discarded;
             uint32_t syscalls; /* of an empty window */

@@ -22,11 +22,6 @@ static void warm_buffer_by_reference(void *buffer, size_t address)
     warm_buffer(buffer, *(const size_t *)address); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* In assembly, so that it is one instruction whatever the harness's compiler and options. */
-__attribute__((visibility("hidden"))) user_function workload_return;
-__asm__(".pushsection .text\n .globl workload_return\n .hidden workload_return\n"
-        "workload_return: ret\n .popsection");
-
 static int map_memory(struct workload *workload, const struct cache *l1d, struct rdpmc_error *error)
 {
     const enum kernel_id id = workload->id;
@@ -57,10 +52,8 @@ static void set_up_user_kernel(struct workload *workload, const struct user_func
 
     workload->user_kernel = user->of[USER_KERNEL];
     workload->user_prepare = user->of[USER_PREPARE] ? user->of[USER_PREPARE] : warm;
-    workload->user_empty = user->of[USER_EMPTY] ? user->of[USER_EMPTY] : workload_return;
+    workload->user_empty = user->of[USER_EMPTY];
     workload->user_bytes = user->by_reference ? (uintptr_t)&workload->bytes : workload->bytes;
-    for (enum user_role role = 0; role < USER_ROLES; role++)
-        workload->user_roles |= (uint32_t)(user->of[role] != NULL) << role;
     if (user->of[USER_SETUP])
         user->of[USER_SETUP](workload->base, workload->user_bytes);
 }

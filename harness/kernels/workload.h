@@ -15,9 +15,8 @@ struct workload {
     enum kernel_id id;
     uint8_t *base;
     uint64_t bytes, mapped_bytes;
-    user_function *user_kernel, *user_prepare, *user_empty;
+    user_function *user_kernel, *user_prepare, *user_empty; /* the last may be NULL */
     uint64_t user_bytes; /* their second argument: `bytes`, or its address */
-    uint32_t user_roles; /* a bit for each function that the user gave */
     uint32_t line_shift; /* of `base` from the start of its page */
 };
 

@@ -1,10 +1,12 @@
 /* Runs one method through a plan: a worker for each pass, and another after each crash. */
 #include "collect.h"
 
+#include "fastpath/measure/pass.h"
 #include "kernels/table.h"
 #include "progress.h"
 #include "worker_run.h"
 
+#include <errno.h>
 #include <math.h>
 
 #define NO_KERNEL UINT32_MAX
@@ -16,6 +18,10 @@ static const struct effort efforts[2][2] = {
     {{31, 7, 0.1, UINT64_MAX}, {11, 7, 0.3, UINT64_MAX}},
     {{21, 7, INFINITY, 256 << 10}, {3, 3, INFINITY, UINT64_MAX}},
 };
+
+/* Those of count, by whether it is simulated. A simulation varies only with the layout. */
+static const struct effort count_efforts[2] = {{3 * MEASURE_REPETITIONS_STEP, .seconds = 0.1},
+                                               {MEASURE_REPETITIONS_STEP, .seconds = 0}};
 
 static void give_up(struct collected *collected, struct reason reason)
 {
@@ -54,7 +60,9 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
             job->kernels[job->kernel_count++] = plan->kernels[kernel];
         }
     }
-    for (worker_start(&run, plan->session, method->worker, job); worker_next(&run, &record);) {
+    worker_start(&run, plan->session, method->worker, job);
+    run.kernel_name = job->kind == JOB_COUNT ? plan->user_kernel.name : NULL;
+    while (worker_next(&run, &record)) {
         if (record.item >= job->kernel_count) /* a user's kernel can scribble over its worker */
             continue;
 
@@ -85,6 +93,7 @@ static void run_worker(const struct plan *plan, const struct method_entry *metho
         if (!settled[kernel] && (!one_kernel || kernel == working)) {
             give_up(&all[kernel], reason_of(&run.failure));
             all[kernel].remedies = run.remedies;
+            all[kernel].is_hopeless = run.died || run.failure.code == -ENOTSUP;
             settled[kernel] = true;
         }
     }
@@ -108,29 +117,63 @@ static void collect_pass(const struct plan *plan, const struct method_entry *met
     }
 }
 
-struct collected *collect_method(const struct plan *plan, const struct method_entry *method)
+static struct collected *collect(const struct plan *plan, const struct method_entry *method,
+                                 enum job_kind kind, struct effort effort)
 {
     const struct settings *settings = &plan->settings;
     struct collected *all =
         g_new0(struct collected, (size_t)plan->pass_count * plan->kernel_count + 1);
-    struct job job = job_for(plan->session, JOB_SAMPLE, method->name);
+    struct job job = job_for(plan->session, kind, method->name);
 
     job.effort =
-        efforts[plan->session->source.simulated][(method->traits & METHOD_STARTS_PROCESS) != 0];
-    if (settings->reps)
-        job.effort.reps = job.effort.min_reps = settings->reps;
+        settings->reps ? (struct effort){settings->reps, .min_reps = settings->reps} : effort;
     job.fence = settings->fence;
     job.likwid_force = settings->likwid_force;
-    job.without_call = settings->without_call;
     if (plan->user_kernel.library)
         user_kernel_fill_job(&plan->user_kernel, &job);
 
     for (uint32_t pass = 0; pass < plan->pass_count; pass++) {
         progress_show("measuring %s: pass %u of %u", method->name, pass + 1, plan->pass_count);
         plan_fill_events(plan, &plan->passes[pass], &job);
-        collect_pass(plan, method, &job, &all[(size_t)pass * plan->kernel_count]);
+        if (kind == JOB_COUNT && pass > 0 && all[pass - 1].is_hopeless)
+            all[pass] = all[pass - 1];
+        else
+            collect_pass(plan, method, &job, &all[(size_t)pass * plan->kernel_count]);
     }
     progress_clear();
+    return all;
+}
+
+struct collected *collect_method(const struct plan *plan, const struct method_entry *method)
+{
+    return collect(
+        plan, method, JOB_SAMPLE,
+        efforts[plan->session->source.simulated][(method->traits & METHOD_STARTS_PROCESS) != 0]);
+}
+
+/* A built-in kernel is part of the reference's window, and so needs no call and no line of stack.
+ * All its copies are alike. */
+struct collected *collect_runs(const struct plan *plan)
+{
+    struct effort effort = count_efforts[plan->session->source.simulated];
+
+    if (plan->user_kernel.library)
+        return collect(plan, method_reference(), JOB_COUNT, effort);
+    effort.min_reps = MEASURE_REPETITIONS_STEP;
+    effort.bytes = UINT64_MAX;
+
+    struct collected *all = collect(plan, method_reference(), JOB_SAMPLE, effort);
+    for (size_t i = 0; i < (size_t)plan->pass_count * plan->kernel_count; i++) {
+        LIST_FOR_EACH (sample, all[i].samples) {
+            for (uint32_t slot = 0; slot < PASS_EVENTS_MAX; slot++) {
+                const int64_t none = sample->counts[0][slot], one = sample->counts[1][slot];
+
+                sample->counts[MEASURE_STEADY][slot] = sample->counts[2][slot] - one;
+                sample->counts[MEASURE_LEAD_IN][slot] = sample->counts[MEASURE_FIRST][slot] =
+                    one - none;
+            }
+        }
+    }
     return all;
 }
 

@@ -109,7 +109,8 @@ static struct event_description describe_event(const struct plan *plan,
 
         spelt[i] = text_keep(spelling.text[0] ? spelling.text : term->name);
         description.encoding =
-            text_join(description.encoding, event->parts[i].sign > 0 ? " + " : " - ", spelt[i]);
+            text_join(description.encoding, event->parts[i].weight > 0 ? " + " : " - ",
+                      formula_weighted(event->parts[i].weight, spelt[i]));
         if (event_is_single(event) && term->alias != RDPMC_ALIAS_COUNT)
             description.alias = rdpmc_aliases[term->alias].name;
         if (term->stand_in)

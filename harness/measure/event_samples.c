@@ -2,11 +2,6 @@
  * difference of two ratios is not the ratio of the differences. */
 #include "event_samples.h"
 
-struct part_samples {
-    const struct sample *samples;
-    uint32_t slot;
-};
-
 /* What each part counted around 0, 1 and 2 copies. */
 struct part_counts {
     double of[COPY_COUNTS][EVENT_PARTS_MAX];
@@ -25,7 +20,7 @@ static void estimate_sum(struct event_samples *sum, const struct listed_event *e
         sum->counts[copies] = sum->counts[0] + (size_t)copies * sum->count;
         for (uint32_t part = 0; part < event->part_count; part++) {
             for (uint32_t i = 0; i < sum->count; i++)
-                sum->counts[copies][i] += event->parts[part].sign *
+                sum->counts[copies][i] += event->parts[part].weight *
                                           parts[part].samples[i].counts[copies][parts[part].slot];
         }
     }
@@ -72,7 +67,7 @@ static void estimate_formula(struct event_samples *out, const struct listed_even
     }
     apply_formula(event, &medians, values);
     *estimates = (struct estimates){.median = {NAN, values[0], NAN},
-                                    .has_intervals = statistics_interval_rank(out->count) > 0};
+                                    .has_intervals = measure_interval_rank(out->count) > 0};
     for (uint32_t figure = 0; figure < FORMULA_FIGURES; figure++) {
         for (uint32_t i = 0; i < out->count; i++) {
             apply_formula(event, &repetitions[i], one);
@@ -82,18 +77,17 @@ static void estimate_formula(struct event_samples *out, const struct listed_even
     }
 }
 
-struct event_samples event_samples_of(const struct plan *plan, const struct collected *all,
-                                      uint32_t kernel, const struct listed_event *event)
+struct event_parts event_parts_of(const struct plan *plan, const struct collected *all,
+                                  uint32_t kernel, const struct listed_event *event)
 {
-    struct event_samples out = {.unavailable = plan_refusal(plan, event), .count = REPS_MAX};
-    struct part_samples parts[EVENT_PARTS_MAX];
+    struct event_parts out = {.unavailable = plan_refusal(plan, event), .count = REPS_MAX};
 
     for (uint32_t i = 0; i < event->part_count && !out.unavailable.message; i++) {
         const uint32_t term = event->parts[i].term;
         const struct collected *collected =
             &all[(size_t)plan->placements[term].pass * plan->kernel_count + kernel];
 
-        parts[i] = (struct part_samples){list_items(collected->samples), plan_slot(plan, term)};
+        out.of[i] = (struct part_samples){list_items(collected->samples), plan_slot(plan, term)};
         out.unavailable = collected->unavailable;
         out.count = MIN(out.count, (uint32_t)list_count(collected->samples));
         out.discarded = MAX(out.discarded, collected->discarded);
@@ -101,13 +95,21 @@ struct event_samples event_samples_of(const struct plan *plan, const struct coll
         out.locked |= collected->locked;
     }
     if (out.unavailable.message || !out.count)
-        return (struct event_samples){.unavailable = out.unavailable.message
-                                                         ? out.unavailable
-                                                         : reason_in_words("no samples")};
-    if (event->formula.count)
-        estimate_formula(&out, event, parts);
-    else
-        estimate_sum(&out, event, parts);
+        return (struct event_parts){.unavailable = out.unavailable.message
+                                                       ? out.unavailable
+                                                       : reason_in_words("no samples")};
+    return out;
+}
+
+struct event_samples event_samples_of(const struct plan *plan, const struct collected *all,
+                                      uint32_t kernel, const struct listed_event *event)
+{
+    const struct event_parts parts = event_parts_of(plan, all, kernel, event);
+    struct event_samples out = {parts.unavailable, {NULL},         parts.count,
+                                parts.discarded,   parts.syscalls, .locked = parts.locked};
+
+    if (out.count)
+        (event->formula.count ? estimate_formula : estimate_sum)(&out, event, parts.of);
     return out;
 }
 

@@ -257,8 +257,8 @@ int plan_create(struct plan *plan, const struct session *session, const struct s
     if (settings->kernel_file)
         status = user_kernel_prepare(
             &plan->user_kernel, session,
-            &(struct kernel_source){settings->kernel_file, settings->kernel_is_snippet}, settings,
-            error);
+            &(struct kernel_source){settings->kernel_file, settings->kernel_is_snippet},
+            settings->cflags, &plan->kernels[plan->kernel_count - 1], error);
     if (!status)
         status = place_terms(plan, error);
     if (!status) {

@@ -8,7 +8,6 @@
 
 #define DEFAULT_EVENTS "INSTRUCTIONS,LOADS,L1D_LOAD_MISS,L1D_REPLACEMENT"
 #define SIZE_BYTES_MAX (UINT64_C(4) << 30)
-#define REPS_MAX 100000
 #define EVENT_SOURCES_MAX 64
 
 /* Each is indexed by its enum, and ends with NULL. */
@@ -51,7 +50,6 @@ struct settings {
     struct simulation simulation;
     bool likwid_force;
     bool kernel_is_snippet; /* kernel_file is then the code of --asm */
-    bool without_call;      /* takes the call and return out of the counts of a user's kernel */
 };
 
 extern const struct settings default_settings;

@@ -2,47 +2,23 @@
 #include "statistics.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-#define TAIL_PROBABILITY 0.025
-
-static int ascending(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-
-    return (left > right) - (left < right);
-}
 
 double statistics_median(double *values, uint32_t count)
 {
-    qsort(values, count, sizeof *values, ascending);
+    measure_sort(values, count);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-/* The number of samples below the true median is binomial with p = 1/2. */
-uint32_t statistics_interval_rank(uint32_t count)
-{
-    double log_term = -M_LN2 * count, tail = exp(log_term);
-    uint32_t rank = 0;
-
-    while (tail <= TAIL_PROBABILITY) {
-        log_term += log((double)(count - rank) / (rank + 1));
-        tail += exp(log_term);
-        rank++;
-    }
-    return rank;
 }
 
 struct estimate statistics_around(double value, double *repetitions, uint32_t count)
 {
-    const uint32_t rank = statistics_interval_rank(count);
+    const uint32_t rank = measure_interval_rank(count);
     bool complete = !isnan(value);
 
     for (uint32_t i = 0; i < count; i++)
         complete &= !isnan(repetitions[i]);
     if (!rank || !complete)
         return (struct estimate){value, {rank ? NAN : value, rank ? NAN : value}};
-    qsort(repetitions, count, sizeof *repetitions, ascending);
+    measure_sort(repetitions, count);
     return (struct estimate){
         value, {fmin(value, repetitions[rank - 1]), fmax(value, repetitions[count - rank])}};
 }
@@ -77,7 +53,7 @@ static struct estimate estimate(const struct repetitions *samples, const double 
 struct estimates statistics_estimate(int64_t *const counts[COPY_COUNTS], uint32_t count)
 {
     const struct repetitions samples = {counts, count, g_new(double, count)};
-    struct estimates estimates = {.has_intervals = statistics_interval_rank(count) > 0};
+    struct estimates estimates = {.has_intervals = measure_interval_rank(count) > 0};
 
     for (uint32_t copies = 0; copies < COPY_COUNTS; copies++)
         estimates.median[copies] =

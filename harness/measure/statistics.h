@@ -24,10 +24,6 @@ struct estimates {
 /* Sorts the values. */
 double statistics_median(double *values, uint32_t count);
 
-/* A 95% interval for the median runs from the value of this rank to the same rank from the top,
- * whatever the distribution. 0 if the samples are too few for one. */
-uint32_t statistics_interval_rank(uint32_t count);
-
 /* `value`, with the interval that its repetitions give: blank if one is NAN. It sorts them. */
 struct estimate statistics_around(double value, double *repetitions, uint32_t count);
 

@@ -8,15 +8,14 @@
 #include "worker_run.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 
 const char *user_kernel_name(const struct kernel_source *source)
 {
     if (source->is_snippet)
         return text_printf("asm: %s", source->text);
 
-    const char *base = basename(source->text), *dot = strrchr(base, '.');
+    text_list files LIST_AUTO = kernel_files(source->text);
+    const char *base = basename(*list_items(files)), *dot = strrchr(base, '.');
     const char *stem = dot && dot > base ? text_printf("%.*s", (int)(dot - base), base) : base;
     for (enum kernel_id id = 0; id < KERNEL_USER; id++) {
         if (text_equal(stem, kernels[id].name))
@@ -54,39 +53,34 @@ static void warn_of_hidden_functions(const struct user_kernel *kernel,
 }
 
 static int try_once(struct user_kernel *kernel, const struct session *session,
-                    struct job_kernel sized, struct rdpmc_error *error)
+                    const struct job_kernel *sized, struct rdpmc_error *error)
 {
     struct job job = job_for(session, JOB_TRY_KERNEL, "");
     struct worker_run run;
     struct record record;
 
-    job.kernels[job.kernel_count++] = sized;
+    if (sized)
+        job.kernels[job.kernel_count++] = *sized;
     user_kernel_fill_job(kernel, &job);
-    for (worker_start(&run, session, DIRECT_WORKER, &job); worker_next(&run, &record);)
+    worker_start(&run, session, DIRECT_WORKER, &job);
+    run.kernel_name = kernel->name;
+    while (worker_next(&run, &record))
         warn_of_hidden_functions(kernel, session, record.item);
     *error = run.failure;
     if (!run.died && error->code != -ENOTSUP)
         return error->code;
-
-    /* The reason has room for the last line only. */
-    if (run.printed && strchr(run.printed, '\n'))
-        fprintf(stderr, "pmc-compare: %s printed:\n%s\n", text_printable(kernel->name, ""),
-                run.printed);
-    if (run.signal == SIGSEGV && error->code == -ECHILD)
-        rdpmc_error_advise(error, "if it needs a buffer of more than %s, give --size",
-                           text_size((double)sized.bytes));
     kernel->failure = reason_of(error);
     return 0;
 }
 
 int user_kernel_prepare(struct user_kernel *kernel, const struct session *session,
-                        const struct kernel_source *source, const struct settings *settings,
-                        struct rdpmc_error *error)
+                        const struct kernel_source *source, const char *cflags,
+                        const struct job_kernel *sized, struct rdpmc_error *error)
 {
     kernel->name = kernel->name ? kernel->name : user_kernel_name(source);
-    if (kernel_build(&kernel->library, source, settings->cflags, session->scratch, error))
+    if (kernel_build(kernel, source, cflags, session->scratch, error))
         return error->code;
-    return try_once(kernel, session, job_kernel_for(session, settings, KERNEL_USER), error)
+    return try_once(kernel, session, sized, error)
                ? rdpmc_wrap(error, error->code, "%.200s: %s", source->text, error->cause)
                : 0;
 }

@@ -2,19 +2,14 @@
 #ifndef USER_KERNEL_H
 #define USER_KERNEL_H
 
-#include "result/rows.h"
+#include "kernel_build.h"
 #include "session.h"
 
-struct user_kernel {
-    const char *name; /* the file's stem, or the snippet's code */
-    const char *library;
-    struct reason failure; /* set if it crashed, hung or started threads when tried */
-};
-
-/* -EINVAL if it does not compile or load; the compiler's message goes to standard error. */
+/* It is built and loaded, and with `sized` also run. -EINVAL if it does not compile or load; the
+ * compiler's message goes to standard error. */
 int user_kernel_prepare(struct user_kernel *kernel, const struct session *session,
-                        const struct kernel_source *source, const struct settings *settings,
-                        struct rdpmc_error *error);
+                        const struct kernel_source *source, const char *cflags,
+                        const struct job_kernel *sized, struct rdpmc_error *error);
 
 /* The name that it gets, unless the caller changes it. That is never a built-in kernel's. */
 const char *user_kernel_name(const struct kernel_source *source);

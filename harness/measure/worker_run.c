@@ -95,10 +95,12 @@ void worker_start(struct worker_run *run, const struct session *session, const c
                   const struct job *job)
 {
     const char *log = text_printf("%s/log-%u", session->scratch, session->topology.cpu);
+    const bool runs_kernel = job->kind == JOB_TRY_KERNEL || job->kind == JOB_COUNT;
     int ends[2];
 
     *run = (struct worker_run){.session = session,
-                               .subject = job->kind == JOB_TRY_KERNEL ? "the kernel" : "the worker",
+                               .subject = runs_kernel ? "the kernel" : "the worker",
+                               .buffer_bytes = runs_kernel ? job->kernels[0].bytes : 0,
                                .pid = -1};
     if (part_check(worker, &run->failure)) {
         run->remedies = strcmp(worker, LIKWID_WORKER) ? 0 : REMEDY_LIKWID;
@@ -143,15 +145,21 @@ static int reap(const struct worker_run *run, bool patiently)
 static void explain_death(struct worker_run *run, int status)
 {
     const char *last_words = text_after(": ", capture_last_line(run->log));
+    const char *printed = capture_first_lines(run->log);
 
-    run->printed = capture_first_lines(run->log);
-    run->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    /* The reason has room for the last line only. */
+    if (run->kernel_name && strchr(printed, '\n'))
+        fprintf(stderr, "pmc-compare: %s printed:\n%s\n", text_printable(run->kernel_name, ""),
+                printed);
     if (WIFSIGNALED(status))
         rdpmc_error_set(&run->failure, -ECHILD, "%s crashed with signal %d (%s)%s", run->subject,
                         WTERMSIG(status), strsignal(WTERMSIG(status)), last_words);
     else
         rdpmc_error_set(&run->failure, -ECHILD, "%s exited with status %d%s", run->subject,
                         WEXITSTATUS(status), last_words);
+    if (run->buffer_bytes && WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV)
+        rdpmc_error_advise(&run->failure, "if it needs a buffer of more than %s, give --size",
+                           text_size((double)run->buffer_bytes));
 }
 
 bool worker_next(struct worker_run *run, struct record *record)

@@ -12,8 +12,8 @@ struct worker_run {
     double patience; /* the seconds of silence that count as a hang */
     bool died;       /* it crashed, exited or hung, and did not itself report a failure */
     struct rdpmc_error failure; /* why the job was not done; its code is 0 if it was */
-    int signal;                 /* that killed it, or 0 */
-    const char *printed;        /* the start of its output, if it died */
+    const char *kernel_name;    /* set it to have a user's kernel's output shown if it dies */
+    uint64_t buffer_bytes;      /* of that kernel */
     uint32_t remedies;          /* for that failure */
 };
 

@@ -8,12 +8,21 @@
 
 typedef LIST(const struct count_row *) row_list;
 
+/* A figure, and the one that it is held against. */
+struct count_pair {
+    const struct count_row *row;
+    enum run_order order;
+    double other, change;
+    size_t first; /* the place of the event's first row */
+};
+
 struct count_page {
     struct page *page;
     struct grid grid; /* for the events' descriptions, and the legend */
     const struct result *result;
     bool has_baseline, has_ratios, has_gate;
     bool has_kernels; /* more than one */
+    bool has_means;   /* they tell something that the medians do not */
     row_list rows;    /* by event, and then by kernel */
 };
 
@@ -38,47 +47,32 @@ static double count_of(const struct count_row *row, enum run_order order)
     return row->status == STATUS_OK ? row->counts[order] : NAN;
 }
 
-/* `first` is the place of the event's first row. */
-static double held_against(const struct count_page *view, const struct count_row *row, size_t first)
+/* The figure that lies farthest from the baseline's or the first kernel's. A change within the
+ * noise comes after all others. Without any, it is the first count. */
+static struct count_pair largest_change(const struct count_page *view)
 {
-    return view->has_baseline ? row->baseline[RUN_FIRST] : count_of(row_at(view, first), RUN_FIRST);
-}
-
-/* The row that lies farthest from what it is held against; the first if there is no other. */
-static const struct count_row *most_changed(const struct count_page *view, size_t first)
-{
-    const struct count_row *most = row_at(view, first);
-    double farthest = -1;
-
-    for (size_t i = first + !view->has_baseline, end = next_event(view, first); i < end; i++) {
-        const struct count_row *row = row_at(view, i);
-        const double own = count_of(row, RUN_FIRST), other = held_against(view, row, first);
-        const double distance =
-            own == other || isnan(other) ? 0 : fabs(own - other) / (fabs(own) + fabs(other));
-
-        if (!isnan(own) && distance > farthest) {
-            most = row;
-            farthest = distance;
-        }
-    }
-    return most;
-}
-
-/* L1 load misses lead, if any kernel has some. Else it is the first event that was counted. */
-static size_t leading_event(const struct count_page *view)
-{
-    size_t counted = SIZE_MAX;
+    struct count_pair largest = {.change = -1, .first = SIZE_MAX};
 
     for (size_t first = 0, i = 0; i < list_count(view->rows); i++) {
         const struct count_row *row = row_at(view, i);
 
         first = text_equal(row->event, row_at(view, first)->event) ? first : i;
-        if (count_of(row, RUN_FIRST) > 0 && grid_event_is(&view->grid, row->event, "L1D_LOAD_MISS"))
-            return first;
-        if (row->status == STATUS_OK)
-            counted = MIN(counted, first);
+        for (enum run_order order = 0; order < RUN_FIGURES && row->status == STATUS_OK; order++) {
+            const double own = row->counts[order];
+            const double other =
+                view->has_baseline ? row->baseline[order] : count_of(row_at(view, first), order);
+            const bool is_noise =
+                !view->result->origin.simulated &&
+                fabs(own - other) <= 2 * (own > other ? own - row->ci.counts[order].low
+                                                      : row->ci.counts[order].high - own);
+            const double change = count_row_change(row, order, other) * (is_noise ? 1e-9 : 1);
+            const double lead = largest.row == row && largest.change > 0 ? COUNT_CHANGE_LEAST : 0;
+
+            if (change > largest.change + lead)
+                largest = (struct count_pair){row, order, other, change, first};
+        }
     }
-    return counted;
+    return largest;
 }
 
 static const char *describe_one_kernel(const struct count_page *view)
@@ -93,19 +87,35 @@ static const char *describe_one_kernel(const struct count_page *view)
                        text_list_enumerate(counts, MOST_EVENTS_IN_FINDING));
 }
 
-static const char *describe_difference(const struct count_page *view, size_t lead)
+static const char *describe_difference(const struct count_page *view, struct count_pair pair)
 {
-    const struct count_row *row = most_changed(view, lead), *first = row_at(view, lead);
-    const double other = held_against(view, row, lead);
-    const char *own = text_printf("One run of %s counts %s %s", row->kernel, row->event,
-                                  text_number(row->counts[RUN_FIRST]));
+    static const char *const leads[RUN_FIGURES] = {"One run", "In the steady state, one run",
+                                                   "In the mean, one run"};
+    const double own = pair.row->counts[pair.order];
+    const char *other = view->has_baseline ? "the baseline" : row_at(view, pair.first)->kernel;
 
-    if (isnan(other) || (row == first && !view->has_baseline))
-        return text_printf("%s.", own);
-    return text_printf("%s, against %s for %s%s.", own, text_number(other),
-                       view->has_baseline ? "the baseline" : first->kernel,
-                       isnan(row->ratio) ? ""
-                                         : text_after(": a ratio of ", text_number(row->ratio)));
+    if (pair.change == 0)
+        return text_printf("No count that could be compared differs from that of %s.", other);
+    return text_printf(
+        "%s of %s counts %s %s, against %s for %s%s.", leads[pair.order], pair.row->kernel,
+        pair.row->event, text_number(own), text_number(pair.other), other,
+        pair.other ? text_after(": a ratio of ", text_number(own / pair.other)) : "");
+}
+
+/* Of the row whose largest run lies farthest from its medians. */
+static const char *describe_variation(const struct count_page *view)
+{
+    const struct count_row *most = NULL;
+
+    LIST_FOR_EACH (row, view->result->counts) {
+        if (row->varies.number > 0 && (!most || count_row_change(row, RUN_FIRST, row->max) >
+                                                    count_row_change(most, RUN_FIRST, most->max)))
+            most = row;
+    }
+    return most ? text_printf("The runs of %s differ: %s has a mean of %s, and reaches %s.",
+                              most->kernel, most->event, text_number(most->counts[RUN_MEAN]),
+                              text_number(most->max))
+                : NULL;
 }
 
 static void draw_chart(const struct count_page *view, size_t first)
@@ -159,20 +169,33 @@ static void add_optional(struct count_page *view, struct table *table, const str
         add_figure(view, table, row, number, interval);
 }
 
+static uint32_t baseline_columns(const struct count_page *view)
+{
+    return !view->has_baseline ? 0 : view->has_means ? RUN_FIGURES : RUN_ORDERS;
+}
+
 static void add_row(struct count_page *view, struct table *table, const struct count_row *row)
 {
     static const struct count_row saved = {0};
+    const struct interval none = {NAN, NAN};
 
     table_add_text(table, text_join(grid_event_title(&view->grid, row->event), ", ",
                                     view->has_kernels ? row->kernel : ""));
     for (enum run_order order = 0; order < RUN_ORDERS; order++)
         add_figure(view, table, row, count_of(row, order), row->ci.counts[order]);
-    for (enum run_order order = 0; view->has_baseline && order < RUN_ORDERS; order++)
-        add_optional(view, table, &saved, row->baseline[order], (struct interval){NAN, NAN});
+    if (view->has_means) {
+        add_optional(view, table, row, row->counts[RUN_MEAN], none);
+        add_optional(view, table, row, row->max, none);
+        table_add_text(table, row->varies.type != VALUE_FLAG ? ""
+                              : row->varies.number           ? "yes"
+                                                             : "no");
+    }
+    for (enum run_order order = 0; order < baseline_columns(view); order++)
+        add_optional(view, table, &saved, row->baseline[order], none);
     if (view->has_ratios)
         add_optional(view, table, row, row->ratio, row->ci.ratio);
     if (view->has_gate)
-        table_add_text(table, gate_names[row->gate]);
+        table_add_text(table, text_after("", gate_names[row->gate]));
 }
 
 static void draw_table(struct count_page *view)
@@ -190,10 +213,14 @@ static void draw_table(struct count_page *view)
     table_add_column(table, COLUMN_TEXT, view->has_kernels ? "event, kernel" : "event");
     for (enum run_order order = 0; order < RUN_ORDERS; order++)
         table_add_column(table, COLUMN_NUMBER, run_order_titles[order]);
-    if (view->has_baseline) {
-        table_add_grouped_column(table, "baseline", "first");
-        table_add_grouped_column(table, "baseline", "steady");
+    if (view->has_means) {
+        table_add_column(table, COLUMN_NUMBER, "mean");
+        table_add_column(table, COLUMN_NUMBER, "max");
+        table_add_column(table, COLUMN_TEXT, "varies");
     }
+    for (enum run_order order = 0; order < baseline_columns(view); order++)
+        table_add_grouped_column(table, "baseline",
+                                 (const char *[]){"first", "steady", "mean"}[order]);
     if (view->has_ratios)
         table_add_column(table, COLUMN_NUMBER, "ratio");
     if (view->has_gate)
@@ -209,6 +236,10 @@ static void draw_legend(struct count_page *view)
     page_add(view->page, BLOCK_ITEM,
              "first run: after the cache is prepared. steady state: straight after another run. "
              "Both are medians by direct rdpmc, with the reader and the call taken out.");
+    if (view->has_means)
+        page_add(
+            view->page, BLOCK_ITEM,
+            "mean, max: over all runs. varies: they differ by more than layout and noise explain.");
     if (view->has_ratios)
         page_add(view->page, BLOCK_ITEM,
                  "ratio: the first run divided by that of %s, unless that is 0.",
@@ -217,6 +248,17 @@ static void draw_legend(struct count_page *view)
     LIST_FOR_EACH (row, view->result->counts)
         list_add(reasons, {text_printf("%s of %s", row->event, row->kernel), row->reason.message});
     page_add_remarks(view->page, "Unavailable: ", reasons);
+}
+
+static bool mean_tells_more(const struct count_row *row)
+{
+    double changes[RUN_FIGURES];
+
+    for (enum run_order order = 0; order < RUN_FIGURES; order++)
+        changes[order] = count_row_change(row, order, row->baseline[order]);
+    return row->varies.number > 0 ||
+           changes[RUN_MEAN] > fmax(changes[RUN_FIRST], changes[RUN_STEADY]) +
+                                   (row->gate >= GATE_GREW ? 1e-9 : COUNT_CHANGE_LEAST);
 }
 
 static void sort_by_event(struct count_page *view)
@@ -232,6 +274,7 @@ static void sort_by_event(struct count_page *view)
         g_ptr_array_add(g_hash_table_lookup(by_event, row->event), row);
         view->has_kernels |= !text_equal(row->kernel, list_items(view->result->counts)->kernel);
         view->has_gate |= row->gate != GATE_NONE;
+        view->has_means |= mean_tells_more(row);
     }
     LIST_FOR_EACH (event, view->grid.events) {
         const GPtrArray *rows = g_hash_table_lookup(by_event, *event);
@@ -249,14 +292,18 @@ static void draw(struct page *page, const struct result *result)
     sort_by_event(&view);
     view.has_ratios = view.has_baseline || view.has_kernels;
 
-    const size_t lead = leading_event(&view);
+    const struct count_pair largest = largest_change(&view);
+    const size_t lead = largest.first;
     if (lead == SIZE_MAX) {
         page_add(page, BLOCK_FINDING, "Nothing could be measured.");
     } else {
-        page_add(page, BLOCK_FINDING, "%s",
-                 result->finding   ? result->finding
-                 : view.has_ratios ? describe_difference(&view, lead)
-                                   : describe_one_kernel(&view));
+        const char *counts = view.has_gate     ? NULL
+                             : view.has_ratios ? describe_difference(&view, largest)
+                                               : describe_one_kernel(&view);
+
+        page_add(
+            page, BLOCK_FINDING, "%s",
+            text_join(text_join(result->finding, " ", counts), " ", describe_variation(&view)));
         draw_chart(&view, lead);
     }
     if (list_count(view.rows)) {
@@ -276,10 +323,12 @@ static void draw(struct page *page, const struct result *result)
 
 static void list_figures(figure_list *figures, const struct result *result)
 {
-    for (enum run_order order = 0; order < RUN_ORDERS; order++) {
+    for (enum run_order order = 0; order < RUN_FIGURES; order++) {
         LIST_FOR_EACH (row, result->counts) {
             struct value value = value_of_number(count_of(row, order));
 
+            if (order == RUN_MEAN && isnan(value.number))
+                continue;
             value.margin = interval_margin(row->ci.counts[order], value.number);
             list_add(*figures, grid_count_figure(result, order, row->kernel, row->event, value,
                                                  row->reason.message));

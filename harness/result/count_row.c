@@ -1,14 +1,18 @@
 /* The rows of count, and the table of their fields. */
 #include "count_row.h"
 
-const char *const run_order_titles[RUN_ORDERS] = {"first run", "steady state"};
-const char *const gate_names[] = {NULL, "passed", "within noise", "not judged", "grew", NULL};
+#define FEW_EVENTS 16
+
+const char *const run_order_titles[RUN_FIGURES] = {"first run", "steady state", "mean"};
+const char *const gate_names[] = {NULL,   "passed", "within noise", "not judged", "grew",
+                                  "fell", NULL};
 
 /* clang-format off */
 static const struct schema count_intervals_schema = SCHEMA(count_intervals,
     FIELD_AS("count", count_intervals, counts[RUN_FIRST], .schema = &interval_schema),
     FIELD_AS("steady", count_intervals, counts[RUN_STEADY], .schema = &interval_schema),
-    FIELD(count_intervals, ratio, .schema = &interval_schema));
+    FIELD(count_intervals, ratio, .schema = &interval_schema),
+    FIELD_AS("mean", count_intervals, counts[RUN_MEAN], .schema = &interval_schema));
 
 const struct schema count_row_schema = SCHEMA(count_row,
     FIELD(count_row, kernel, .required = true),
@@ -26,16 +30,24 @@ const struct schema count_row_schema = SCHEMA(count_row,
     FIELD(count_row, size),
     FIELD(count_row, samples),
     FIELD(count_row, discarded),
-    FIELD(count_row, read, .names = read_names));
+    FIELD(count_row, read, .names = read_names),
+    FIELD_AS("mean", count_row, counts[RUN_MEAN]),
+    FIELD(count_row, max),
+    FIELD(count_row, varies),
+    FIELD_AS("baseline_mean", count_row, baseline[RUN_MEAN]),
+    FIELD(count_row, limit),
+    FIELD(count_row, compiler),
+    FIELD(count_row, compiler_version));
 /* clang-format on */
 
-const struct count_row *count_rows_find(count_rows rows, const char *kernel, const char *event)
+double count_row_change(const struct count_row *row, enum run_order order, double other)
 {
-    LIST_FOR_EACH (row, rows) {
-        if (text_equal(row->event, event) && text_equal(row->kernel, kernel))
-            return row;
-    }
-    return NULL;
+    const double own = row->counts[order];
+    const bool is_count = number_is_whole(2 * fmax(row->max, row->counts[RUN_FIRST]));
+
+    return own == other || isnan(own - other)
+               ? 0
+               : fabs(own - other) / (fmax(fabs(own), fabs(other)) + (is_count ? FEW_EVENTS : 0));
 }
 
 void count_row_divide(struct count_row *row, const struct count_row *other)

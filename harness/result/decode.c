@@ -35,6 +35,8 @@ static void decode_item(const struct field *field, char *item, const json_t *jso
         *(double *)item = json_number_value(json);
     else if (field->type == FIELD_FLAG)
         *(bool *)item = json_is_true(json);
+    else if (field->type == FIELD_VALUE)
+        *(struct value *)item = value_of_flag(json_is_true(json));
     else
         *(unsigned int *)item = find_choice(field, json_string_value(json));
 }

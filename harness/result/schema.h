@@ -15,7 +15,7 @@ enum field_type {
     FIELD_NUMBER, /* double; blank is NAN */
     FIELD_FLAG,   /* bool */
     FIELD_CHOICE, /* an enum, saved by name; it is blank if its name is NULL */
-    FIELD_VALUE,  /* struct value, for a flag that may be blank; it is only saved */
+    FIELD_VALUE,  /* struct value, for a flag that may be blank */
     FIELD_RECORD  /* a struct; it is blank if all its fields are */
 };
 

@@ -51,7 +51,8 @@ struct versions {
 };
 
 struct options {
-    const char *source, *fence, *domain, *kernel_file, *cflags, *faults, *snippet, *baseline;
+    const char *source, *fence, *domain, *kernel_file, *cflags, *faults, *snippet, *baseline,
+        *limits;
     text_list methods, kernels, events, params;
     double size, reps, group, cpu, timeout, seed, fail_above;
     bool likwid_force;

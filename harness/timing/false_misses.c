@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "machine/clock.h"
+#include "fastpath/measure/clock.h"
 #include "timing/calibration.h"
 #include "timing/miss_estimate.h"
 #include "timing/pages.h"

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "machine/clock.h"
+#include "fastpath/measure/clock.h"
 #include "timing/calibration.h"
 #include "timing/evictors.h"
 #include "timing/jackknife.h"

@@ -9,6 +9,7 @@ int place_events(const struct job *job, struct rdpmc_error *error);
  * but cannot be counted. */
 int try_kernel(const struct job *job, struct rdpmc_error *error);
 int try_workload(const struct workload *workload, struct rdpmc_error *error);
+int count_kernel(const struct job *job, struct rdpmc_error *error);
 int sample_kernels(const struct job *job, const struct method *method, struct rdpmc_error *error);
 int sample_in_full_l1(const struct job *job, const struct method *method,
                       struct rdpmc_error *error);

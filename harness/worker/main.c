@@ -28,6 +28,8 @@ static int do_job(const struct job *job, const struct method *method, struct rdp
         return place_events(job, error);
     if (job->kind == JOB_TRY_KERNEL)
         return try_kernel(job, error);
+    if (job->kind == JOB_COUNT)
+        return count_kernel(job, error);
     if (job->kind == JOB_PER_ACCESS)
         return count_each_access(job, error);
     if (!method)

@@ -2,7 +2,7 @@
 #include "jobs.h"
 #include "send.h"
 
-#include "machine/clock.h"
+#include "fastpath/measure/clock.h"
 #include "vpmu.h"
 
 #include <alloca.h>
@@ -25,7 +25,7 @@
 #define LAYOUT_STEP 16    /* the alignment of the stack and of malloc */
 
 struct kernel_samples {
-    struct sample *samples;
+    struct measure_sample *samples;
     uint32_t count, discarded;
     bool locked, complete;
 };
@@ -40,6 +40,7 @@ static struct {
     struct kernel_samples kernels[JOB_KERNELS_MAX];
     uint16_t seed[3];
     char *heap_shift;
+    struct workload user;
 } sampler = {.seed = {1, 2, 3}};
 
 static bool runs_elsewhere(void)
@@ -145,31 +146,11 @@ static enum verdict measure_undisturbed(struct kernel_samples *taken, const stru
     return VERDICT_DISTURBED;
 }
 
-/* What calling adds to a window is what the same calls of an empty function add to it. */
-static enum verdict take_out_calls(struct kernel_samples *taken, struct trial trial,
-                                   struct sample *sample, struct rdpmc_error *error)
-{
-    struct workload hollow = *trial.workload;
-
-    hollow.user_kernel = hollow.user_empty;
-    trial.workload = &hollow;
-    for (trial.copies = 1; trial.copies < COPY_COUNTS; trial.copies++) {
-        int64_t counts[PASS_EVENTS_MAX];
-        const enum verdict verdict = measure_undisturbed(taken, &trial, counts, error);
-
-        if (verdict != VERDICT_GOOD)
-            return verdict;
-        for (uint32_t i = 0; i < sampler.job->event_count; i++)
-            sample->counts[trial.copies][i] -= counts[i] - sample->counts[0][i];
-    }
-    return VERDICT_GOOD;
-}
-
 static enum verdict take_repetition(struct kernel_samples *taken, struct workload *workload,
                                     struct rdpmc_error *error)
 {
     struct trial trial = {workload, 0, random_shift(), taken->locked, NULL};
-    struct sample *sample = &taken->samples[taken->count];
+    struct measure_sample *sample = &taken->samples[taken->count];
 
     if (kernels[workload->id].any_set)
         workload_move(workload, random_shift() & -LINE_BYTES, &sampler.job->caches.l1d);
@@ -192,12 +173,8 @@ static enum verdict take_repetition(struct kernel_samples *taken, struct workloa
         if (verdict != VERDICT_GOOD)
             return verdict;
     }
-
-    const enum verdict verdict = sampler.job->without_call && workload->id == KERNEL_USER
-                                     ? take_out_calls(taken, trial, sample, error)
-                                     : VERDICT_GOOD;
-    taken->count += verdict == VERDICT_GOOD;
-    return verdict;
+    taken->count++;
+    return VERDICT_GOOD;
 }
 
 static int take_samples(uint32_t item, struct workload *workload, struct rdpmc_error *error)
@@ -237,13 +214,23 @@ static int take_samples(uint32_t item, struct workload *workload, struct rdpmc_e
     return 0;
 }
 
+/* Brings back what our own work has evicted of the data that a user's kernel does not prepare. */
+static void lead_in(void *buffer, size_t bytes)
+{
+    user_function *const prepare = sampler.user.user_prepare;
+
+    prepare(buffer, bytes);
+    sampler.user.user_kernel(buffer, bytes);
+    prepare(buffer, bytes);
+}
+
 static int sample_kernel(uint32_t item, struct rdpmc_error *error)
 {
     const struct job *job = sampler.job;
     struct workload workload = {.id = job->kernels[item].id, .bytes = job->kernels[item].bytes};
 
     worker_send(&(struct record){.kind = RECORD_WORKING, .item = item});
-    sampler.kernels[item].samples = calloc(job->effort.reps, sizeof(struct sample));
+    sampler.kernels[item].samples = calloc(job->effort.reps, sizeof(struct measure_sample));
     if (!sampler.kernels[item].samples)
         return rdpmc_fail(error, -ENOMEM, "out of memory");
     if (runs_elsewhere())
@@ -254,8 +241,11 @@ static int sample_kernel(uint32_t item, struct rdpmc_error *error)
                         &(struct user_code){job->kernel_library, job->kernel_folder}, error);
     if (!status) {
         /* A sweep has sizes that were not tried, and a kernel may use threads only for some. */
-        if (workload.id == KERNEL_USER)
+        if (workload.id == KERNEL_USER) {
             status = try_workload(&workload, error);
+            sampler.user = workload;
+            workload.user_prepare = lead_in;
+        }
         if (!status)
             status = take_samples(item, &workload, error);
         workload_destroy(&workload);

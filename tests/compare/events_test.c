@@ -32,7 +32,7 @@ static void start(const char *core)
 static bool part_is(uint32_t event, uint32_t part, int32_t sign, uint64_t raw)
 {
     return event < list_count(list.events) && part < list_items(list.events)[event].part_count &&
-           list_items(list.events)[event].parts[part].sign == sign &&
+           list_items(list.events)[event].parts[part].weight == sign &&
            list_items(list.terms)[list_items(list.events)[event].parts[part].term].raw == raw;
 }
 

@@ -28,9 +28,9 @@ static uint32_t exact_rank(uint32_t count)
 static void ranks_follow_the_binomial(void)
 {
     for (uint32_t count = 1; count <= 50; count++)
-        CU_ASSERT_EQUAL(statistics_interval_rank(count), exact_rank(count));
+        CU_ASSERT_EQUAL(measure_interval_rank(count), exact_rank(count));
     /* By the normal approximation, n/2 - 1.96 sqrt(n)/2 = 49690. */
-    CU_ASSERT(abs((int)statistics_interval_rank(100000) - 49690) <= 1);
+    CU_ASSERT(abs((int)measure_interval_rank(100000) - 49690) <= 1);
 }
 
 static void separates_overhead_pollution_and_kernel(void)

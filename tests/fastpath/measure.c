@@ -228,11 +228,11 @@ static void intervals(void)
                                         .repetitions = n};
         papi_rdpmc_result_t stores;
 
-        /* After the three windows that warm up, repetition r has r + 2 rounds. */
+        /* After the window that warms up, repetition r has r + 2 rounds. */
         windows = 0;
         OK(papi_rdpmc_measure(&task, NAMES("STORES"), 1, &stores));
         EQUAL(stores.discarded, 0);
-        IS(stores.count, WORK_STORES * (n + 3LL) / 2);
+        IS(stores.count, WORK_STORES * ((n + 3LL) / 2)); /* the lower of the middle two */
         if (!rank) {
             HOLDS(isnan(stores.count_interval.low) && isnan(stores.steady_interval.high));
             continue;
