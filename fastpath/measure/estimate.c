@@ -146,16 +146,18 @@ struct measure_figures measure_figures_of(const struct measure_series *series)
     const double runs = (double)MEASURE_RUNS * series->count;
     double sum = 0, squares = 0;
 
+    /* A repetition's runs share a layout, and so deviate together. */
     for (uint32_t i = 0; i < series->count; i++) {
+        double deviation = -2 * figures.first.value - figures.steady.value;
+
         for (enum measure_run run = 0; run < MEASURE_RUNS; run++) {
             const double count = series->runs[i][run];
-            const double deviation =
-                count - (run == MEASURE_STEADY ? figures.steady : figures.first).value;
 
             sum += count;
-            squares += deviation * deviation;
+            deviation += count;
             figures.max = count > figures.max || isnan(figures.max) ? count : figures.max;
         }
+        squares += deviation * deviation;
     }
 
     const double mean = sum / runs;

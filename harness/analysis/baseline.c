@@ -79,8 +79,8 @@ static const char *row_name(const struct count_row *row)
     return text_printf("%s of %s", row->event, row->kernel);
 }
 
-/* Simulated counts repeat exactly. Others are beyond the limit only if the whole of their interval
- * is, for the whole of the baseline's. */
+/* Simulated medians repeat exactly. Other figures are beyond the limit only if the whole of their
+ * interval is, for the whole of the baseline's. */
 static enum gate judge(const struct result *result, const struct limit *limit,
                        const struct count_row *row, const struct count_row *old,
                        enum run_order order)
@@ -93,7 +93,8 @@ static enum gate judge(const struct result *result, const struct limit *limit,
         return order == RUN_MEAN && isnan(old->counts[order]) ? GATE_PASSED : GATE_NOT_JUDGED;
     if (!limit_is_broken(limit, row->counts[order], old->counts[order]))
         return GATE_PASSED;
-    if (result->origin.simulated || limit_is_broken(limit, nearest, nearest_before))
+    if ((result->origin.simulated && (order != RUN_MEAN || isnan(nearest + nearest_before))) ||
+        limit_is_broken(limit, nearest, nearest_before))
         return limit->is_floor ? GATE_FELL : GATE_GREW;
     return isnan(nearest + nearest_before) ? GATE_NOT_JUDGED : GATE_WITHIN_NOISE;
 }

@@ -77,6 +77,10 @@ static void set_counts(struct count_row *row, const struct plan *plan,
     take_figures(&counted, &figures);
     if (!event->is_one_name)
         apply_formula(&counted, event, parts, &cause);
+    /* All else that moves a simulated mean is the stack's place, which its interval allows for. */
+    if (plan->session->source.simulated && (whole.is_exact || whole.varies))
+        counted.ci.counts[RUN_MEAN] =
+            (struct interval){counted.counts[RUN_MEAN], counted.counts[RUN_MEAN]};
     if (isnan(counted.counts[RUN_FIRST])) {
         row->reason = reason_in_words(cause);
         return;

@@ -25,10 +25,10 @@ static char *map(size_t bytes, int protection)
     return mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-/* The first boundary may lie in a hole between older mappings. */
+/* Fills the gaps between older mappings too, which may hold the first boundaries. */
 static void align_mappings(void)
 {
-    for (uint32_t boundaries = 0; boundaries < 2;) {
+    for (uint32_t boundaries = 0; boundaries < 4;) {
         const char *page = map(PAGE_BYTES, PROT_NONE);
 
         boundaries += page == MAP_FAILED || (uintptr_t)page % FIXED_LAYOUT_BYTES == 0;

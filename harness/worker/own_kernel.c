@@ -61,8 +61,39 @@ int try_kernel(const struct job *job, struct rdpmc_error *error)
                : try_workload(&workload, error);
 }
 
-static __attribute__((noinline)) int take_pass(const struct job *job, struct measure_pass pass,
-                                               struct rdpmc_error *error)
+static int take_pass(const struct job *job, const struct workload *workload,
+                     struct rdpmc_error *error)
+{
+    static struct measure_sample samples[REPS_MAX]; /* apart from the kernel's heap */
+    struct measure_task task = task_of(workload);
+    struct measure_threads threads = {&task, .owns_process = true};
+    struct rdpmc_event events[PASS_EVENTS_MAX];
+    struct rdpmc_cpu cpu;
+    struct measure_pass pass = {&task,
+                                &cpu,
+                                events,
+                                job->event_count,
+                                job->fence,
+                                job->effort.reps,
+                                job->effort.seconds,
+                                .samples = samples};
+
+    task.on_progress = send_progress;
+    rdpmc_cpu_detect(&cpu);
+    for (uint32_t i = 0; i < job->event_count; i++)
+        events[i] = job->events[i].event;
+    measure_threads_watch(&threads);
+    if (check_threads(&threads, measure_pass_run(&pass, error), error))
+        return error->code;
+    for (uint32_t i = 0; i < pass.done; i++)
+        worker_send(&(struct record){.kind = RECORD_SAMPLE, .sample = samples[i]});
+    worker_send(&(struct record){.kind = RECORD_KERNEL_DONE,
+                                 .done = {pass.discarded, SYSCALLS_UNKNOWN, pass.locked}});
+    return 0;
+}
+
+static __attribute__((noinline)) int load_and_count(const struct job *job,
+                                                    struct rdpmc_error *error)
 {
     const struct user_code code = {fixed_layout_for_loading(job->kernel_library),
                                    job->kernel_folder};
@@ -73,38 +104,16 @@ static __attribute__((noinline)) int take_pass(const struct job *job, struct mea
         return error->code;
     fixed_layout_for_running();
     send_progress();
-    if (workload_create(&workload, KERNEL_USER, job->kernels[0].bytes, &job->caches.l1d, &code,
-                        error))
-        return error->code;
-
-    struct measure_task task = task_of(&workload);
-    struct measure_threads threads = {&task, .owns_process = true};
-    task.on_progress = send_progress;
-    pass.task = &task;
-    measure_threads_watch(&threads);
-    if (check_threads(&threads, measure_pass_run(&pass, error), error))
-        return error->code;
-    for (uint32_t i = 0; i < pass.done; i++)
-        worker_send(&(struct record){.kind = RECORD_SAMPLE, .sample = pass.samples[i]});
-    worker_send(&(struct record){.kind = RECORD_KERNEL_DONE,
-                                 .done = {pass.discarded, SYSCALLS_UNKNOWN, pass.locked}});
-    return 0;
+    return workload_create(&workload, KERNEL_USER, job->kernels[0].bytes, &job->caches.l1d, &code,
+                           error)
+               ? error->code
+               : take_pass(job, &workload, error);
 }
 
 int count_kernel(const struct job *job, struct rdpmc_error *error)
 {
-    static struct measure_sample samples[REPS_MAX]; /* apart from the kernel's heap */
-    struct rdpmc_event events[PASS_EVENTS_MAX];
     char *shift = alloca((uintptr_t)__builtin_frame_address(0) % FIXED_LAYOUT_BYTES + 1);
-    struct rdpmc_cpu cpu;
 
     IN_REGISTER(shift);
-    rdpmc_cpu_detect(&cpu);
-    for (uint32_t i = 0; i < job->event_count; i++)
-        events[i] = job->events[i].event;
-    return take_pass(job,
-                     (struct measure_pass){NULL, &cpu, events, job->event_count, job->fence,
-                                           job->effort.reps, job->effort.seconds,
-                                           .samples = samples},
-                     error);
+    return load_and_count(job, error);
 }

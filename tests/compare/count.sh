@@ -7,11 +7,6 @@
 needs_virtual_pmu
 naive=$SOURCE/examples/matmul_naive.c blocked=$SOURCE/examples/matmul_blocked.c
 
-# says TEXT FILE: however its lines are wrapped and its columns spaced.
-says() {
-    tr -s ' \n' ' ' <"$2" | grep -qF -- "$1" || { echo "missing: $1" && cat "$2" && false; }
-}
-
 first_and_steady() {
     simulate count flushed.c --size 16K --events LOADS,STORES,L1D_LOAD_MISS "$@"
     counts '[.results[] | [.count, .steady]] == [[256, 256], [0, 0], [256, 0]] and .results[2].ci.count == [256, 256]'

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The command count on the real PMU. Without one, each check counts as skipped.
 # shellcheck disable=SC2016 # jq has $variables too
-# shellcheck source=tests/compare/kernels.bash
-. "$SOURCE/tests/compare/kernels.bash"
+# shellcheck source=tests/compare/real_kernels.bash
+. "$SOURCE/tests/compare/real_kernels.bash"
 
 # on_hardware STATUS ARGUMENT...
 on_hardware() {
@@ -11,6 +11,11 @@ on_hardware() {
     exits "$1" "$COMPARE" "${@:2}" --source hardware --format json
     cp out result.json
 }
+
+counted() {
+    on_hardware "$1" count "${@:2}"
+}
+real_kernel_checks
 
 # AMD counts dispatched loads, and real prefetchers hide misses. The kernel rig does neither.
 first_run() {

@@ -96,6 +96,16 @@ static void presets(void)
     CU_ASSERT(part_is(0, 0, 1, 0x0151) && part_is(1, 0, 1, 0x4f2e));
     /* LLC references less code reads that miss L2; subtracting it turns both signs. */
     CU_ASSERT(part_is(2, 1, -1, 0x4f2e) && part_is(2, 2, 1, 0x2424));
+
+    /* FP_ARITH_INST_RETIRED of scalar, 128-bit, 256-bit and 512-bit doubles. */
+    CU_ASSERT_FATAL(event_list_add_all(&list, "PAPI_DP_OPS,LOADS - PAPI_DP_OPS,PAPI_DP_OPS / LOADS",
+                                       &error) == 0);
+    CU_ASSERT(part_is(3, 0, 1, 0x01c7) && part_is(3, 1, 2, 0x04c7) && part_is(3, 2, 4, 0x10c7) &&
+              part_is(3, 3, 8, 0x40c7));
+    CU_ASSERT(part_is(4, 4, -8, 0x40c7) && list_items(list.events)[3].is_one_name &&
+              !list_items(list.events)[4].is_one_name);
+    CU_ASSERT(event_value(&list_items(list.events)[3], (double[]){1, 10, 100, 1000}) == 8421);
+    CU_ASSERT(event_value(&list_items(list.events)[5], (double[]){1, 10, 100, 1000, 3}) == 2807);
     CU_ASSERT(event_list_add_all(&list, "PAPI_NO_SUCH", &error) != 0);
 }
 

@@ -51,6 +51,11 @@ void kernel(void *buffer, size_t bytes)
 }
 END
 
+# says TEXT FILE: however its lines are wrapped and its columns spaced.
+says() {
+    tr -s ' \n' ' ' <"$2" | grep -qF -- "$1" || { echo "missing: $1" && cat "$2" && false; }
+}
+
 # counts JQ_EXPRESSION: of result.json, in which of(KERNEL; EVENT) is a row of count.
 counts() {
     # shellcheck disable=SC2016 # jq's variables

@@ -3,6 +3,8 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -242,6 +244,131 @@ static void intervals(void)
     }
 }
 
+static uint32_t calls, period;
+
+static void spin_long_now_and_then(void *unused)
+{
+    (void)unused;
+    spin((void *)(++calls % period ? 100L : 100100L));
+}
+
+/* A locked read that is preempted starts again, in the task's window or in the empty one. */
+static bool is_near(double figure, double expected)
+{
+    return fabs(figure - expected) <= 32;
+}
+
+/* 8 repetitions have 24 runs, which each of these periods divides. */
+static void periodic(void)
+{
+    static const uint32_t periods[] = {2, 3, 4, 6, 8, 12};
+    const papi_rdpmc_task_t task = {.run = spin_long_now_and_then, .repetitions = 8};
+    papi_rdpmc_result_t loads;
+
+    period = UINT32_MAX;
+    OK(papi_rdpmc_measure(&task, NAMES("LOADS"), 1, &loads));
+    HOLDS(!loads.varies);
+
+    const double usual = loads.count, more = 100000.0 * WORK_LOADS;
+    for (size_t i = 0; i < sizeof periods / sizeof periods[0]; i++) {
+        period = periods[i];
+        OK(papi_rdpmc_measure(&task, NAMES("LOADS"), 1, &loads));
+        HOLDS(loads.varies);
+        HOLDS(is_near(loads.mean, usual + more / period) && is_near(loads.max, usual + more));
+        HOLDS(period == 2 || (is_near(loads.count, usual) && is_near(loads.steady, usual)));
+    }
+}
+
+static void use_stack(void *buffer)
+{
+    _Alignas(LINE_BYTES) char own[LINES * LINE_BYTES];
+
+    (void)buffer;
+    load_lines(memset(own, 1, sizeof own));
+}
+
+/* Without prepare. The stack moves with each repetition, so its lines are new at first. */
+static void own_data(void)
+{
+    papi_rdpmc_result_t results[2];
+
+    OK(papi_rdpmc_measure(&(papi_rdpmc_task_t){.run = use_stack},
+                          NAMES("STORES", "L1D_REPLACEMENT"), 2, results));
+    expect_exactly(&results[1], 0, 0);
+}
+
+static sem_t wanted, finished;
+
+static void *help(void *unused)
+{
+    while (sem_wait(&wanted) == 0) {
+        work(ROUNDS);
+        sem_post(&finished);
+    }
+    return unused;
+}
+
+static void ask_for_help(void *unused)
+{
+    (void)unused;
+    if (++calls % period == 0)
+        OK(sem_post(&wanted) | sem_wait(&finished));
+}
+
+static void *work_once(void *unused)
+{
+    work(ROUNDS);
+    return unused;
+}
+
+static void start_helper(void *unused)
+{
+    (void)unused;
+    in_thread(work_once);
+}
+
+static void *keep_busy(void *stop)
+{
+    while (!__atomic_load_n((int *)stop, __ATOMIC_RELAXED))
+        sched_yield();
+    return NULL;
+}
+
+static void expect_helpers_found(void)
+{
+    papi_rdpmc_task_t task = {.run = ask_for_help, .repetitions = 7};
+    papi_rdpmc_result_t result;
+
+    for (period = 1; period <= 8; period += 7) {
+        FAILS(papi_rdpmc_measure(&task, NAMES("LOADS"), 1, &result), PAPI_ENOSUPP,
+              "several threads");
+        HOLDS(isnan(result.count) && isnan(result.mean) && isnan(result.max));
+    }
+    task.run = start_helper;
+    FAILS(papi_rdpmc_measure(&task, NAMES("LOADS"), 1, &result), PAPI_ENOSUPP, "several threads");
+
+    period = 1;
+    task = (papi_rdpmc_task_t){ask_for_help, spin, (void *)100, .repetitions = 7};
+    OK(papi_rdpmc_measure(&task, NAMES("LOADS"), 1, &result));
+    IS(result.count, 100LL * WORK_LOADS);
+}
+
+/* First alone, and then beside one thread that wakes by a timer and one that never sleeps. */
+static void helpers(void)
+{
+    pthread_t helper, timed, busy;
+    int stop = 0;
+
+    OK(sem_init(&wanted, 0, 0) | sem_init(&finished, 0, 0));
+    OK(pthread_create(&helper, NULL, help, NULL));
+    expect_helpers_found();
+    OK(pthread_create(&timed, NULL, keep_running, &stop) |
+       pthread_create(&busy, NULL, keep_busy, &stop));
+    expect_helpers_found();
+    __atomic_store_n(&stop, 1, __ATOMIC_RELAXED);
+    OK(pthread_join(timed, NULL) | pthread_join(busy, NULL));
+}
+
 static void bad_input(void)
 {
     const papi_rdpmc_task_t good = {.run = spin, .argument = (void *)1};
@@ -351,6 +478,9 @@ const struct scenario measure_scenarios[] = {{"measure-flushed", flushed},
                                              {"measure-preempted", preempted},
                                              {"measure-always-lost", always_lost},
                                              {"measure-intervals", intervals},
+                                             {"measure-periodic", periodic},
+                                             {"measure-own-data", own_data},
+                                             {"measure-helpers", helpers},
                                              {"measure-bad-input", bad_input},
                                              {"measure-refused-event", refused_event},
                                              {"measure-beside-event-sets", beside_event_sets},

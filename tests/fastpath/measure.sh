@@ -65,10 +65,23 @@ END
     [ "$(on component ./caller)" = '0 5 5 0' ]
 }
 
+# Two doubles, two intervals, two uint32_t, a bool, and 64 reserved bytes.
+released_layout() {
+    cat >layout.c <<'END'
+#include <papi_rdpmc.h>
+#define AT(member, offset) _Static_assert(offsetof(papi_rdpmc_result_t, member) == offset, #member);
+AT(count, 0) AT(steady, 8) AT(count_interval, 16) AT(steady_interval, 32) AT(samples, 48) AT(discarded, 52) AT(locked, 56)
+int main(void) { return sizeof(papi_rdpmc_result_t) != 64 + 64; }
+END
+    build cc layout layout.c
+    on component ./layout
+}
+
 cases() {
     "$@" "the example's six counts are those of its machine code" example "$BUILD/tests/fastpath/example"
     "$@" "256 flushed lines miss in the first run, and none in the second" passes flushed
     "$@" "a sort's first run has the loads of unsorted data" passes sorted
+    "$@" "a task that is slow on some calls has its mean and its maximum" passes periodic
     "$@" "70 events and presets take passes" passes many-events
     "$@" "threads measure at once, and start PAPI" passes threads
 }
@@ -81,6 +94,8 @@ check_with deschedule "a task that always loses them is an error" passes always-
 check_with preempt "a long window changes to the locked read, and stays exact" passes preempted
 check "so does one that sleeps" passes long-window
 check "a short one does not" passes short-window
+check "a task's own data is not evicted between windows" passes own-data
+check "a task's helper threads are an error, and the program's other threads are not" passes helpers
 check "bad input is named" passes bad-input
 for library in component drop-in; do
     check "$library: the caller's event sets keep counting" passes beside-event-sets $library
@@ -91,6 +106,7 @@ check_with no-rdpmc "the cause is named" refuses 'rdpmc is turned off'
 if [ -z "${ON_HARDWARE:-}" ]; then
     check "intervals have the ranks of the binomial distribution" passes intervals
     check "a preset may be a difference of events" passes difference
+    check "the result's members are where the header of 1.0 has them" released_layout
     check "an event that the PMU refuses is named" passes refused-event
     for compiler in gcc clang; do
         check "$compiler: a caller built at -O0" caller $compiler -O0

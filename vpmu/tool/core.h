@@ -29,6 +29,7 @@ Int VG_(safe_fd)(Int fd);
 Bool VG_(extend_stack)(ThreadId, Addr down_to);
 /* The SDK's wrapper, VG_(am_shadow_alloc), changed its type between 3.20 and 3.23. */
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
+SysRes VG_(am_mmap_anon_float_client)(SizeT length, Int protection);
 Bool VG_(am_notify_munmap)(Addr start, SizeT length);
 SysRes vgModuleLocal_generic_PRE_sys_mmap(ThreadId, UWord start, UWord length, UWord protection,
                                           UWord flags, UWord fd, Off64T offset);

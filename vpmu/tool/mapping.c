@@ -45,8 +45,20 @@ static void on_map(Addr start, SizeT bytes, Bool readable, Bool writable, Bool c
     on_unmap(start, bytes);
 }
 
+/* Before it maps libc, the loader maps pages for the paths that it was given. They fall into this
+ * gap, which is too small for libc or libm. So no variable's length moves those in the L2. */
+static void leave_gap(void)
+{
+    const uint64_t bytes = 768 << 10;
+    const int64_t start = core_result(VG_(am_mmap_anon_float_client)(bytes + PAGE_BYTES, 0));
+
+    if (start > 0 && HOST_CALL(munmap, start, bytes) == 0)
+        VG_(am_notify_munmap)(start, bytes);
+}
+
 void mapping_init(void)
 {
+    leave_gap();
     mappings = VG_(newXA)(VG_(malloc), "vpmu.mappings", VG_(free), sizeof(struct mapping));
     VG_(track_die_mem_munmap)(on_unmap);
     VG_(track_new_mem_mmap)(on_map);
