@@ -99,14 +99,18 @@ static void note_totals(struct sampling *sampling, const long long *before)
     sampling->has_totals = true;
 }
 
-/* The two orders take turns in pairs, so that a task that is slow on every second or third call is
- * not always slow in the same kind of run. */
+/* The two orders take turns as in 00111100, so that a task that is slow on every second, third or
+ * fourth call is not always slow in the same kind of run. */
 static __attribute__((noinline)) int take_window(struct sampling *sampling, bool is_empty,
                                                  struct measure_sample *sample)
 {
     const struct measure_pass *pass = sampling->pass;
-    const struct measure_window window = {pass->task, &sampling->reader,  pass->fence,
-                                          is_empty,   pass->done / 2 % 2, pass->locked};
+    const struct measure_window window = {pass->task,
+                                          &sampling->reader,
+                                          pass->fence,
+                                          is_empty,
+                                          (pass->done / 2 + pass->done / 4) % 2,
+                                          pass->locked};
     /* Counted from a page's start, since the environment's size moves the stack. */
     char *shift = alloca((uintptr_t)__builtin_frame_address(0) % (LAYOUTS * LAYOUT_LINE_BYTES) +
                          pass->done * LAYOUT_STEP % LAYOUTS * LAYOUT_LINE_BYTES + 1);

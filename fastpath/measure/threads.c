@@ -68,11 +68,10 @@ static const char *read_about(pid_t id, const char *name, char *text, size_t siz
     return text;
 }
 
-/* Returns the sum of their CPU times. One that waits for a CPU counts as having run. */
-static double note_living(struct measure_threads *threads, pid_t self)
+/* One that waits for a CPU counts as having run. */
+static void note_living(struct measure_threads *threads, pid_t self)
 {
     DIR *folder = opendir("/proc/self/task");
-    double sum = 0;
 
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         const pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
@@ -84,10 +83,18 @@ static double note_living(struct measure_threads *threads, pid_t self)
         const double work = clock_seconds_of(CLOCK_OF_THREAD(id));
         const char *state = strrchr(read_about(id, "stat", text, sizeof text), ')');
         note(threads, id, work + (work && state && !strncmp(state, ") R", 3)), work);
-        sum += work;
     }
     if (folder)
         closedir(folder);
+}
+
+static double work_of_living(const struct measure_threads *threads)
+{
+    double sum = clock_seconds_of(CLOCK_THREAD_CPUTIME_ID);
+
+    for (size_t i = 0; i < threads->count; i++)
+        sum += threads->others[i].id > 0 ? clock_seconds_of(CLOCK_OF_THREAD(threads->others[i].id))
+                                         : 0;
     return sum;
 }
 
@@ -102,14 +109,10 @@ static pid_t look(struct measure_threads *threads)
 
     for (size_t i = 0; i < threads->count; i++)
         threads->others[i].ran = false;
+    note_living(threads, self);
 
-    double before = note_living(threads, self);
-    before += clock_seconds_of(CLOCK_THREAD_CPUTIME_ID);
-
-    const double all = clock_seconds_of(CLOCK_PROCESS_CPUTIME_ID);
-    double after = clock_seconds_of(CLOCK_THREAD_CPUTIME_ID);
-    after += note_living(threads, self);
-    note(threads, ENDED_THREADS, all - after, all - before);
+    const double before = work_of_living(threads), all = clock_seconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    note(threads, ENDED_THREADS, all - work_of_living(threads), all - before);
 
     getrusage(RUSAGE_CHILDREN, &ended);
     ended.ru_minflt += (long)strlen(read_about(self, "children", unreaped, sizeof unreaped));
