@@ -174,9 +174,8 @@ static pid_t find_helper(struct measure_threads *threads)
             return found;
 
         /* Each pause has another length, so that no timer keeps in step with them. */
-        seconds *= 3 + confirmed;
-        nanosleep(&(struct timespec){(time_t)seconds, (long)(1e9 * (seconds - (time_t)seconds))},
-                  NULL);
+        const int64_t pause = (int64_t)(1e9 * seconds) * (3 + confirmed);
+        nanosleep(&(struct timespec){pause / 1000000000, pause % 1000000000}, NULL);
         confirmed = look(threads) ? 0 : confirmed + 1;
         dismiss_those_that_ran(threads);
         if (confirmed == CONFIRMATIONS)

@@ -170,16 +170,16 @@ static void add_folders(struct build *build, text_list files)
  * symbol from them nor loses one of its own to them. */
 static int compile(struct build *build, text_list files, struct rdpmc_error *error)
 {
-    const struct language *linker = NULL;
+    const struct language *linker = language_of(*list_items(files), error);
     text_list inputs LIST_AUTO = {0};
 
     LIST_FOR_EACH (file, files) {
         const struct language *language = language_of(*file, error);
 
-        if (!language)
+        if (!language || !linker)
             return -EINVAL;
-        build->is_mixed |= linker && linker->rank != language->rank;
-        linker = linker && linker->rank >= language->rank ? linker : language;
+        build->is_mixed |= linker->rank != language->rank;
+        linker = linker->rank >= language->rank ? linker : language;
     }
     add_folders(build, files);
     add_words(&inputs, "-shared -Wl,-z,defs,-Bsymbolic -o", "", error);
