@@ -7,6 +7,8 @@ set -u -o pipefail
 export LC_ALL=C
 # The user's own settings must not reach the libraries under test.
 unset "${!PAPI_@}" "${!LIKWID_@}" "${!LIBPFM_@}"
+# The expected counts are those of a 32K 8-way L1D, a 256K 8-way L2 and a 6M 12-way LLC.
+export PMC_COMPARE_CACHES=fixed
 export COMPARE=$BUILD/home/pmc-compare VPMU=$BUILD/home/pmc-vpmu
 
 scratch=$(mktemp -d)

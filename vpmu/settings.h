@@ -14,7 +14,7 @@
 #define MACHINE_FILE_NAME "pmc-vpmu"
 
 #define LINE_BYTES VPMU_LINE_BYTES
-#define WAYS_MAX 64
+#define WAYS_MAX VPMU_WAYS_MAX
 #define CPUS_MAX 4096
 
 /* Family 6, model 71: the Broadwell on which LIKWID asks for no memory-controller devices. */
@@ -44,13 +44,17 @@ struct geometry {
     uint32_t sets, ways;
 };
 
-/* The instruction cache is only described, not simulated. */
-#define L1I_GEOMETRY ((struct geometry){64, 8})
+/* The L1I has a multiple of this many sets. */
+#define L1I_SETS_STEP 64
+
+/* Under tree-PLRU, an L1D of these ways gets Ice Lake's policy. */
+#define ICE_LAKE_WAYS 12
 
 struct settings {
     uint64_t magic, seed;
     struct geometry caches[LEVEL_COUNT];
-    bool plru;
+    struct geometry l1i;
+    bool plru, nominal_cycles, explains;
     uint32_t faults, cpus;
     int32_t paranoid;
     /* From --counter: a mask, and the event select of each counter in it. */
@@ -58,6 +62,9 @@ struct settings {
     /* Absolute paths; all but the first may be empty. */
     char overlay[SETTINGS_PATH_BYTES], blame[SETTINGS_PATH_BYTES], summary[SETTINGS_PATH_BYTES],
         audit[SETTINGS_PATH_BYTES];
+    /* The way back: a bit for each enum omission that a program has asked for. */
+    uint32_t asked_for;
+    bool read_zero_cycles;
 };
 
 #endif

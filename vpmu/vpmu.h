@@ -11,8 +11,14 @@
 #define VPMU_CORE "bdw"
 
 #define VPMU_LINE_BYTES 64
+#define VPMU_WAYS_MAX 64
+#define VPMU_CACHE_BYTES_MAX (1U << 30)
+
+/* The fixed geometry. */
 #define VPMU_L1D_BYTES (32 << 10)
 #define VPMU_L1D_WAYS 8
+#define VPMU_L1I_BYTES (32 << 10)
+#define VPMU_L1I_WAYS 8
 #define VPMU_L2_BYTES (256 << 10)
 #define VPMU_L2_WAYS 8
 #define VPMU_LLC_BYTES (6 << 20)
@@ -21,14 +27,18 @@
 #define VPMU_FAULT_NAMES                                                                           \
     "preempt", "overflow", "deschedule", "watchdog", "no-rdpmc", "denied", "no-pmu"
 
-/* Cycle events advance by one an instruction, only so that tools start. They are not results. */
-#define VPMU_PLACEHOLDER_CONFIGS 0x003c, 0x013c, 0x0300
+/* In papi_avail, the tool gives this variable the name under which PAPI takes a table of presets.
+ */
+#define VPMU_PRESETS_VARIABLE "VPMU_CSV_EVENT_FILE"
 
 /* prctl(VPMU_PRCTL_BLAME, 1) and (VPMU_PRCTL_BLAME, 0) enclose a window that --blame traces. */
 #define VPMU_PRCTL_BLAME 0x56504d55
 
-/* prctl(VPMU_PRCTL_SYSCALLS) gives the process's system calls so far. It leaves out these two prctl
+/* prctl(VPMU_PRCTL_SYSCALLS) gives the process's system calls so far. It leaves out these prctl
  * calls, and those that the vDSO serves on Linux. */
 #define VPMU_PRCTL_SYSCALLS 0x56504d56
+
+/* prctl(VPMU_PRCTL_TALLY, N) gives the process's total of that enum tally. */
+#define VPMU_PRCTL_TALLY 0x56504d57
 
 #endif

@@ -167,7 +167,8 @@ static int take_samples(struct sampling *sampling, struct rdpmc_error *error)
     uint32_t lost = 0;
 
     /* Binds the task's symbols, faults in its pages and lets its heap settle. */
-    take_window(sampling, false, pass->samples);
+    if (!pass->is_warm)
+        take_window(sampling, false, pass->samples);
     while (pass->done < pass->repetitions &&
            (!pass->done || pass->done % MEASURE_REPETITIONS_STEP || clock_seconds() < deadline)) {
         const int status = take_repetition(sampling);

@@ -17,7 +17,8 @@ struct measure_pass {
     papi_rdpmc_fence_t fence;
     uint32_t repetitions;
     double
-        seconds; /* if not 0, it stops after so long, at a multiple of MEASURE_REPETITIONS_STEP */
+        seconds;  /* if not 0, it stops after so long, at a multiple of MEASURE_REPETITIONS_STEP */
+    bool is_warm; /* the task has just run, so no window is discarded first */
 
     struct measure_sample *samples; /* for each repetition, with the empty window taken out */
     uint32_t done, discarded;

@@ -64,9 +64,19 @@ static void warn(struct result *result, const char *lead, text_list names, const
 
 static void warn_of_gaps(struct result *result, const struct replay *replay, text_list uncounted)
 {
-    warn(result, "PAPI did not add", replay->refused,
-         ". The virtual PMU has four general counters, and simulates only events of instructions, "
-         "branches, loads, stores and the data caches.");
+    text_list repeating LIST_AUTO = region_table_repeating(&replay->table);
+
+    warn(result, "PAPI did not add", replay->refused, ".");
+    if (replay->has_cycles)
+        list_add(
+            result->warnings,
+            "The program's own figures of cycles mean nothing here, nor does its IPC: " NO_CYCLES
+            ", and gave it one for each instruction.");
+    if (replay->has_likwid)
+        list_add(result->notes, "LIKWID's own figures of cycles, and its metrics from them, mean "
+                                "nothing here: " NO_CYCLES ".");
+    warn(result, "rep instructions make much of the loads or stores of", repeating,
+         ". " REPEATED_CAVEAT);
     warn(result, "A call that never ended is left out:", replay->unended, ".");
     if (replay->has_likwid)
         warn(result, "LIKWID has no counter for", uncounted, ".");

@@ -25,11 +25,6 @@ struct gate_findings {
     bool lacks_mean;
 };
 
-static const char *cache_text(struct host_cache cache)
-{
-    return cache.bytes > 0 ? text_printf("%s %.0f-way", text_size(cache.bytes), cache.ways) : NULL;
-}
-
 static int refuse(const struct result *baseline, struct trait trait, struct rdpmc_error *error)
 {
     rdpmc_error_set(error, -EINVAL, "%.150s is no baseline for this run: its %s is %s, not %s",
@@ -48,9 +43,10 @@ int baseline_check(const struct result *baseline, const struct result *result,
         /* The virtual PMU is the same CPU on every host. */
         {"CPU", result->origin.simulated ? now->cpu : saved->cpu, now->cpu},
         {"core", saved->core, now->core},
-        {"L1D", cache_text(saved->l1d), cache_text(now->l1d)},
-        {"L2", cache_text(saved->l2), cache_text(now->l2)},
-        {"LLC", cache_text(saved->llc), cache_text(now->llc)},
+        {"L1D", origin_cache(saved->l1d), origin_cache(now->l1d)},
+        {"L1I", origin_cache(saved->l1i.bytes > 0 ? saved->l1i : now->l1i), origin_cache(now->l1i)},
+        {"L2", origin_cache(saved->l2), origin_cache(now->l2)},
+        {"LLC", origin_cache(saved->llc), origin_cache(now->llc)},
         {"replacement policy", saved->policy, now->policy},
     };
 

@@ -186,8 +186,11 @@ static int count(struct result *result, struct request *request, own_kernels own
 
 int analyse_count(struct result *result, struct request *request, struct rdpmc_error *error)
 {
+    struct simulation *simulation = &request->settings.simulation;
     own_kernels own LIST_AUTO = {0};
 
+    /* A baseline must hold on any host. */
+    simulation->usual_caches = simulation->usual_caches ? simulation->usual_caches : CACHES_FIXED;
     return check_request(request, error) || list_own_kernels(&own, request, error) ||
                    session_choose_source(&request->session, &request->settings, error)
                ? error->code

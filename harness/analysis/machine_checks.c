@@ -3,6 +3,7 @@
 
 #include "machine_checks.h"
 
+#include "events/tables.h"
 #include "machine/hypervisor.h"
 #include "machine/msr_device.h"
 #include "machine/parts.h"
@@ -233,10 +234,12 @@ static struct check check_library(const struct versions *versions, enum library 
 /* On an Intel CPU that it does not know, libpfm4 offers the architectural events alone. */
 static struct check check_libpfm4(void)
 {
-    for (struct rdpmc_pfm_walk walk = {0}; rdpmc_pfm_next(&walk);) {
-        if (strchr(walk.name, ':'))
-            return found("libpfm4", CHECK_OK, "knows this CPU");
-    }
+    struct cpu_model cpu = cpu_model_here();
+
+    cpu.pfm_name = NULL; /* it must recognise the CPU by itself */
+    tables_select(&cpu);
+    if (rdpmc_pfm_knows_cpu())
+        return found("libpfm4", CHECK_OK, "knows this CPU");
     return with_remedy("./compare --with-libpfm4=PREFIX --with-papi-src=TARBALL",
                        found("libpfm4", CHECK_PROBLEM,
                              "this CPU is newer than libpfm4, so stock PAPI and event names fail "

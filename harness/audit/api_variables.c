@@ -23,7 +23,8 @@ int api_check_events(const struct event_list *chosen, struct rdpmc_error *error)
                 return rdpmc_advise(
                     rdpmc_error_set(error, -EINVAL,
                                     "--events: the virtual PMU does not simulate %s", event->label),
-                    "choose events of instructions, branches, loads, stores or the data caches");
+                    "choose events of instructions, branches, loads, stores, floating-point "
+                    "operations or the caches");
         }
     }
     return 0;

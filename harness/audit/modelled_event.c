@@ -2,7 +2,6 @@
 #include "modelled_event.h"
 
 #include "events/spelling.h"
-#include "vpmu.h"
 
 #include "papi_component/papi_rdpmc.h"
 
@@ -60,29 +59,6 @@ const char *papi_preset_name(int32_t code)
     return text_after("PAPI_", words[index]);
 }
 
-static bool is_placeholder(const struct model *model)
-{
-    static const uint16_t placeholders[] = {VPMU_PLACEHOLDER_CONFIGS};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(placeholders); i++) {
-        if (model->config == placeholders[i])
-            return true;
-    }
-    return false;
-}
-
-const struct model *model_of_term(const struct term *term)
-{
-    const struct rdpmc_event *event = &term->event;
-    const struct model *model =
-        event->kind == RDPMC_EVENT_RAW       ? model_of_evtsel(event->config)
-        : event->kind == RDPMC_EVENT_GENERIC ? model_of_hardware_event((uint32_t)event->config)
-        : event->kind == RDPMC_EVENT_CACHE   ? model_of_cache_event((uint32_t)event->config)
-                                             : NULL;
-
-    return model && !is_placeholder(model) ? model : NULL;
-}
-
 static void add_part(struct modelled_event *event, const struct model *model, int32_t weight)
 {
     event->parts[event->part_count].model = *model;
@@ -103,10 +79,10 @@ static const char *add_parts(struct modelled_event *event, struct event_list *li
     for (uint32_t i = 0; i < listed->part_count; i++) {
         const struct term *term = event_term(list, listed, i);
 
+        event->is_cycles = text_equal(omission_of_term(term), NO_CYCLES);
         if (!model_of_term(term))
-            return term->event.kind == RDPMC_EVENT_SOFTWARE
-                       ? "the real kernel counts it, and not the virtual PMU"
-                       : "the virtual PMU does not simulate it";
+            return omission_of_term(term) ? omission_of_term(term)
+                                          : "the real kernel counts it, and not the virtual PMU";
         add_part(event, model_of_term(term), listed->parts[i].weight);
         event->counts_kernel |= (term->event.domain & RDPMC_DOMAIN_KERNEL) != 0;
     }
@@ -149,7 +125,7 @@ const struct modelled_event *event_read_by_likwid(struct event_catalogue *catalo
     struct modelled_event *event =
         g_hash_table_lookup(catalogue->by_model, GUINT_TO_POINTER(model->config));
 
-    if (event || is_placeholder(model))
+    if (event || model_is_cycles(model))
         return event;
     event = g_new0(struct modelled_event, 1);
     event->label = label_of_config(catalogue->chosen, model->config);

@@ -3,12 +3,12 @@
 #define MODELLED_EVENT_H
 
 #include "events/event_list.h"
-#include "model.h"
+#include "events/simulated.h"
 
 struct modelled_event {
     const char *label;
     const char *unavailable; /* why its truth is not known */
-    bool depends_on_caches, counts_kernel;
+    bool depends_on_caches, counts_kernel, is_cycles;
     uint32_t part_count;
     struct {
         struct model model;
@@ -39,9 +39,6 @@ const struct modelled_event *event_named_by_papi(struct event_catalogue *catalog
 /* NULL for the cycles that LIKWID adds unasked. */
 const struct modelled_event *event_read_by_likwid(struct event_catalogue *catalogue,
                                                   const struct model *model);
-
-/* NULL if the virtual PMU lacks it, or has only a placeholder. */
-const struct model *model_of_term(const struct term *term);
 
 int64_t modelled_event_count(const struct modelled_event *event, const struct tallies *from,
                              const struct tallies *to);

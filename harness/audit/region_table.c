@@ -25,6 +25,7 @@ struct audited_region {
     uint64_t library;
     GHashTable *threads;
     struct median syscalls;
+    struct tallies work; /* the program's, in all calls */
     LIST(struct event_sums) events;
 };
 
@@ -128,6 +129,8 @@ void region_table_add(struct region_table *table, const struct region_call *call
         return;
     }
     g_hash_table_add(region->threads, GSIZE_TO_POINTER(call->end->thread));
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+        region->work.of[tally] += call->end->program.of[tally] - call->begin->program.of[tally];
     median_add(&region->syscalls, (int64_t)call->syscalls);
     for (uint32_t i = 0; i < call->event_count; i++) {
         struct event_sums *sums = call->events[i] ? find_sums(region, call->events[i]) : NULL;
@@ -258,6 +261,22 @@ audit_rows region_table_rows(struct region_table *table, object_files objects)
             list_add(rows, row_of(*region, sums, objects));
     }
     return rows;
+}
+
+text_list region_table_repeating(const struct region_table *table)
+{
+    text_list names = {0};
+
+    LIST_FOR_EACH (place, table->regions) {
+        const struct audited_region *region = *place;
+        const uint32_t percent = tallies_repeated_percent(&region->work);
+
+        if (percent)
+            list_add(names, text_printf("%s (%u%%)",
+                                        region->name ? region->name : region->sites.name, percent));
+    }
+    text_list_distinct(&names);
+    return names;
 }
 
 void region_table_close(struct region_table *table)

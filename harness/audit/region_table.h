@@ -28,6 +28,9 @@ struct region_table {
 void region_table_open(struct region_table *table);
 void region_table_add(struct region_table *table, const struct region_call *call);
 
+/* After the rows: the regions of whose loads or stores rep instructions made much, in words. */
+text_list region_table_repeating(const struct region_table *table);
+
 /* A row for each region and event. */
 audit_rows region_table_rows(struct region_table *table, object_files objects);
 

@@ -169,10 +169,14 @@ static void change_members(struct replay *replay, struct audited_set *set,
     for (uint32_t i = 0; i < (record->text[0] ? 1 : record->count); i++) {
         const struct set_member member = member_of(replay, record, i);
 
+        replay->has_cycles |= member.event->is_cycles;
         if (record->kind == AUDIT_REMOVE && !record->failed)
             remove_member(set, member);
         else if (record->kind == AUDIT_ADD && record->failed)
-            note(&replay->refused, member.event->label);
+            note(&replay->refused, text_printf("%s (%s)", member.event->label,
+                                               member.event->unavailable
+                                                   ? member.event->unavailable
+                                                   : "the virtual PMU has four general counters"));
         else if (record->kind == AUDIT_ADD)
             list_add(set->members, member);
     }

@@ -13,6 +13,7 @@ struct replay {
     text_list refused; /* events that PAPI did not add */
     text_list unended; /* named regions */
     bool has_likwid;
+    bool has_cycles; /* PAPI added an event of them */
 };
 
 /* `chosen` must outlast it. */

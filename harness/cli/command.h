@@ -32,7 +32,7 @@ struct invocation {
     struct request request;
     const char *format, *output_path;
     struct output output;
-    bool drop_in, stock;
+    bool drop_in, stock, nominal_cycles;
     text_list counters;
     text_list inputs; /* the files that options name for reading */
 };

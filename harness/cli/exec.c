@@ -8,6 +8,7 @@
 #include "machine/hypervisor.h"
 #include "machine/process.h"
 #include "machine/scratch.h"
+#include "vpmu.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -30,6 +31,39 @@ static int choose_library(const struct invocation *invocation, struct rdpmc_erro
     return 0;
 }
 
+/* With a `reason` for it, it is announced. */
+static int start_simulation(text_list *argv, const struct invocation *invocation,
+                            const char *reason, struct rdpmc_error *error)
+{
+    struct simulation simulation = invocation->request.settings.simulation;
+    const struct caches host = topology_caches(), *caches = &simulation.caches;
+
+    simulation_choose_caches(&simulation, &host);
+    if (process_check_descriptors(VPMU_DESCRIPTORS, error) || simulation_check(&simulation, error))
+        return error->code;
+    if (reason)
+        fprintf(stderr,
+                "pmc-compare: counts are simulated, on the virtual PMU (%s), with an L1D of %s, an "
+                "L2 of %s and an LLC of %s\n",
+                reason, text_size((double)caches->l1d.bytes), text_size((double)caches->l2.bytes),
+                text_size((double)caches->llc.bytes));
+    if (!g_getenv("PAPI_CSV_EVENT_FILE"))
+        g_setenv(VPMU_PRESETS_VARIABLE,
+                 home_path(invocation->nominal_cycles ? "share/nominal_events.csv"
+                                                      : "share/simulated_events.csv")
+                     .text,
+                 true);
+    vpmu_command_start(argv, &simulation);
+    list_add(*argv, "--explain");
+    if (invocation->nominal_cycles)
+        list_add(*argv, "--nominal-cycles");
+    if (list_count(invocation->counters) &&
+        exec_counters_simulate(invocation->counters, argv, error))
+        return error->code;
+    list_add(*argv, "--");
+    return 0;
+}
+
 int command_exec(struct invocation *invocation, struct rdpmc_error *error)
 {
     const struct request *request = &invocation->request;
@@ -46,15 +80,8 @@ int command_exec(struct invocation *invocation, struct rdpmc_error *error)
         g_setenv("PATH", text_join(g_getenv("PATH"), ":", home_path("bin").text), true);
 
     if (source.starts_virtual_pmu) {
-        if (process_check_descriptors(VPMU_DESCRIPTORS, error))
+        if (start_simulation(&argv, invocation, is_chosen ? NULL : source.reason.cause, error))
             return error->code;
-        if (!is_chosen)
-            fprintf(stderr, "pmc-compare: counts are simulated, on the virtual PMU (%s)\n",
-                    source.reason.cause);
-        vpmu_command_start(&argv, &settings->simulation);
-        if (has_counters && exec_counters_simulate(invocation->counters, &argv, error))
-            return error->code;
-        list_add(argv, "--");
     } else if (has_counters && exec_counters_check(invocation->counters, error)) {
         return error->code;
     } else if (inside_emulator() && !is_chosen) {

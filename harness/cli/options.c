@@ -233,9 +233,12 @@ static const struct option_row rows[] = {
     {"drop-in", NULL, "Those that put a whole shell or job script in drop-in mode",
      .flag = &given.drop_in},
 
-    {.help = "For a program with its own rdpmc:", .heads = OPTIONS_OWN_RDPMC},
+    {.help = "For the program's counters:", .heads = OPTIONS_OWN_RDPMC},
     {"counter", "N=EVENT", "Set counter N up; on hardware, check it and print the commands",
      .take = take_counter},
+    {"nominal-cycles", NULL,
+     "If simulated, count one cycle for each instruction; else cycles are refused",
+     .flag = &given.nominal_cycles},
 
     {.help = "Hardware or the virtual PMU (all but --source choose the latter):",
      .heads = OPTIONS_SOURCE},
@@ -245,9 +248,13 @@ static const struct option_row rows[] = {
      .take = take_faults, .simulates = true},
     {"seed", "N", "The seed of the faults (default 1)", .number = SETTING(simulation.seed), 0,
      UINT32_MAX, .simulates = true},
-    {"l1d", "SIZE,WAYS", "The L1D (default 32K,8)", .cache = SETTING(simulation.caches.l1d)},
-    {"l2", "SIZE,WAYS", "The L2 (default 256K,8)", .cache = SETTING(simulation.caches.l2)},
-    {"llc", "SIZE,WAYS", "The LLC (default 6M,12)", .cache = SETTING(simulation.caches.llc)},
+    {"caches", "C", "host (default), or fixed as for count: 32K, 256K and 6M",
+     .number = SETTING(simulation.usual_caches), .least = CACHES_HOST, .names = caches_options,
+     .simulates = true},
+    {"l1i", "SIZE,WAYS", "The L1I, such as 32K,8", .cache = SETTING(simulation.caches.l1i)},
+    {"l1d", "SIZE,WAYS", "The L1D, such as 48K,12", .cache = SETTING(simulation.caches.l1d)},
+    {"l2", "SIZE,WAYS", "The L2, such as 2M,16", .cache = SETTING(simulation.caches.l2)},
+    {"llc", "SIZE,WAYS", "The LLC, such as 32M,16", .cache = SETTING(simulation.caches.llc)},
     {"policy", "P", "Replacement: lru (default) or plru", .take = take_policy, .simulates = true},
 };
 

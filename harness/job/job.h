@@ -96,6 +96,7 @@ struct record {
     enum record_kind kind;
     uint32_t item;
     union {
+        uint32_t repeated_percent; /* of RECORD_WORKING, once a user's kernel has run simulated */
         struct {
             bool starts_pass;
             uint32_t counter;

@@ -1,4 +1,4 @@
-/* The geometry of a core's data caches. */
+/* The geometry of a core's caches. */
 #ifndef CACHE_H
 #define CACHE_H
 
@@ -16,7 +16,7 @@ struct cache {
 };
 
 struct caches {
-    struct cache l1d, l2, llc;
+    struct cache l1d, l2, llc, l1i;
     bool tree_plru; /* the virtual PMU was asked for tree-PLRU in place of LRU */
 };
 

@@ -47,12 +47,14 @@ static void describe(struct topology *topology, hwloc_obj_t thread)
             hwloc_bitmap_list_snprintf(topology->siblings, sizeof topology->siblings, others);
             hwloc_bitmap_free(others);
         }
-        if (!hwloc_obj_type_is_dcache(object->type))
+        if (!hwloc_obj_type_is_cache(object->type))
             continue;
 
         const int ways = object->attr->cache.associativity;
-        caches->llc = (struct cache){object->attr->cache.size, ways > 0 ? (uint32_t)ways : 0};
-        if (object->attr->cache.depth <= 2)
+        const bool is_code = hwloc_obj_type_is_icache(object->type);
+        *(is_code ? &caches->l1i : &caches->llc) =
+            (struct cache){object->attr->cache.size, ways > 0 ? (uint32_t)ways : 0};
+        if (!is_code && object->attr->cache.depth <= 2)
             *(object->attr->cache.depth == 1 ? &caches->l1d : &caches->l2) = caches->llc;
     }
     if (!caches->l1d.bytes || !caches->l1d.ways) { /* glibc asks CPUID */
@@ -124,9 +126,25 @@ int topology_pin(struct topology *topology, int32_t cpu, struct rdpmc_error *err
     if (hwloc_topology_init(&machine))
         return rdpmc_fail(error, -EIO, "hwloc does not start: %s", strerror(errno));
 
+    hwloc_topology_set_icache_types_filter(machine, HWLOC_TYPE_FILTER_KEEP_ALL);
+
     hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
     const int status = pin(topology, machine, allowed, cpu, error);
     hwloc_bitmap_free(allowed);
     hwloc_topology_destroy(machine);
     return status;
+}
+
+struct caches topology_caches(void)
+{
+    static char **environment; /* the process goes on with this copy */
+    struct topology topology = {0};
+    struct rdpmc_error ignored;
+    cpu_set_t cpus;
+
+    environment = g_get_environ();
+    if (!sched_getaffinity(0, sizeof cpus, &cpus) && !topology_pin(&topology, CPU_ANY, &ignored))
+        sched_setaffinity(0, sizeof cpus, &cpus);
+    environ = environment;
+    return topology.caches;
 }

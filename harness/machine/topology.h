@@ -21,4 +21,8 @@ struct topology {
 /* Pins the process, and so its children, to `cpu` or to one of its affinity mask. */
 int topology_pin(struct topology *topology, int32_t cpu, struct rdpmc_error *error);
 
+/* Those of the CPU that topology_pin would choose. The affinity and the variables stay as they are.
+ */
+struct caches topology_caches(void);
+
 #endif

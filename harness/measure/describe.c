@@ -41,6 +41,7 @@ static struct host describe_host(const struct session *session)
         .pinned_cpu = session->topology.cpu,
         .rank = unless_negative(process_rank()),
         .l1d = describe_cache(session->caches.l1d),
+        .l1i = describe_cache(session->caches.l1i),
         .l2 = describe_cache(session->caches.l2),
         .llc = describe_cache(session->caches.llc),
     };

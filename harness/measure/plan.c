@@ -3,10 +3,10 @@
 
 #include "events/event_file.h"
 #include "events/preset.h"
+#include "events/simulated.h"
 #include "kernels/table.h"
 #include "machine/home.h"
 #include "machine/parts.h"
-#include "vpmu.h"
 #include "worker_run.h"
 
 #include <errno.h>
@@ -65,21 +65,6 @@ static void list_kernels(struct plan *plan)
     for (uint32_t id = 0; !settings->kernel_count && !settings->kernel_file && id < KERNEL_USER;
          id++)
         add_kernel(plan, id);
-}
-
-static bool is_placeholder(const struct term *term)
-{
-    static const uint64_t configs[] = {VPMU_PLACEHOLDER_CONFIGS};
-
-    if (term->event.kind == RDPMC_EVENT_BARE)
-        return term->event.config > RDPMC_ECX_FIXED;
-    for (size_t i = 0; i < sizeof configs / sizeof configs[0]; i++) {
-        if ((term->raw & (EVTSEL_EVENT | EVTSEL_UMASK)) == configs[i])
-            return true;
-    }
-    /* bus-cycles has no raw code that we know, and is one too. */
-    return term->event.kind == RDPMC_EVENT_GENERIC && !term->raw &&
-           strcasestr(term->name, "cycles");
 }
 
 struct job_event job_event_of(const struct term *term, uint32_t counter)
@@ -170,10 +155,12 @@ static int place_terms(struct plan *plan, struct rdpmc_error *error)
     plan->passes = g_new0(struct pass, count + 1);
     job.group = plan->settings.group;
     for (uint32_t term = 0; term < count && !status; term++) {
-        if (plan->session->source.simulated &&
-            is_placeholder(&list_items(plan->events.terms)[term])) {
-            refuse(plan, term,
-                   rdpmc_error_set(error, -ENOTSUP, "the virtual PMU does not simulate cycles"));
+        const char *omission = plan->session->source.simulated
+                                   ? omission_of_term(&list_items(plan->events.terms)[term])
+                                   : NULL;
+
+        if (omission) {
+            refuse(plan, term, rdpmc_error_set(error, -ENOTSUP, "%s", omission));
         } else {
             terms[job.event_count] = term;
             job.events[job.event_count++] =
@@ -189,12 +176,6 @@ static int place_terms(struct plan *plan, struct rdpmc_error *error)
     return status;
 }
 
-static void warn_once(const struct plan *plan, const char *warning)
-{
-    if (warning && !text_list_has(*plan->session->warnings, warning))
-        warning_add(plan->session->warnings, warning);
-}
-
 static void warn_of_doubtful_codes(const struct plan *plan)
 {
     text_list names LIST_AUTO = {0};
@@ -203,14 +184,15 @@ static void warn_of_doubtful_codes(const struct plan *plan)
     LIST_FOR_EACH (term, plan->events.terms) {
         const char *conflict = tables_conflict(&term->finding);
 
-        warn_once(plan, term->finding.doubt);
+        warning_add_once(plan->session->warnings, term->finding.doubt);
         first = first ? first : conflict;
         if (conflict && conflict != first)
             list_add(names, term->finding.name);
     }
-    warn_once(plan, list_count(names) ? text_printf("%s They also disagree on %s; see 'explain'.",
-                                                    first, text_list_enumerate(names, NAMES_SHOWN))
-                                      : first);
+    warning_add_once(plan->session->warnings,
+                     list_count(names) ? text_printf("%s They also disagree on %s; see 'explain'.",
+                                                     first, text_list_enumerate(names, NAMES_SHOWN))
+                                       : first);
 }
 
 static void warn_of_split_groups(const struct plan *plan)
@@ -225,10 +207,12 @@ static void warn_of_split_groups(const struct plan *plan)
             if (placed->unavailable.message)
                 continue;
             if (group == event->group && pass != placed->pass)
-                warn_once(plan, text_printf("The events of %s are not all read in one window: a "
-                                            "pass holds what fits the counters, up to --group, and "
-                                            "an event is in one pass only.",
-                                            group));
+                warning_add_once(
+                    plan->session->warnings,
+                    text_printf("The events of %s are not all read in one window: a "
+                                "pass holds what fits the counters, up to --group, and "
+                                "an event is in one pass only.",
+                                group));
             group = event->group;
             pass = placed->pass;
         }

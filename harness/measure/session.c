@@ -59,8 +59,7 @@ int session_check_parameter(const struct settings *settings, const char *paramet
 int session_open(struct session *session, const struct settings *settings, text_list *warnings,
                  struct rdpmc_error *error)
 {
-    *session = (struct session){.simulation = settings->simulation,
-                                .timeout = settings->timeout,
+    *session = (struct session){.timeout = settings->timeout,
                                 .parameters = settings->parameters,
                                 .warnings = warnings,
                                 .remedies = g_new0(uint32_t, method_count)};
@@ -99,8 +98,13 @@ int session_choose_source(struct session *session, const struct settings *settin
         session->source.starts_virtual_pmu ? session_virtual_cpu() : cpu_model_here();
     tables_select(&cpu);
     session->core = cpu.core;
-    if (session->source.starts_virtual_pmu)
+    if (session->source.starts_virtual_pmu) {
+        session->simulation = settings->simulation;
+        simulation_choose_caches(&session->simulation, &session->topology.caches);
         session->caches = session->simulation.caches;
+        if (simulation_check(&session->simulation, error))
+            return error->code;
+    }
     if (!session->caches.l1d.bytes)
         return rdpmc_advise(
             rdpmc_error_set(error, -ENODEV, "this machine does not tell its L1's size"),
@@ -119,6 +123,12 @@ void warning_add(text_list *warnings, const char *warning)
     progress_clear();
     fprintf(stderr, "pmc-compare: %s\n", text_printable(warning, ""));
     list_add(*warnings, warning);
+}
+
+void warning_add_once(text_list *warnings, const char *warning)
+{
+    if (warning && !text_list_has(*warnings, warning))
+        warning_add(warnings, warning);
 }
 
 struct session session_native(const struct session *session)

@@ -37,6 +37,7 @@ struct cpu_model session_virtual_cpu(void);
 
 /* On standard error too, because CSV and charts have no place for it. */
 void warning_add(text_list *warnings, const char *warning);
+void warning_add_once(text_list *warnings, const char *warning); /* which may be NULL */
 
 /* A copy whose workers run on the real CPU. It shares the original's memory, and is not closed. */
 struct session session_native(const struct session *session);

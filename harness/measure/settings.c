@@ -2,9 +2,9 @@
 #include "settings.h"
 
 #include "machine/topology.h"
-#include "vpmu.h"
 
 const char *const source_options[] = {"auto", "hardware", "virtual", NULL};
+const char *const caches_options[] = {"", "host", "fixed", NULL};
 const char *const domain_names[] = {"", "user", "kernel", "all", NULL};
 
 const struct settings default_settings = {
@@ -13,10 +13,7 @@ const struct settings default_settings = {
     .timeout = 30,
     .fence = PAPI_RDPMC_FENCE_LFENCE,
     .domain = RDPMC_DOMAIN_USER,
-    .simulation = {.caches = {.l1d = {VPMU_L1D_BYTES, VPMU_L1D_WAYS},
-                              .l2 = {VPMU_L2_BYTES, VPMU_L2_WAYS},
-                              .llc = {VPMU_LLC_BYTES, VPMU_LLC_WAYS}},
-                   .seed = 1},
+    .simulation = {.seed = 1},
 };
 
 void settings_default_methods(struct settings *settings, const char *const *names)

@@ -11,7 +11,7 @@
 #define EVENT_SOURCES_MAX 64
 
 /* Each is indexed by its enum, and ends with NULL. */
-extern const char *const source_options[], *const domain_names[];
+extern const char *const source_options[], *const domain_names[], *const caches_options[];
 
 /* An argument of --events or --event-file. */
 struct event_source {
@@ -26,7 +26,12 @@ struct kernel_source {
 };
 
 struct simulation {
-    struct caches caches;
+    struct caches caches; /* a level that is 0 is filled in by simulation_choose_caches */
+    enum {
+        CACHES_UNSET,
+        CACHES_HOST,
+        CACHES_FIXED
+    } usual_caches;
     const char *faults; /* or NULL */
     uint32_t seed;
     bool asked_for; /* an option was given that only the virtual PMU has */

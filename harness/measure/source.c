@@ -6,6 +6,7 @@
 #include "machine/hypervisor.h"
 #include "machine/parts.h"
 #include "machine/process.h"
+#include "vpmu.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -65,11 +66,37 @@ static const char *geometry(struct cache cache)
     return text_printf("%" PRIu64 ",%u", cache.bytes, cache.ways);
 }
 
+/* A hypervisor may hide a level or its ways, or give a size that is no whole number of sets. */
+static void choose_level(struct cache *level, struct cache host, struct cache fixed, uint64_t step)
+{
+    const uint32_t ways = host.ways && host.ways <= VPMU_WAYS_MAX ? host.ways : fixed.ways;
+    const uint64_t bytes = MIN(host.bytes, VPMU_CACHE_BYTES_MAX) / (ways * step) * (ways * step);
+
+    if (!level->bytes)
+        *level = bytes ? (struct cache){bytes, ways} : fixed;
+}
+
+void simulation_choose_caches(struct simulation *simulation, const struct caches *host)
+{
+    static const struct caches unknown;
+    struct caches *own = &simulation->caches;
+
+    if (simulation->usual_caches
+            ? simulation->usual_caches == CACHES_FIXED
+            : text_equal(g_getenv(CACHES_VARIABLE), caches_options[CACHES_FIXED]))
+        host = &unknown;
+    choose_level(&own->l1d, host->l1d, (struct cache){VPMU_L1D_BYTES, VPMU_L1D_WAYS}, LINE_BYTES);
+    choose_level(&own->l1i, host->l1i, (struct cache){VPMU_L1I_BYTES, VPMU_L1I_WAYS}, PAGE_BYTES);
+    choose_level(&own->l2, host->l2, (struct cache){VPMU_L2_BYTES, VPMU_L2_WAYS}, LINE_BYTES);
+    choose_level(&own->llc, host->llc, (struct cache){VPMU_LLC_BYTES, VPMU_LLC_WAYS}, LINE_BYTES);
+}
+
 void vpmu_command_start(text_list *argv, const struct simulation *simulation)
 {
     const struct caches *caches = &simulation->caches;
     const char *const options[][2] = {
         {"--l1d", geometry(caches->l1d)},
+        {"--l1i", geometry(caches->l1i)},
         {"--l2", geometry(caches->l2)},
         {"--llc", geometry(caches->llc)},
         {"--seed", text_printf("%u", simulation->seed)},
@@ -82,8 +109,7 @@ void vpmu_command_start(text_list *argv, const struct simulation *simulation)
         g_array_append_vals(argv->array, options[i], 2);
 }
 
-/* The virtual PMU knows its own limits, and says what is wrong. */
-static int check_simulation(const struct simulation *simulation, struct rdpmc_error *error)
+int simulation_check(const struct simulation *simulation, struct rdpmc_error *error)
 {
     text_list argv LIST_AUTO = {0};
 
@@ -114,8 +140,11 @@ int source_choose(struct source_choice *choice, const struct settings *settings,
     const bool inside = inside_virtual_pmu();
     const bool wants_virtual = settings->source == SOURCE_VIRTUAL || settings->simulation.asked_for;
 
+    if (!g_strv_contains(caches_options, text_after("", g_getenv(CACHES_VARIABLE))))
+        return rdpmc_fail(error, -EINVAL, CACHES_VARIABLE " must be host or fixed");
     if (settings->simulation.asked_for && (inside || settings->source == SOURCE_HARDWARE))
-        return rdpmc_fail(error, -EINVAL, "--fault, --seed, --l1d, --l2, --llc and --policy %s",
+        return rdpmc_fail(error, -EINVAL,
+                          "--fault, --seed, --caches, --l1d, --l1i, --l2, --llc and --policy %s",
                           inside ? "belong to the outer command, which started the virtual PMU"
                                  : "need --source virtual");
     *choice = (struct source_choice){.simulated = inside};
@@ -134,5 +163,5 @@ int source_choose(struct source_choice *choice, const struct settings *settings,
         return rdpmc_wrap(error, -ENODEV, "the virtual PMU is needed (%s), but %s",
                           rdpmc_error_message(&choice->reason).text, error->cause);
     choice->starts_virtual_pmu = choice->simulated = true;
-    return check_simulation(&settings->simulation, error);
+    return 0;
 }

@@ -64,8 +64,10 @@ static int try_once(struct user_kernel *kernel, const struct session *session,
     user_kernel_fill_job(kernel, &job);
     worker_start(&run, session, DIRECT_WORKER, &job);
     run.kernel_name = kernel->name;
-    while (worker_next(&run, &record))
-        warn_of_hidden_functions(kernel, session, record.item);
+    for (bool is_first = true; worker_next(&run, &record); is_first = false) {
+        if (is_first)
+            warn_of_hidden_functions(kernel, session, record.item);
+    }
     *error = run.failure;
     if (!run.died && error->code != -ENOTSUP)
         return error->code;

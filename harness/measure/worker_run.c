@@ -9,6 +9,7 @@
 #include "machine/parts.h"
 #include "machine/process.h"
 #include "machine/scratch.h"
+#include "tally.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,6 +72,8 @@ static pid_t start_process(const struct worker_run *run, const char *worker, int
     list_add(environment, NULL);
     if (session->source.starts_virtual_pmu) {
         vpmu_command_start(&argv, &session->simulation);
+        /* The plan refuses cycles, but LIKWID's build for perf_event opens them unasked. */
+        list_add(argv, "--nominal-cycles");
         if (session->blame_file) {
             list_add(argv, "--blame");
             list_add(argv, session->blame_file);
@@ -172,6 +175,12 @@ bool worker_next(struct worker_run *run, struct record *record)
     const bool hung = !received && errno == EAGAIN;
     if (received && record->kind != RECORD_JOB_DONE && record->kind != RECORD_JOB_FAILED) {
         allow_silence(run, run->session->timeout);
+        if (record->kind == RECORD_WORKING && record->repeated_percent && run->kernel_name)
+            warning_add_once(
+                run->session->warnings,
+                text_printf(
+                    "rep instructions make %u%% of the loads or stores of %s. " REPEATED_CAVEAT,
+                    record->repeated_percent, run->kernel_name));
         return true;
     }
 

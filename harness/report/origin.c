@@ -25,14 +25,16 @@ static const char *number_if_known(double number)
     return isnan(number) ? "" : text_number(number);
 }
 
-/* "32K 8-way", or "". */
+const char *origin_cache(struct host_cache cache)
+{
+    return cache.bytes > 0 ? text_join(text_size(cache.bytes), " ",
+                                       cache.ways > 0 ? text_printf("%.0f-way", cache.ways) : "")
+                           : NULL;
+}
+
 static const char *describe_l1d(const struct host *host)
 {
-    const char *size = host->l1d.bytes > 0 ? text_size(host->l1d.bytes) : "";
-
-    return text_join(
-        text_join(size, " ", host->l1d.ways > 0 ? text_printf("%.0f-way", host->l1d.ways) : ""),
-        " ", host->policy);
+    return text_join(origin_cache(host->l1d), " ", host->policy);
 }
 
 static void draw_title(struct page *page, struct origin origin, enum block_kind kind,
@@ -81,8 +83,11 @@ static void draw_host(struct page *page, const struct result *result)
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         line = text_join(line, ", ", parts[i]);
     page_add(page, BLOCK_SOURCE, "%s", text_after("Host: ", line));
-    page_add(page, BLOCK_SOURCE, "%s",
-             text_after(lead, text_join(host->core, ", ", text_after("L1D ", describe_l1d(host)))));
+    line = text_join(host->core, ", ", text_after("L1D ", describe_l1d(host)));
+    line = text_join(line, ", ", text_after("L1I ", origin_cache(host->l1i)));
+    line = text_join(line, ", ", text_after("L2 ", origin_cache(host->l2)));
+    line = text_join(line, ", ", text_after("LLC ", origin_cache(host->llc)));
+    page_add(page, BLOCK_SOURCE, "%s", text_after(lead, line));
 }
 
 void origin_draw_head(struct page *page, const struct result *result, enum block_kind kind,

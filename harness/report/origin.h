@@ -20,4 +20,7 @@ void origin_draw_foot(struct page *page, const struct result *result);
 /* The set-up, in so far as it may explain a difference between runs. */
 void origin_list_figures(figure_list *figures, const struct result *result);
 
+/* "32K 8-way"; NULL if it is unknown. */
+const char *origin_cache(struct host_cache cache);
+
 #endif

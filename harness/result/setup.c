@@ -18,6 +18,7 @@ const struct schema host_schema = SCHEMA(host,
     FIELD(host, l1d, .schema = &cache_schema),
     FIELD(host, l2, .schema = &cache_schema),
     FIELD(host, llc, .schema = &cache_schema),
+    FIELD(host, l1i, .schema = &cache_schema, .optional = true),
     FIELD(host, policy),
     FIELD(host, rank));
 

@@ -26,7 +26,7 @@ struct host_cache {
 struct host {
     const char *name, *cpu, *core, *kernel, *hypervisor, *policy;
     double pinned_cpu, rank;
-    struct host_cache l1d, l2, llc;
+    struct host_cache l1d, l2, llc, l1i;
 };
 
 enum library {

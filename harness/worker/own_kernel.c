@@ -6,8 +6,12 @@
 
 #include "fastpath/measure/pass.h"
 #include "fastpath/measure/threads.h"
+#include "tally.h"
+#include "vpmu.h"
 
 #include <alloca.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void send_progress(void)
 {
@@ -29,15 +33,29 @@ static int check_threads(struct measure_threads *threads, int status, struct rdp
                                "--param OMP_THREAD_LIMIT=1");
 }
 
+/* Prepares, and runs the kernel twice. Only the virtual PMU knows what rep instructions did. */
+static void run_twice(const struct measure_task *task)
+{
+    struct tallies work;
+
+    task->prepare(task->argument, task->size);
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+        work.of[tally] = (uint64_t)syscall(SYS_prctl, VPMU_PRCTL_TALLY, tally);
+    task->run(task->argument, task->size);
+    task->run(task->argument, task->size);
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+        work.of[tally] = (uint64_t)syscall(SYS_prctl, VPMU_PRCTL_TALLY, tally) - work.of[tally];
+    worker_send(&(struct record){.kind = RECORD_WORKING,
+                                 .repeated_percent = tallies_repeated_percent(&work)});
+}
+
 int try_workload(const struct workload *workload, struct rdpmc_error *error)
 {
     const struct measure_task task = task_of(workload);
     struct measure_threads threads = {&task, .owns_process = true};
 
     measure_threads_watch(&threads);
-    task.prepare(task.argument, task.size);
-    task.run(task.argument, task.size);
-    task.run(task.argument, task.size);
+    run_twice(&task);
     return check_threads(&threads, 0, error);
 }
 
@@ -83,6 +101,13 @@ static int take_pass(const struct job *job, const struct workload *workload,
     for (uint32_t i = 0; i < job->event_count; i++)
         events[i] = job->events[i].event;
     measure_threads_watch(&threads);
+    /* In a simulation the window's own code needs no warming, so these can take its place. */
+    pass.is_warm = syscall(SYS_prctl, VPMU_PRCTL_TALLY, 0) >= 0;
+    if (pass.is_warm) {
+        task.prepare(task.argument, task.size);
+        task.run(task.argument, task.size);
+        run_twice(&task);
+    }
     if (check_threads(&threads, measure_pass_run(&pass, error), error))
         return error->code;
     for (uint32_t i = 0; i < pass.done; i++)

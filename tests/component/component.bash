@@ -7,7 +7,7 @@ SCENARIO=$BUILD/tests/component/scenario
 
 # scenario NAME [FAULTS [SEED]]: on the virtual PMU.
 scenario() {
-    "$VPMU" ${2:+--fault "$2"} --seed "${3:-1}" -- "$SCENARIO" "$1" || {
+    "$VPMU" --nominal-cycles ${2:+--fault "$2"} --seed "${3:-1}" -- "$SCENARIO" "$1" || {
         local status=$?
         [ "$status" != 77 ] || exit 77
         return "$status"

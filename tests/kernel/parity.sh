@@ -31,7 +31,7 @@ check "Linux answers the probes" ask_linux
 # same_answer PROGRAM CASE [OPTION...]
 same_answer() {
     local status=0
-    "$VPMU" "${@:3}" -- "$BUILD/tests/$1" "$2" >virtual 2>&1 || status=$?
+    "$VPMU" --nominal-cycles "${@:3}" -- "$BUILD/tests/$1" "$2" >virtual 2>&1 || status=$?
     [ $status != 77 ] || skip "$(<virtual)"
     echo "status $status" >>virtual
     sed -n "s/^$2 ${*:3}|//p" linux | diff - virtual

@@ -13,15 +13,16 @@ within_a_percent() {
 }
 
 agrees() {
-    local instructions misses our_instructions our_misses
+    local instructions misses fetches our_instructions our_misses our_fetches
     needs "$1" jq
     both_counts "$1" | tee counts
-    read -r instructions misses our_instructions our_misses <counts
+    read -r instructions misses fetches our_instructions our_misses our_fetches <counts
     within_a_percent "$instructions" "$our_instructions"
     within_a_percent "$misses" "$our_misses"
+    within_a_percent "$fetches" "$our_fetches"
 }
 
 for program in "${ORDINARY[@]}"; do
-    check "instructions and L1D misses of $program are within 1% of cachegrind's" agrees "$program"
+    check "instructions, L1D misses and L1I misses of $program are within 1% of cachegrind's" agrees "$program"
 done
 finish

@@ -13,7 +13,7 @@ else
         while read -r -a words; do
             name=${words[0]} options=("${words[@]:1}")
             check "$program: ${name//_/ }${options[*]:+ (${options[*]})}" \
-                "$VPMU" "${options[@]}" -- "$path" "$name"
+                "$VPMU" --nominal-cycles "${options[@]}" -- "$path" "$name"
         done <cases
     done
 fi

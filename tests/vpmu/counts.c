@@ -2,6 +2,7 @@
  * beside it. */
 #include <asm/hwcap2.h>
 #include <cpuid.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -12,22 +13,25 @@
 #define KIB 1024
 
 static __attribute__((used)) char *buffer;
+static int rounds = 2;
 
 /* Runs `before`, then counts `code`; neither touches other memory than it names. Both may use RSI
  * and RDI (the buffer at first), RBX, R8 to R11 and, below the red zone, the stack. The three
- * instructions of the bracket are taken off. */
+ * instructions of the bracket are taken off. It runs `rounds` times, so that its code is in the
+ * L1I. */
 #define COUNT_ATTR(attr, before, code)                                                             \
     ({                                                                                             \
         const int fd_ = open_attr(attr, -1);                                                       \
         user_page *page_ = map_page(fd_);                                                          \
         uint32_t count_;                                                                           \
-        __asm__ volatile("sub $128, %%rsp; mov %1, %%rsi; mov %1, %%rdi\n" before "\n"             \
-                         "mov %2, %%ecx; rdpmc; mov %%eax, %%r12d\n" code "\n"                     \
-                         "mov %2, %%ecx; rdpmc; sub %%r12d, %%eax; add $128, %%rsp"                \
-                         : "=&a"(count_)                                                           \
-                         : "r"(buffer), "r"(page_->index - 1)                                      \
-                         : "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12",     \
-                           "xmm0", "cc", "memory");                                                \
+        for (volatile int round_ = 0; round_ < rounds; round_++)                                   \
+            __asm__ volatile("sub $128, %%rsp; mov %1, %%rsi; mov %1, %%rdi\n" before "\n"         \
+                             "mov %2, %%ecx; rdpmc; mov %%eax, %%r12d\n" code "\n"                 \
+                             "mov %2, %%ecx; rdpmc; sub %%r12d, %%eax; add $128, %%rsp"            \
+                             : "=&a"(count_)                                                       \
+                             : "r"(buffer), "r"(page_->index - 1)                                  \
+                             : "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", \
+                               "xmm0", "cc", "memory");                                            \
         munmap((void *)page_, PAGE_BYTES);                                                         \
         close(fd_);                                                                                \
         (int64_t) count_ - ((attr).config == INSTRUCTIONS ? 3 : 0);                                \
@@ -61,7 +65,7 @@ static void instructions_and_their_accesses(void)
 {
     prepare();
     EXPECT_MIX("", 0, 0, 0);
-    EXPECT_MIX("mfence; lfence; sfence; clflush (%%rsi); prefetcht0 (%%rsi)", 5, 0, 0);
+    EXPECT_MIX("mfence; lfence; sfence; clflush (%%rsi); prefetcht0 (%%rsi)", 5, 1, 0);
     EXPECT_MIX("xor %%eax, %%eax; cpuid", 2, 0, 0);
     /* Loads whose results nobody uses. */
     EXPECT_MIX("mov (%%rsi), %%r8; mov (%%rsi), %%r8; cmp %%r8, (%%rsi); cmp %%r8, (%%rsi)", 4, 4,
@@ -200,6 +204,97 @@ static void a_prefetch_fills_the_level_that_it_names(void)
     EXPECT_EQUAL(COUNT_AFTER(L1_HIT, FLUSH(1) "prefetcht0 (%%rsi)", LOAD(1)), 1);
     EXPECT_EQUAL(COUNT_AFTER(L2_HIT, FLUSH(1) "prefetcht1 (%%rsi)", LOAD(1)), 1);
     EXPECT_EQUAL(COUNT(REPLACEMENT, "prefetcht0 128"), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_HIT, FLUSH(10), EACH("prefetcht0 (%%rbx)", 10, 64)), 10);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(10), EACH("prefetchnta (%%rbx)", 10, 64)), 0);
+}
+
+static void a_streaming_store_bypasses_the_caches(void)
+{
+#define STREAM(lines)                                                                              \
+    EACH("movnti %%r9, (%%rbx); movntps %%xmm0, 16(%%rbx); movntdq %%xmm0, 32(%%rbx)", lines, 64)
+    prepare();
+    EXPECT_EQUAL(COUNT(STORES, STREAM(10)), 30);
+    EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, FLUSH(10), STREAM(10)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L2_RFOS, FLUSH(10), STREAM(10)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(20) STREAM(10), LOAD(20)), 10);
+}
+
+/* Of a second walk over 256K. */
+static int64_t misses_in(void *memory)
+{
+    buffer = memory;
+    return COUNT_AFTER(L1_MISS, LOAD(4096), LOAD(4096));
+}
+
+static char *map_with(int flags)
+{
+    return mmap(NULL, 256 * KIB, PROT_READ | PROT_WRITE, MAP_ANONYMOUS | flags, -1, 0);
+}
+
+static void pages_never_written_share_their_lines(void)
+{
+    static _Alignas(PAGE_BYTES) char uninitialised[256 * KIB];
+    char *memory = map_with(MAP_PRIVATE);
+
+    EXPECT_EQUAL(misses_in(uninitialised), 0);
+    EXPECT_EQUAL(misses_in(map_with(MAP_SHARED)), 4096);
+    EXPECT_EQUAL(misses_in(map_with(MAP_PRIVATE | MAP_POPULATE)), 4096);
+    EXPECT_EQUAL(misses_in(memory), 0);
+    /* The study flushed-line: a load from one page brings back the flushed line of another. */
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, "clflush 4096(%%rsi)\n" WAY(0), WAY(1)), 0);
+    /* Linux writes zeros to 16 pages. The other 48 are one more, which misses once. */
+    EXPECT_EQUAL(read(open("/dev/zero", O_RDONLY), memory, 64 * KIB), 64 * KIB);
+    EXPECT_EQUAL(misses_in(memory), 17 * 64);
+    memory =
+        mremap(memory, 256 * KIB, 256 * KIB, MREMAP_MAYMOVE | MREMAP_FIXED, map_with(MAP_SHARED));
+    *(volatile char *)(memory + 256 * KIB - 1) = 0;
+    EXPECT_EQUAL(misses_in(memory), 18 * 64);
+    EXPECT_EQUAL(madvise(memory, 256 * KIB, MADV_DONTNEED), 0);
+    EXPECT_EQUAL(misses_in(memory), 0);
+}
+
+#define NOPS(lines) ".p2align 6; .fill " #lines " * 8, 8, 0x841f0f\n"
+
+/* Besides the nops, the bracket and its padding have up to three lines. */
+static void code_has_a_cache_and_takes_room_in_the_l2(void)
+{
+    prepare();
+    EXPECT_EQUAL(COUNT(CODE_READS, NOPS(256)), 0);
+
+    const int64_t misses = COUNT(CODE_READS, NOPS(1024));
+    EXPECT(misses >= 1024 && misses <= 1024 + 3);
+    /* Data and code have 4 and 5 lines in each set of the L2, which has 8 ways. */
+    EXPECT_EQUAL(COUNT_AFTER(L2_MISS, LOAD(2048) NOPS(1024), LOAD(2048)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L2_MISS, LOAD(2048) NOPS(2560), LOAD(2048)), 2048);
+}
+
+/* By the unit mask's bits: scalar, 128-bit and 256-bit; each of doubles, then of singles. */
+#define EXPECT_FLOPS(code, ...)                                                                    \
+    for (int bit = 0; bit < 6; bit++)                                                              \
+    EXPECT_EQUAL(COUNT(FP_ARITH | 0x100 << bit, code), ((const int[6]){__VA_ARGS__})[bit])
+#define X " %%xmm0, %%xmm0\n"
+#define VX " %%xmm0, %%xmm0, %%xmm0\n"
+#define VY " %%ymm0, %%ymm0, %%ymm0\n"
+
+static void arithmetic_is_counted_by_width(void)
+{
+    if (!__builtin_cpu_supports("fma"))
+        skip("the host has no FMA");
+    prepare();
+    EXPECT_FLOPS("addsd" X "subsd" X "mulsd" X "divsd" X "minsd" X "maxsd" X "sqrtsd" X, 7);
+    EXPECT_FLOPS("addss (%%rsi), %%xmm0; rcpss" X "rsqrtss" X "vmulss" VX, 0, 4);
+    EXPECT_FLOPS("mulpd" X "haddpd" X "addsubpd" X "dppd $1," X "vsubpd" VX, 0, 0, 6);
+    EXPECT_FLOPS("divps" X "hsubps" X "addsubps" X "dpps $1," X, 0, 0, 0, 5);
+    EXPECT_FLOPS("vaddpd" VY "vhaddps" VY "vdpps $1," VY
+                 "mov %%rsi, %%r8; vmaxps (%%r8), %%ymm0, %%ymm0; vzeroupper",
+                 0, 0, 0, 0, 1, 4);
+    EXPECT_FLOPS("vfmadd132sd" VX "vfnmsub231ss" VX "vfmsub213pd" VX "vfmaddsub132ps" VX
+                 "vfmsubadd231pd" VY "vfnmadd213ps" VY "vzeroupper",
+                 2, 2, 2, 2, 2, 2);
+    EXPECT_FLOPS("xorpd" X "ucomisd" X "cmpltpd" X "cvtsd2ss" X "roundpd $0," X "paddd" X
+                 "fld1; fadd %%st, %%st; fstp %%st",
+                 0);
+    EXPECT_EQUAL(COUNT(FP_ARITH | 0x3f00, "addsd" X "addps" X "vfmadd132pd" VY "vzeroupper"), 4);
 }
 
 /* Leaves line N in way N: 64 lines push all else out, and are flushed in turn. */
@@ -221,6 +316,20 @@ static void plru_follows_its_tree(void)
     EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD(4096) FLUSH(4096) LOAD(512), LOAD(512)), 0);
     /* The LLC's twelve ways make an uneven tree, which must still use them all. */
     EXPECT_EQUAL(COUNT_AFTER(L3_MISS, LOAD(262144) FLUSH(262144) LOAD(98304), LOAD(98304)), 0);
+}
+
+/* Once way 0 is used again, the tree of ways 4 to 7 is the
+ * oldest. LRU would evict way 1. */
+static void twelve_ways_are_three_trees_in_lru_order(void)
+{
+#define FILL_12 LOAD_ONE_SET(64) EACH("clflush (%%rbx)", 64, 4096) LOAD_ONE_SET(12)
+    prepare();
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_12, LOAD_ONE_SET(12)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_12 WAY(0) WAY(12), WAY(1)), 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_12 WAY(0) WAY(12), WAY(4)), 1);
+    /* The victim's tree is now the latest, so the next victim is of the third. */
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FILL_12 WAY(0) WAY(12) WAY(13), WAY(8)), 1);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, LOAD_ONE_SET(24) LOAD_ONE_SET(24), LOAD_ONE_SET(24)), 24);
 }
 
 static void another_geometry_is_simulated_and_described(void)
@@ -311,6 +420,7 @@ static int64_t count_after_thread(uint64_t event, void *(*work)(void *))
 static void a_thread_has_its_own_l1d_and_l2(void)
 {
     prepare();
+    rounds = 1;
     EXPECT_EQUAL(count_after_thread(L1_MISS, walk_other_lines), 0);
     EXPECT_EQUAL(count_after_thread(L2_MISS, store_to_ten_lines), 10);
     EXPECT_EQUAL(count_after_thread(L3_MISS, store_to_ten_lines), 0);
@@ -331,6 +441,12 @@ const struct guest_case guest_cases[] = {
     CASE(an_access_across_two_lines_is_one_miss_and_two_fills, ""),
     CASE(clflush_takes_one_line_from_every_level, ""),
     CASE(a_prefetch_fills_the_level_that_it_names, ""),
+    CASE(a_streaming_store_bypasses_the_caches, ""),
+    CASE(pages_never_written_share_their_lines, ""),
+    CASE(code_has_a_cache_and_takes_room_in_the_l2, ""),
+    CASE(arithmetic_is_counted_by_width, ""),
+    CASE(arithmetic_is_counted_by_width, "--blame /dev/null"),
+    CASE(twelve_ways_are_three_trees_in_lru_order, "--l1d 48K,12 --policy plru"),
     CASE(lru_evicts_the_oldest, ""),
     CASE(plru_follows_its_tree, "--policy plru"),
     CASE(another_geometry_is_simulated_and_described, "--l1d 48K,12 --l2 1280K,16"),

@@ -61,6 +61,8 @@ enum raw_event {
     REPLACEMENT = 0x0151,
     L2_READS = 0x01f0,
     L2_RFOS = 0x02f0,
+    CODE_READS = 0xe424,
+    FP_ARITH = 0x00c7,
     LLC_REFERENCE = 0x4f2e,
     LLC_MISS = 0x412e,
     CYCLES = 0x003c,

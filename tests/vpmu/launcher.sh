@@ -24,7 +24,8 @@ bad_options() {
     refuses 'from 1 to 64' --l2 256K,0
     refuses 'from 1K to 1G' --llc 2G,16
     refuses 'multiple of 768' --l1d 32K,12
-    refuses 'power of two' --l1d 48K,12 --policy plru
+    refuses '12 or a power of two' --l1d 40K,10 --policy plru
+    refuses 'multiple of 4K' --l1i 16K,8
     refuses 'lru, plru' --policy fifo
     refuses 'preempt, overflow' --fault preempt,typo
     refuses "unknown fault ''" --fault preempt,

@@ -32,7 +32,7 @@ run_ordinary() {
 CACHEGRIND=("$VALGRIND" --tool=cachegrind --cache-sim=yes "--D1=32768,8,64" "--I1=32768,8,64"
     "--LL=6291456,12,64" --log-file=cachegrind.log --cachegrind-out-file=cachegrind.out)
 
-# both_counts NAME: prints cachegrind's instructions and L1D misses, then ours, for the same work.
+# both_counts NAME: prints cachegrind's instructions, L1D misses and L1I misses, then ours, for the same work.
 both_counts() {
     local library tool environment=(env -i PATH="$PATH" LC_ALL=C)
     tool=$(dirname "$(realpath "$VPMU")")/vpmu
@@ -46,8 +46,8 @@ both_counts() {
         "${CACHEGRIND[@]}" --vex-guest-chase=no
     awk '$1 == "events:" { for (i = 2; i <= NF; i++) column[$i] = i }
         $1 == "summary:" {
-            printf "%.0f %.0f ", $column["Ir"], $column["D1mr"] + $column["D1mw"]
+            printf "%.0f %.0f %.0f ", $column["Ir"], $column["D1mr"] + $column["D1mw"], $column["I1mr"]
         }' cachegrind.out
     # Cachegrind counts every round of a rep instruction.
-    jq -r '"\(.instructions + .repeats) \(.l1d_load_misses + .l1d_store_misses)"' summary
+    jq -r '"\(.instructions + .repeats) \(.l1d_load_misses + .l1d_store_misses) \(.l1i_misses)"' summary
 }

@@ -9,6 +9,7 @@ needs_virtual_pmu
 QUICK=(validation_tests/papi_br_{ins,cn,ntk,tkn,ucn} validation_tests/papi_l2_dc{r,w}
     ctests/{zero,zero_named,zero_flip,zero_fork,zero_pthreads,zero_attach,multiattach2}
     ctests/{first,reset,remove_events,johnmay2,low-level,inherit,forkexec,branches}
+    ctests/{case1,case2,derived,tenth}
     ctests/{serial_hl,pthread_hl,multiplex2,max_multiplex,reset_multiplex})
 SLOW=(validation_tests/papi_{tot_ins,ld_ins,sr_ins,l1_dcm} ctests/{multiplex1,sdsc2})
 
@@ -30,10 +31,10 @@ fi
 passes() {
     [ -f "$tree/$1.c" ] || skip "this PAPI does not have it"
     "${compile[@]}" "$tree/$1.c" support.a -o program -lpapi -lm -pthread
-    exits 0 "$VPMU" -- ./program
+    exits 0 "$VPMU" --nominal-cycles -- ./program
     cat out
     grep -q PASSED out
-    exits 0 "$COMPARE" exec --source virtual --drop-in -- ./program
+    exits 0 "$COMPARE" exec --source virtual --drop-in --nominal-cycles -- ./program
     cat out
     grep -q PASSED out
 }

@@ -1,6 +1,8 @@
 /* The launcher stays as the program's parent, to remove the overlay afterwards. */
 #include "guest.h"
 
+#include "explain.h"
+
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -140,8 +142,7 @@ static void forbid_core_files(void)
     setrlimit(RLIMIT_CORE, &limit);
 }
 
-static _Noreturn void become_valgrind(const struct settings *settings, char *const command[],
-                                      pid_t launcher)
+static _Noreturn void become_valgrind(int machine_fd, char *const command[], pid_t launcher)
 {
     char machine_option[sizeof MACHINE_FD_OPTION + 16];
     size_t words = 0, count = LENGTH(valgrind_arguments);
@@ -150,8 +151,7 @@ static _Noreturn void become_valgrind(const struct settings *settings, char *con
     if (getppid() != launcher)
         _exit(EXIT_FAILURE);
     point_valgrind_at_tool();
-    snprintf(machine_option, sizeof machine_option, MACHINE_FD_OPTION "%d",
-             create_machine(settings));
+    snprintf(machine_option, sizeof machine_option, MACHINE_FD_OPTION "%d", machine_fd);
     while (command[words])
         words++;
 
@@ -177,16 +177,17 @@ int guest_run(const struct settings *settings, char *const command[])
 
     forbid_core_files();
 
+    const int machine_fd = create_machine(settings);
     const pid_t child = fork();
     if (child < 0) {
         warn("cannot start a process");
         return W_EXITCODE(EXIT_FAILURE, 0);
     }
     if (child == 0)
-        become_valgrind(settings, command, launcher);
+        become_valgrind(machine_fd, command, launcher);
 
-    /* When the program closes a pipe, the other end must see it. */
-    close(STDIN_FILENO);
+    /* When the program closes a pipe, the other end must see it. Only the machine stays open. */
+    dup2(machine_fd, STDIN_FILENO);
     close(STDOUT_FILENO);
     syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, 0);
     while (waitpid(child, &status, WNOHANG) == 0) {
@@ -195,6 +196,7 @@ int guest_run(const struct settings *settings, char *const command[])
             (signal.si_code != SI_KERNEL || signal.si_signo == SIGALRM) && signal.si_pid != child)
             kill(child, signal.si_signo);
     }
+    explain_omissions(STDIN_FILENO);
     return status;
 }
 

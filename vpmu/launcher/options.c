@@ -14,7 +14,6 @@
 #include "config.h"
 
 #define CACHE_BYTES_MIN 1024
-#define CACHE_BYTES_MAX (UINT64_C(1) << 30)
 #define DEFAULT_SEED 1
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -23,6 +22,9 @@ enum key {
     KEY_L1D = 0x100,
     KEY_L2,
     KEY_LLC,
+    KEY_L1I,
+    KEY_NOMINAL_CYCLES,
+    KEY_EXPLAIN,
     KEY_POLICY,
     KEY_FAULT,
     KEY_SEED,
@@ -39,6 +41,9 @@ static const struct argp_option table[] = {
     {"l1d", KEY_L1D, "BYTES,WAYS", 0, "The L1 data cache (default 32K,8)", 0},
     {"l2", KEY_L2, "BYTES,WAYS", 0, "The L2 cache (default 256K,8)", 0},
     {"llc", KEY_LLC, "BYTES,WAYS", 0, "The last-level cache (default 6M,12)", 0},
+    {"l1i", KEY_L1I, "BYTES,WAYS", 0, "The L1 instruction cache (default 32K,8)", 0},
+    {"nominal-cycles", KEY_NOMINAL_CYCLES, NULL, 0, "Count one cycle for each instruction", 0},
+    {"explain", KEY_EXPLAIN, NULL, 0, "Say at the end why events were refused", 0},
     {"policy", KEY_POLICY, "lru|plru", 0, "How the caches choose a line to evict (default lru)", 0},
     {"fault", KEY_FAULT, "A,B", 0,
      "Be hostile: preempt, overflow, deschedule, watchdog, no-rdpmc, denied, no-pmu", 0},
@@ -93,7 +98,7 @@ static struct geometry parse_geometry(const char *option, const char *text)
         errx(EXIT_USAGE, "--%s '%s': expected BYTES,WAYS, such as 32K,8", option, text);
     if (ways < 1 || ways > WAYS_MAX)
         errx(EXIT_USAGE, "--%s %s: the ways must be from 1 to %d", option, text, WAYS_MAX);
-    if (bytes < CACHE_BYTES_MIN || bytes > CACHE_BYTES_MAX)
+    if (bytes < CACHE_BYTES_MIN || bytes > VPMU_CACHE_BYTES_MAX)
         errx(EXIT_USAGE, "--%s %s: the size must be from 1K to 1G", option, text);
     if (bytes % (ways * LINE_BYTES))
         errx(EXIT_USAGE,
@@ -161,11 +166,20 @@ static void check_policy(const struct settings *settings)
 {
     const uint32_t ways = settings->caches[LEVEL_L1D].ways;
 
-    if (settings->plru && ways & (ways - 1))
+    if (settings->plru && ways & (ways - 1) && ways != ICE_LAKE_WAYS)
         errx(EXIT_USAGE,
-             "--policy plru: the L1D's ways must be a power of two, and --l1d has %" PRIu32
+             "--policy plru: the L1D's ways must be 12 or a power of two, and --l1d has %" PRIu32
              "; change the ways, or use --policy lru",
              ways);
+}
+
+static void check_cycles(const struct settings *settings)
+{
+    for (uint32_t counter = 0; counter < COUNTERS && !settings->nominal_cycles; counter++) {
+        if (model_is_cycles(model_of_evtsel(settings->preset_evtsel[counter])))
+            errx(EXIT_USAGE, "--counter: the virtual PMU does not simulate cycles; "
+                             "--nominal-cycles gives one for each instruction");
+    }
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -179,6 +193,17 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case KEY_L2:
     case KEY_LLC:
         settings->caches[key - KEY_L1D] = parse_geometry(table[key - KEY_L1D].name, argument);
+        break;
+    case KEY_L1I:
+        settings->l1i = parse_geometry("l1i", argument);
+        if (settings->l1i.sets % L1I_SETS_STEP)
+            errx(EXIT_USAGE, "--l1i %s: each way must be a multiple of 4K", argument);
+        break;
+    case KEY_NOMINAL_CYCLES:
+        settings->nominal_cycles = true;
+        break;
+    case KEY_EXPLAIN:
+        settings->explains = true;
         break;
     case KEY_POLICY:
         settings->plru = !strcmp(argument, "plru");
@@ -226,15 +251,16 @@ void options_parse(struct options *options, int argc, char **argv)
         .doc = "Runs a program and its children on a simulated PMU and simulated caches.",
     };
 
-    *options =
-        (struct options){.settings = {.magic = SETTINGS_MAGIC,
-                                      .seed = DEFAULT_SEED,
-                                      .caches = {geometry_of(VPMU_L1D_BYTES, VPMU_L1D_WAYS),
-                                                 geometry_of(VPMU_L2_BYTES, VPMU_L2_WAYS),
-                                                 geometry_of(VPMU_LLC_BYTES, VPMU_LLC_WAYS)}}};
+    *options = (struct options){.settings = {.magic = SETTINGS_MAGIC,
+                                             .seed = DEFAULT_SEED,
+                                             .caches = {geometry_of(VPMU_L1D_BYTES, VPMU_L1D_WAYS),
+                                                        geometry_of(VPMU_L2_BYTES, VPMU_L2_WAYS),
+                                                        geometry_of(VPMU_LLC_BYTES, VPMU_LLC_WAYS)},
+                                             .l1i = geometry_of(VPMU_L1I_BYTES, VPMU_L1I_WAYS)}};
     argp_err_exit_status = EXIT_USAGE;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, options);
     check_policy(&options->settings);
+    check_cycles(&options->settings);
     if (!options->command && !options->check_only)
         errx(EXIT_USAGE, "no program to run; put it after '--'");
 }

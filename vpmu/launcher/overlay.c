@@ -181,7 +181,7 @@ static void put_caches(struct builder *builder, const struct settings *settings,
         struct geometry geometry;
     } caches[] = {
         {1, "Data", "thread_siblings", "thread_siblings_list", settings->caches[LEVEL_L1D]},
-        {1, "Instruction", "thread_siblings", "thread_siblings_list", L1I_GEOMETRY},
+        {1, "Instruction", "thread_siblings", "thread_siblings_list", settings->l1i},
         {2, "Unified", "thread_siblings", "thread_siblings_list", settings->caches[LEVEL_L2]},
         {3, "Unified", "core_siblings", "core_siblings_list", settings->caches[LEVEL_LLC]},
     };

@@ -60,11 +60,20 @@ const struct model *bank_selected(const struct bank *bank, uint32_t counter)
     return evtsel & EVTSEL_EN && evtsel & EVTSEL_USR ? model_of_evtsel(evtsel) : NULL;
 }
 
+static bool counts(const struct model *model)
+{
+    return model && (!model_is_cycles(model) || machine.settings.nominal_cycles);
+}
+
+/* LIKWID always enables the fixed counters of cycles, so those are not refused, but stand still. */
 static void refresh(struct bank *bank)
 {
-    for (uint32_t counter = 0; counter < COUNTERS; counter++)
+    for (uint32_t counter = 0; counter < COUNTERS; counter++) {
+        const struct model *model = bank_selected(bank, counter);
+
         bank->counting[counter] =
-            bank->global_control & global_bit(counter) ? bank_selected(bank, counter) : NULL;
+            bank->global_control & global_bit(counter) && counts(model) ? model : NULL;
+    }
 }
 
 /* Linux's own copy of the control register, without the events of tasks. */
@@ -201,6 +210,8 @@ bool bank_read(struct task *task, uint32_t cpu, uint32_t msr, uint64_t *value,
     *counted = NULL;
     if (counter != NO_COUNTER) {
         *value = bank->last_read[counter] = bank_read_counter(task, cpu, counter, counted);
+        machine.settings.read_zero_cycles |=
+            *counted && !counts(*counted) && !holder(task, cpu, counter);
     } else if (msr - MSR_EVTSEL0 < GENERAL_COUNTERS) {
         const struct event *event = holder(task, cpu, msr - MSR_EVTSEL0);
 
@@ -229,7 +240,9 @@ static bool is_valid_evtsel(uint64_t evtsel)
         return false;
     if (!(evtsel & EVTSEL_EN) || !(evtsel & (EVTSEL_USR | EVTSEL_OS)))
         return true;
-    return evtsel & EVTSEL_USR && model && model->counters & GENERAL_MASK;
+    if (!counts(model))
+        machine.settings.asked_for |= 1U << model_omission(PERF_TYPE_RAW, evtsel);
+    return evtsel & EVTSEL_USR && counts(model) && model->counters & GENERAL_MASK;
 }
 
 static bool is_valid_fixed_control(uint64_t control)

@@ -1,5 +1,6 @@
-/* Three levels, indexed by virtual address. A miss fills every level that it passed, and no level
- * evicts from another. A store takes its line from the other threads' caches. */
+/* Three levels, indexed by virtual address, but for the zero page. A miss fills every level that it
+ * passed, and no level evicts from another. A store takes its line from the other threads' caches.
+ */
 #include "cache.h"
 
 #include <linux/mman.h>
@@ -7,20 +8,22 @@
 #include "pub_tool_threadstate.h"
 
 #include "level.h"
+#include "zero_page.h"
 
 #define OWNED_LINES 256
 #define INLINE static inline __attribute__((always_inline))
 
 struct tallies totals;
+uint64_t latest_code[L1I_SETS_STEP];
 
 struct private_caches {
-    struct cache of[LEVEL_LLC];
+    struct cache of[LEVEL_LLC], code;
 };
 
 struct hierarchy {
-    struct cache levels[LEVEL_COUNT]; /* as the running thread sees them */
-    struct private_caches *threads;   /* by Valgrind's thread id; NULL if it is not simulated */
-    uint64_t owned[OWNED_LINES];      /* some lines that no other thread has */
+    struct cache levels[LEVEL_COUNT], code; /* as the running thread sees them */
+    struct private_caches *threads; /* by Valgrind's thread id; NULL if it is not simulated */
+    uint64_t owned[OWNED_LINES];    /* some lines that no other thread has */
 };
 
 static struct hierarchy seen, clean;
@@ -34,9 +37,9 @@ static uint64_t bytes_of(const struct cache *cache)
     return VG_PGROUNDUP(cache->sets * (cache->ways + 1) * sizeof(uint64_t));
 }
 
-static void make_empty(struct cache *cache, enum level level)
+static void make_empty(struct cache *cache, const struct geometry *geometry)
 {
-    const uint64_t sets = chosen->caches[level].sets, ways = chosen->caches[level].ways;
+    const uint64_t sets = geometry->sets, ways = geometry->ways;
 
     if (cache->tags) {
         HOST_CALL(madvise, (uint64_t)cache->tags, bytes_of(cache), MADV_DONTNEED);
@@ -52,12 +55,13 @@ static void make_empty(struct cache *cache, enum level level)
     }
     cache->tags = (uint64_t *)sr_Res(mapped);
     cache->trees = chosen->plru ? cache->tags + sets * ways : NULL;
+    cache->is_ice_lake = geometry == &chosen->caches[LEVEL_L1D] && ways == ICE_LAKE_WAYS;
 }
 
 static void create(struct hierarchy *caches)
 {
     caches->threads = VG_(calloc)("vpmu.caches", VG_N_THREADS, sizeof *caches->threads);
-    make_empty(&caches->levels[LEVEL_LLC], LEVEL_LLC);
+    make_empty(&caches->levels[LEVEL_LLC], &chosen->caches[LEVEL_LLC]);
 }
 
 void cache_init(const struct settings *settings)
@@ -80,11 +84,19 @@ static uint32_t place_among_living(ThreadId thread)
 
 static void show_running(struct hierarchy *caches, bool is_new)
 {
-    for (enum level level = 0; caches->threads && level < LEVEL_LLC; level++) {
+    if (!caches->threads)
+        return;
+
+    struct private_caches *own = &caches->threads[running];
+    for (enum level level = 0; level < LEVEL_LLC; level++) {
         if (is_new)
-            make_empty(&caches->threads[running].of[level], level);
-        caches->levels[level] = caches->threads[running].of[level];
+            make_empty(&own->of[level], &chosen->caches[level]);
+        caches->levels[level] = own->of[level];
     }
+    if (is_new)
+        make_empty(&own->code, &chosen->l1i);
+    caches->code = own->code;
+    VG_(memset)(latest_code, 0, sizeof latest_code);
     VG_(memset)(caches->owned, 0, sizeof caches->owned);
 }
 
@@ -113,6 +125,8 @@ void cache_end_thread(ThreadId thread)
 
 void cache_count_clean(struct tallies *tallies)
 {
+    if (tallies && !clean_tallies) /* the clean L1I has not seen the API's code */
+        VG_(memset)(latest_code, 0, sizeof latest_code);
     clean_tallies = tallies;
 }
 
@@ -140,6 +154,10 @@ static uint32_t request(const struct hierarchy *caches, struct tallies *tallies,
 INLINE uint32_t access_line(struct hierarchy *caches, struct tallies *tallies, uint64_t line,
                             enum tally from_l2)
 {
+    if (from_l2 == TALLY_RFO_FROM_L2)
+        zero_page_note_store(line);
+    else
+        line = zero_page_resolve(line);
     if (from_l2 == TALLY_RFO_FROM_L2 && UNLIKELY(living_count > 1) &&
         caches->owned[line % OWNED_LINES] != line)
         evict_from_others(caches, line);
@@ -226,11 +244,14 @@ static void prefetch(struct hierarchy *caches, struct tallies *tallies, uint64_t
 
 void cache_prefetch(uint64_t address, uint64_t kind)
 {
+    const uint64_t line = zero_page_resolve(address / LINE_BYTES);
+
+    totals.of[TALLY_LOADS]++; /* Intel counts it as a load that hits, wherever the line is */
     if (!VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
         return;
-    prefetch(&seen, &totals, address / LINE_BYTES, kind);
+    prefetch(&seen, &totals, line, kind);
     if (clean_tallies)
-        prefetch(&clean, clean_tallies, address / LINE_BYTES, kind);
+        prefetch(&clean, clean_tallies, line, kind);
 }
 
 static void flush(struct hierarchy *caches, uint64_t line)
@@ -240,9 +261,39 @@ static void flush(struct hierarchy *caches, uint64_t line)
     evict_from_others(caches, line);
 }
 
+static void flush_both(uint64_t line)
+{
+    flush(&seen, line);
+    if (clean_tallies)
+        flush(&clean, line);
+}
+
 void cache_flush(uint64_t address)
 {
-    flush(&seen, address / LINE_BYTES);
+    const uint64_t line = zero_page_resolve(address / LINE_BYTES);
+
+    flush_both(line);
+    evict(&seen.code, line);
     if (clean_tallies)
-        flush(&clean, address / LINE_BYTES);
+        evict(&clean.code, line);
+    latest_code[line % L1I_SETS_STEP] = 0;
+}
+
+/* It goes to memory, and takes any copy of its line out of the caches. */
+void cache_stream(uint64_t address, uint64_t bytes)
+{
+    totals.of[TALLY_STORES]++;
+    for (uint64_t line = address / LINE_BYTES; line <= (address + bytes - 1) / LINE_BYTES; line++) {
+        zero_page_note_store(line);
+        flush_both(line);
+    }
+}
+
+void cache_fetch(uint64_t line)
+{
+    latest_code[line % L1I_SETS_STEP] = line;
+    if (!touch(&seen.code, line))
+        request(&seen, &totals, line, TALLY_CODE_FROM_L2);
+    if (clean_tallies && !touch(&clean.code, line))
+        request(&clean, clean_tallies, line, TALLY_CODE_FROM_L2);
 }

@@ -1,4 +1,4 @@
-/* The data caches of this process: an L1D and an L2 for each thread, and one LLC. Under --audit
+/* The caches of this process: an L1D, an L1I and an L2 for each thread, and one LLC. Under --audit
  * there is a second, clean set of them, which the API's instructions do not touch. */
 #ifndef VPMU_CACHE_H
 #define VPMU_CACHE_H
@@ -8,6 +8,10 @@
 
 /* Of all threads of this process. Translated code adds to them directly. */
 extern struct tallies totals;
+
+/* By line, modulo its length: one that is the latest of its set in the L1I, and so needs no fetch.
+ */
+extern uint64_t latest_code[L1I_SETS_STEP];
 
 void cache_init(const struct settings *settings);
 
@@ -23,6 +27,8 @@ void cache_load(uint64_t address, uint64_t bytes);
 void cache_store(uint64_t address, uint64_t bytes);
 void cache_load_audited(uint64_t address, uint64_t bytes);
 void cache_store_audited(uint64_t address, uint64_t bytes);
+void cache_stream(uint64_t address, uint64_t bytes);
+void cache_fetch(uint64_t line);
 void cache_flush(uint64_t address);
 
 enum prefetch {

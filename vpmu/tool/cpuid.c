@@ -51,7 +51,7 @@ static struct answer describe_cache(uint32_t subleaf)
         struct geometry geometry;
     } caches[] = {
         {CACHE_DATA, 1, 1, simulated[LEVEL_L1D]},
-        {CACHE_CODE, 1, 1, L1I_GEOMETRY},
+        {CACHE_CODE, 1, 1, machine.settings.l1i},
         {CACHE_UNIFIED, 2, 1, simulated[LEVEL_L2]},
         {CACHE_UNIFIED, 3, cores, simulated[LEVEL_LLC]},
     };

@@ -1,5 +1,6 @@
 /* Instructions and branches are added inline, a stretch at a time; each memory access calls the
- * cache. Faults and --blame need a call for every instruction instead. */
+ * cache, and so does each line of code that is not the latest of its set. Faults and --blame need a
+ * call for every instruction instead. */
 #include "instrument.h"
 
 #include "pub_tool_options.h"
@@ -16,7 +17,8 @@
 
 struct translation {
     IRSB *out;
-    uint64_t unadded_instructions;
+    struct tallies unadded;
+    uint64_t fetched_line;
 
     /* The instruction in hand */
     uint64_t address;
@@ -38,9 +40,11 @@ void instrument_init(void)
 
 static void add_instructions(struct translation *t)
 {
-    if (t->unadded_instructions)
-        emit_add(t->out, TALLY_INSTRUCTIONS, emit_constant(t->unadded_instructions));
-    t->unadded_instructions = 0;
+    for (enum tally tally = 0; tally < TALLY_FIRST_OF_CACHES; tally++) {
+        if (t->unadded.of[tally])
+            emit_add(t->out, tally, emit_constant(t->unadded.of[tally]));
+        t->unadded.of[tally] = 0;
+    }
 }
 
 static void add_one_if(struct translation *t, enum tally tally, IRExpr *guard)
@@ -57,7 +61,7 @@ static void retire(struct translation *t, IRExpr *guard)
     else if (guard)
         add_one_if(t, TALLY_INSTRUCTIONS, guard);
     else
-        t->unadded_instructions++;
+        t->unadded.of[TALLY_INSTRUCTIONS]++;
 }
 
 /* Counts what depends on where the instruction goes next, should `guard` hold. */
@@ -79,7 +83,11 @@ static void count_access(struct translation *t, bool is_store, IRExpr *address, 
     if (t->opcode.kind == OPCODE_REGISTER_BIT)
         return;
     t->has_loaded |= !is_store;
-    if (machine.settings.audit[0])
+    if (t->opcode.kind == OPCODE_REPEATED)
+        add_one_if(t, is_store ? TALLY_REPEATED_STORES : TALLY_REPEATED_LOADS, guard);
+    if (is_store && t->opcode.streams)
+        emit_call(t->out, CALL_OF(cache_stream, arguments), guard);
+    else if (machine.settings.audit[0])
         emit_call(t->out,
                   is_store ? CALL_OF(cache_store_audited, arguments)
                            : CALL_OF(cache_load_audited, arguments),
@@ -114,6 +122,19 @@ static void end_instruction(struct translation *t, uint64_t target)
     count_outcome(t, target, NULL);
 }
 
+static void fetch(struct translation *t, uint64_t line)
+{
+    if (line == t->fetched_line)
+        return;
+    t->fetched_line = line;
+
+    IRExpr *latest = emit_value(
+        t->out, Ity_I64,
+        IRExpr_Load(Iend_LE, Ity_I64, emit_constant((uint64_t)&latest_code[line % L1I_SETS_STEP])));
+    emit_call(t->out, CALL_OF(cache_fetch, mkIRExprVec_1(emit_constant(line))),
+              emit_value(t->out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, latest, emit_constant(line))));
+}
+
 static void begin_instruction(struct translation *t, uint64_t address, uint32_t length)
 {
     static const enum tally branch_tallies[] = {[OPCODE_JUMP] = TALLY_JUMPS,
@@ -133,8 +154,14 @@ static void begin_instruction(struct translation *t, uint64_t address, uint32_t 
         add_instructions(t);
         audit_hook_instruction(t->out, address, &t->opcode, is_first);
     }
+    fetch(t, address / LINE_BYTES);
+    if (t->opcode.next > address)
+        fetch(t, (t->opcode.next - 1) / LINE_BYTES);
     if (t->is_decoded && kind != OPCODE_REPEATED && kind < OPCODE_UD2)
         retire(t, NULL);
+    t->unadded.of[t->opcode.arithmetic.tally] += t->opcode.arithmetic.times;
+    if (process_needs_steps())
+        add_instructions(t);
     if (kind >= OPCODE_JUMP && kind <= OPCODE_CONDITIONAL)
         add_one_if(t, branch_tallies[kind], NULL);
     /* Valgrind drops a prefetch, and rounds the address of a clflush to 256 bytes. */

@@ -13,6 +13,7 @@
 #include "perf_open.h"
 #include "process.h"
 #include "syscall.h"
+#include "zero_page.h"
 
 #include <linux/auxvec.h>
 
@@ -85,6 +86,16 @@ static void announce_base_registers(void)
     }
 }
 
+/* papi_avail calls every preset of PAPI's table available. Other programs keep the whole table, so
+ * that we see the event that they ask for, and can say why it is refused. */
+static void narrow_listed_presets(void)
+{
+    char *table = VG_(getenv)(VPMU_PRESETS_VARIABLE);
+
+    if (table && !VG_(strcmp)(VG_(basename)(VG_(args_the_exename)), "papi_avail"))
+        VG_(memcpy)(table - sizeof VPMU_PRESETS_VARIABLE, "PAPI", 4);
+}
+
 /* Valgrind grows the main stack on demand, by catching SIGSEGV. A parent that waits with ptrace
  * would see those signals, and a buffer in the part not yet grown would seem unmapped to us. */
 static void grow_main_stack(ThreadId thread)
@@ -102,9 +113,11 @@ static void start(void)
     pass_machine_on();
     drop_preloaded_library();
     announce_base_registers();
+    narrow_listed_presets();
     cache_init(&machine.settings);
     instrument_init();
     mapping_init();
+    zero_page_init();
     process_init();
     audit_init();
 

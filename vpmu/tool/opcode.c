@@ -7,6 +7,8 @@
 #define PREFIX_REPNE 0xf2
 #define PREFIX_REP 0xf3
 #define ESCAPE 0x0f
+#define VEX_3 0xc4
+#define VEX_2 0xc5
 #define REX_B 1
 #define REX_X 2
 #define REX_W 8
@@ -127,8 +129,8 @@ static enum opcode_kind kind_of_plain(const uint8_t *code, bool repeated)
     case 0xc2:
     case 0xc3:
         return OPCODE_RETURN;
-    case 0xc4:
-    case 0xc5:
+    case VEX_3:
+    case VEX_2:
         return OPCODE_VECTOR;
     case 0xe8:
         return OPCODE_CALL;
@@ -144,13 +146,36 @@ static enum opcode_kind kind_of_plain(const uint8_t *code, bool repeated)
     }
 }
 
+/* `implied` is what the prefixes of an instruction without VEX say. */
+static struct vector_code vector_code_at(const uint8_t *code, uint32_t implied)
+{
+    if (code[0] == VEX_2)
+        return (struct vector_code){MAP_0F, code[1] & 3, code[2], false, code[1] & 4};
+    if (code[0] == VEX_3)
+        return (struct vector_code){code[1] & 0x1f, code[2] & 3, code[3], code[2] & 0x80,
+                                    code[2] & 4};
+    if (code[0] != ESCAPE)
+        return (struct vector_code){0};
+    if (code[1] == 0x38 || code[1] == 0x3a)
+        return (struct vector_code){code[1] == 0x38 ? MAP_0F38 : MAP_0F3A, implied,
+                                    .code = code[2]};
+    return (struct vector_code){MAP_0F, implied, .code = code[1]};
+}
+
+/* movntps and its kin, movnti, movntdq, and maskmovdqu */
+static bool is_streaming_store(struct vector_code vector)
+{
+    return vector.map == MAP_0F && (vector.code == 0x2b || vector.code == 0xc3 ||
+                                    vector.code == 0xe7 || vector.code == 0xf7);
+}
+
 struct opcode opcode_at(uint64_t address, uint32_t length)
 {
     /* A copy with room to spare, so that looking ahead never leaves the guest's mapping. */
     uint8_t bytes[2 * INSTRUCTION_BYTES_MAX] = {0};
     struct opcode opcode = {.next = address + length};
     const uint8_t *code = bytes;
-    bool repeated = false;
+    uint32_t implied = IMPLIED_NONE;
     uint8_t rex = 0;
 
     for (size_t i = 0; i < INSTRUCTION_BYTES_MAX; i++) {
@@ -160,10 +185,19 @@ struct opcode opcode_at(uint64_t address, uint32_t length)
     }
     for (; is_prefix(*code); code++) {
         rex = is_rex(*code) ? *code : 0;
-        repeated |= *code == PREFIX_REP || *code == PREFIX_REPNE;
+        if (*code == PREFIX_REP || *code == PREFIX_REPNE)
+            implied = *code == PREFIX_REP ? IMPLIED_F3 : IMPLIED_F2;
+        else if (*code == PREFIX_OPERAND_SIZE && implied == IMPLIED_NONE)
+            implied = IMPLIED_66;
         opcode.operand.has_32_bits |= *code == PREFIX_ADDRESS_SIZE;
         if (*code == PREFIX_FS || *code == PREFIX_GS)
             opcode.operand.segment_prefix = *code;
+    }
+
+    const bool repeated = implied >= IMPLIED_F3;
+    if (length) {
+        opcode.arithmetic = arithmetic_of(vector_code_at(code, implied));
+        opcode.streams = is_streaming_store(vector_code_at(code, implied));
     }
     if (!length && repeated && decode_base_access(&opcode, code, rex)) {
         opcode.next = address + (code + 3 - bytes);

@@ -2,6 +2,7 @@
 #ifndef VPMU_OPCODE_H
 #define VPMU_OPCODE_H
 
+#include "arithmetic.h"
 #include "cache.h"
 #include "core.h"
 
@@ -43,6 +44,8 @@ struct opcode {
     enum opcode_kind kind;
     uint64_t next; /* the address of the following instruction */
     enum prefetch prefetch;
+    struct arithmetic arithmetic;
+    bool streams;           /* its stores bypass the caches */
     struct operand operand; /* of clflush and prefetch; of rdfsbase and its kin, just a register */
 };
 

@@ -116,7 +116,12 @@ static int64_t find_model(const struct attr *attr, const struct model **model)
     default:
         return -ENOENT;
     }
-    return *model ? 0 : -ENOENT;
+    /* An audited program must run on, and its report says what its cycles are worth. */
+    if (*model &&
+        (!model_is_cycles(*model) || machine.settings.nominal_cycles || machine.settings.audit[0]))
+        return 0;
+    machine.settings.asked_for |= 1U << model_omission(attr->type, attr->config);
+    return -ENOENT;
 }
 
 static struct event *create(const struct request *request, const struct model *model, uint64_t id)

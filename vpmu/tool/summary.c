@@ -12,6 +12,7 @@ static const struct {
     {"instructions", 0x00c0},   {"branches", 0x00c4},        {"loads", 0x81d0},
     {"stores", 0x82d0},         {"l1d_load_misses", 0x08d1}, {"l1d_replacements", 0x0151},
     {"l2_load_misses", 0x10d1}, {"llc_references", 0x4f2e},  {"llc_misses", 0x412e},
+    {"l1i_misses", 0x0280},
 };
 
 static void put_field(XArray *text, const char *name, uint64_t value)

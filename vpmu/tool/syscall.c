@@ -14,6 +14,7 @@
 #include "../vpmu.h"
 #include "audit.h"
 #include "blame.h"
+#include "cache.h"
 #include "counter.h"
 #include "daemon.h"
 #include "mapping.h"
@@ -24,6 +25,7 @@
 #include "privilege.h"
 #include "process.h"
 #include "software.h"
+#include "zero_page.h"
 
 #define REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
 #define RUSAGE_OF_PROCESS 0
@@ -69,7 +71,8 @@ static bool enters_linux(const struct call *call)
     case __NR_getcpu:
         return is_made_by_number(call);
     case __NR_prctl:
-        return first != VPMU_PRCTL_BLAME && first != VPMU_PRCTL_SYSCALLS;
+        return first != VPMU_PRCTL_BLAME && first != VPMU_PRCTL_SYSCALLS &&
+               first != VPMU_PRCTL_TALLY;
     default:
         return true;
     }
@@ -166,6 +169,8 @@ static int64_t serve_prctl(const uint64_t a[6], const struct task *caller)
         perf_switch_owned(caller, option == PR_TASK_PERF_EVENTS_ENABLE);
     if (option == VPMU_PRCTL_SYSCALLS)
         return calls_made;
+    if (option == VPMU_PRCTL_TALLY)
+        return (uint32_t)a[1] < TALLY_COUNT ? (int64_t)totals.of[(uint32_t)a[1]] : -EINVAL;
     if (option != VPMU_PRCTL_BLAME)
         return PASS_ON;
     if ((uint32_t)a[1])
@@ -290,7 +295,9 @@ static void before_real_call(ThreadId thread, UInt number, UWord *arguments, UIn
 static void after_real_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                             SysRes result)
 {
-    (void)arguments, (void)count;
+    (void)count;
+    if (!sr_isError(result))
+        zero_page_note_call(number, arguments, sr_Res(result));
     switch (number) {
     case __NR_clone:
     case __NR_fork:

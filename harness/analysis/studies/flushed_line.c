@@ -100,7 +100,7 @@ static int run(struct result *result, const struct session *session, struct sett
     if (inside_virtual_pmu() || settings.source == SOURCE_VIRTUAL)
         return rdpmc_fail(
             error, -ENODEV,
-            "this study needs the real CPU: the virtual PMU's caches know no physical pages");
+            "this study needs the real CPU: on the virtual PMU no load can overtake a flush");
     progress_show("flushing and loading");
 
     const bool counted = by_counter(session, cases);
