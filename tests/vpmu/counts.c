@@ -23,7 +23,7 @@ static int rounds = 2;
     ({                                                                                             \
         const int fd_ = open_attr(attr, -1);                                                       \
         user_page *page_ = map_page(fd_);                                                          \
-        uint32_t count_;                                                                           \
+        uint32_t count_ = 0;                                                                       \
         for (volatile int round_ = 0; round_ < rounds; round_++)                                   \
             __asm__ volatile("sub $128, %%rsp; mov %1, %%rsi; mov %1, %%rdi\n" before "\n"         \
                              "mov %2, %%ecx; rdpmc; mov %%eax, %%r12d\n" code "\n"                 \
