@@ -12,7 +12,9 @@
 #define PADDED_PATH_BYTES (PATH_MAX / 2)              /* leaves room for what follows $ORIGIN */
 #define VARIABLE_BYTES_MAX ((128 << 10) + LINE_BYTES) /* Linux's limit, and on to the next set */
 #define SMALLEST_CHUNK_BYTES 32
-#define CACHED_CHUNK_BYTES_MAX 1032 /* glibc keeps seven freed chunks of each smaller size */
+#define CHUNKS_MAX                                                                                 \
+    (4 * FIXED_LAYOUT_BYTES / SMALLEST_CHUNK_BYTES) /* another malloc may never arrive */
+#define CACHED_CHUNK_BYTES_MAX 1032 /* glibc keeps up to 16 freed chunks of each smaller size */
 
 /* The loader puts errno, the stack's canary and malloc's cache behind the paths that it has copied,
  * and aligns them as the strictest variable of the thread asks. */
@@ -78,14 +80,16 @@ void fixed_layout_for_running(void)
 {
     align_mappings();
     for (size_t bytes = CACHED_CHUNK_BYTES_MAX; bytes > 16; bytes -= 16) {
-        for (uint32_t i = 0; i < 7; i++)
+        for (uint32_t i = 0; i < 16; i++)
             take(bytes);
     }
 
     /* Past the heap's present end, no chunk is left free. The long way there also sweeps the L1 and
      * the L2, whose order of replacement would remember the loader. */
     const uintptr_t far = (uintptr_t)sbrk(0) + FIXED_LAYOUT_BYTES;
-    for (uintptr_t last = 1; last && (last < far || last % FIXED_LAYOUT_BYTES); last = take(1)) {
+    uintptr_t last = 1;
+    for (uint32_t taken = 0; taken < CHUNKS_MAX && (last < far || last % FIXED_LAYOUT_BYTES);
+         taken++, last = take(1)) {
         if (last >= far && last % SMALLEST_CHUNK_BYTES)
             take(SMALLEST_CHUNK_BYTES); /* with its header, a chunk and a half */
     }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "walk.h"
 
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
     const uint32_t count = argc > 1 && *argv[1] == '2' ? THREADS_MAX : 1;
     pthread_t second;
 
+    memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */
     pthread_barrier_init(&barrier, NULL, count);
     likwid_markerInit();
     if (count > 1)

@@ -324,6 +324,7 @@ int main(int argc, char **argv)
         PROGRAM(many_starts), PROGRAM(many_regions), PROGRAM(one_region),
     };
 
+    memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */
     if (argc > 2)
         number = strtoull(argv[2], NULL, 10);
     for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof programs[0]; i++) {

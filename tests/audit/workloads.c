@@ -109,6 +109,8 @@ int main(int argc, char **argv)
                                   : !strcmp(name, "probe") ? probe
                                                            : scatter;
 
-    before[1] = a[1][1] = b[1][1] = argc;
+    for (size_t i = 0; i < POINTS; i++) /* or all its pages are Linux's one page of zeros */
+        before[i] = argc;
+    a[1][1] = b[1][1] = argc;
     return measure(work) || after[1] + c[1][1] < 0;
 }

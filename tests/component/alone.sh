@@ -14,7 +14,7 @@ is_alone() {
 }
 
 own_test() {
-    "$VPMU" -- "$BUILD/tests/component/$1" | tee out
+    "$VPMU" --nominal-cycles -- "$BUILD/tests/component/$1" | tee out
     grep -q PASSED out
 }
 

@@ -6,7 +6,7 @@
 tree=$BUILD/papi/tree/src
 
 passes() {
-    "$VPMU" -- "$@" >out 2>err || { tail out err && false; }
+    "$VPMU" --nominal-cycles -- "$@" >out 2>err || { tail out err && false; }
     grep 'PASSED' out
 }
 

@@ -16,6 +16,9 @@ int main(void)
     long long misses;
     int set = PAPI_NULL;
 
+    for (size_t i = 0; i < sizeof array;
+         i += 64) /* or all its pages are Linux's one page of zeros */
+        array[i] = 1;
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT || PAPI_create_eventset(&set) ||
         PAPI_add_event(set, PAPI_L1_DCM) || PAPI_start(set) || PAPI_stop(set, NULL))
         return 1;

@@ -169,10 +169,10 @@ END
 cache_presets() {
     with_papi walk
     WRITTEN=1 exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_L1_DCM PAPI_L2_DCM PAPI_L1_TCM PAPI_L1_ICM
-    # The first event's run has fetched the loop's code.
-    result '[.results[].true] == [4096, 4096, 4096, 0] and .warnings == []'
+    # The first event's run has fetched the loop's code. The set's handle may be loaded from the stack.
+    result 'all(.results[:3][].true - 4096; . == 0 or . == 1) and .results[3].true == 0 and .warnings == []'
     exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_L1_DCM
-    result '.results[0].true == 4096 / 64'
+    result '.results[0].true - 4096 / 64 | . == 0 or . == 1'
     COPIES=1 exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_LD_INS
     result 'any(.warnings[]; test("rep instructions make much of .* walk.c.*CPUs differ"))'
 }
