@@ -146,21 +146,25 @@ static volatile char array[256 << 10] __attribute__((aligned(4096))), sweep[8 <<
 static void touch(volatile char *data, size_t bytes, int writes) {
     for (size_t i = 0; i < bytes; i += 64) if (writes) data[i] = 0; else (void)data[i];
 }
+/* Its arguments stay in registers, so the window loads nothing from the stack. */
+static __attribute__((noipa)) void window(int set, int copies) {
+    long long count;
+    touch(sweep, sizeof sweep, 1);
+    PAPI_start(set);
+    touch(array, sizeof array, 0);
+    if (copies) { void *to = (void *)sweep, *from = (void *)array; size_t bytes = sizeof array;
+        __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory"); }
+    PAPI_stop(set, &count);
+}
 int main(int argc, char **argv) {
     int set = PAPI_NULL;
     const int copies = getenv("COPIES") != NULL;
-    long long count;
     PAPI_library_init(PAPI_VER_CURRENT);
     PAPI_create_eventset(&set);
     touch(array, sizeof array, getenv("WRITTEN") != NULL);
     for (int i = 1; i < argc; i++) {
         if (PAPI_add_named_event(set, argv[i]) != PAPI_OK) return 1;
-        touch(sweep, sizeof sweep, 1);
-        PAPI_start(set);
-        touch(array, sizeof array, 0);
-        if (copies) { void *to = (void *)sweep, *from = (void *)array; size_t bytes = sizeof array;
-            __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(bytes) : : "memory"); }
-        PAPI_stop(set, &count);
+        window(set, copies);
         PAPI_cleanup_eventset(set);
     }
 }
@@ -169,8 +173,8 @@ END
 cache_presets() {
     with_papi walk
     WRITTEN=1 exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_L1_DCM PAPI_L2_DCM PAPI_L1_TCM PAPI_L1_ICM
-    # The first event's run has fetched the loop's code. The set's handle may be loaded from the stack.
-    result 'all(.results[:3][].true - 4096; . == 0 or . == 1) and .results[3].true == 0 and .warnings == []'
+    # The first event's run has fetched the loop's code.
+    result 'all(.results[:3][].true; . == 4096) and .results[3].true == 0 and .warnings == []'
     exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_L1_DCM
     result '.results[0].true - 4096 / 64 | . == 0 or . == 1'
     COPIES=1 exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_LD_INS
