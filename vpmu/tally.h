@@ -57,6 +57,15 @@ struct tallies {
     uint64_t of[TALLY_COUNT];
 };
 
+static inline uint64_t tallies_l1d_fills(const struct tallies *work)
+{
+    uint64_t fills = 0;
+
+    for (uint32_t tally = TALLY_READ_FROM_L2; tally <= TALLY_RFO_FROM_MEMORY; tally++)
+        fills += work->of[tally];
+    return fills;
+}
+
 /* The share of the loads, or of the stores if that is larger, that rep instructions made. It is 0
  * where that is too little to matter. */
 static inline uint32_t tallies_repeated_percent(const struct tallies *work)

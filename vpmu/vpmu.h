@@ -27,6 +27,12 @@
 #define VPMU_FAULT_NAMES                                                                           \
     "preempt", "overflow", "deschedule", "watchdog", "no-rdpmc", "denied", "no-pmu"
 
+/* Those that give a process's rank in its job. MPI's come first: under mpirun in a batch job, every
+ * rank inherits one SLURM_PROCID. */
+#define VPMU_RANK_VARIABLES                                                                        \
+    "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID",         \
+        "SLURM_PROCID"
+
 /* In papi_avail, the tool gives this variable the name under which PAPI takes a table of presets.
  */
 #define VPMU_PRESETS_VARIABLE "VPMU_CSV_EVENT_FILE"

@@ -24,7 +24,11 @@ struct request {
     uint32_t timed_events;
     double timed_seconds;
 
-    /* count's */
+    /* audit's */
+    text_list layers;
+    const char *callgrind;
+
+    /* count's and audit's */
     const char *baseline, *limits;
     struct rdpmc_error verdict; /* a failure that is to follow the whole result */
 };

@@ -4,12 +4,17 @@
 #include "analysis.h"
 
 #include "audit/api_variables.h"
+#include "audit/callgrind.h"
+#include "audit/miss_rows.h"
+#include "audit/region_rows.h"
 #include "audit/verdict.h"
 #include "audit/watch.h"
+#include "audit_gate.h"
 #include "events/preset.h"
 #include "machine/home.h"
 #include "machine/hypervisor.h"
 #include "measure/describe.h"
+#include "report/destination.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -64,7 +69,7 @@ static void warn(struct result *result, const char *lead, text_list names, const
 
 static void warn_of_gaps(struct result *result, const struct replay *replay, text_list uncounted)
 {
-    text_list repeating LIST_AUTO = region_table_repeating(&replay->table);
+    text_list repeating LIST_AUTO = regions_repeating(&replay->table);
 
     warn(result, "PAPI did not add", replay->refused, ".");
     if (replay->has_cycles)
@@ -77,57 +82,121 @@ static void warn_of_gaps(struct result *result, const struct replay *replay, tex
                                 "nothing here: " NO_CYCLES ".");
     warn(result, "rep instructions make much of the loads or stores of", repeating,
          ". " REPEATED_CAVEAT);
-    warn(result, "A call that never ended is left out:", replay->unended, ".");
     if (replay->has_likwid)
         warn(result, "LIKWID has no counter for", uncounted, ".");
-    if (replay->table.calls_left_out)
-        list_add(
-            result->warnings,
-            text_printf("Only the first %s regions are audited; %s calls of others are left out.",
-                        text_number(AUDIT_REGIONS_MAX),
-                        text_number((double)replay->table.calls_left_out)));
 }
 
-static int refuse_without_regions(const struct result *result, const struct replay *replay,
-                                  const char *program, const char *ending,
-                                  struct rdpmc_error *error)
+static void describe_layers(struct result *result, const struct replay *replay)
 {
-    const char *lead =
-        text_join(text_join(program, " ", ending), ending ? " and " : " ", "had no region");
+    text_list unmatched LIST_AUTO = {0};
 
-    if (replay->calls)
-        return rdpmc_fail(error, -ENODATA,
-                          "%s: of its %s calls of PAPI or LIKWID, no two enclosed a count.%s", lead,
-                          text_number((double)replay->calls),
-                          text_after(" ", text_list_join(result->warnings, " ")));
-    rdpmc_error_set(error, -ENODATA, "%s: no call of PAPI or of LIKWID's markers was seen", lead);
-    return ending ? -ENODATA
-                  : rdpmc_advise(error, "LIKWID's macros need -DLIKWID_PERFMON, and a statically "
-                                        "linked program needs its symbols");
+    LIST_FOR_EACH (pattern, result->options.layers) {
+        if (!text_list_has(replay->layers, *pattern))
+            list_add(unmatched, *pattern);
+    }
+    warn(result, "No function or library matches --layer", unmatched,
+         ". A function that was inlined or stripped has no name to match.");
+    if (list_count(replay->layers))
+        list_add(result->notes, text_printf("These layers count as part of the API: %s.",
+                                            text_list_join(replay->layers, ", ")));
 }
 
-static int audit(struct result *result, const struct request *request,
-                 struct watched_program *program, const struct api_choice *choice,
+static void note_threads(struct result *result)
+{
+    LIST_FOR_EACH (row, result->regions) {
+        if (row->threads > 1 || row->total_unseen > 0) {
+            list_add(result->notes,
+                     "An audit tells OpenMP's threads to sleep while they wait. On hardware they "
+                     "spin first, which is counted too, unless OMP_WAIT_POLICY=passive is set.");
+            return;
+        }
+    }
+}
+
+static const char *why_no_region(const struct replay *replay)
+{
+    if (replay->calls)
+        return text_printf("of its %s calls of PAPI or LIKWID, no two enclosed a count that could "
+                           "be judged",
+                           text_number((double)replay->calls));
+    return "no call of PAPI or of LIKWID's markers was seen";
+}
+
+static void conclude(struct result *result, const struct replay *replay)
+{
+    if (list_items(result->regions)->api != API_NONE) {
+        text_list wrappers LIST_AUTO = regions_wrappers(&replay->table, &replay->locator);
+
+        verdict_give(result, wrappers);
+        return;
+    }
+    result_conclude(result,
+                    "The program has no region: %s. So these are the true counts of the whole "
+                    "program.",
+                    why_no_region(replay));
+    if (!replay->calls)
+        list_add(result->notes,
+                 "If the program should have regions: LIKWID's macros need "
+                 "-DLIKWID_PERFMON, and a statically linked program needs its symbols.");
+}
+
+static int add_misses(struct result *result, const struct replay *replay,
+                      const struct request *request, struct rdpmc_error *error)
+{
+    struct miss_lists lists = miss_rows_of(&replay->table, &replay->locator, &replay->data);
+    g_autoptr(GString) text = g_string_new("");
+
+    result->miss_lines = lists.lines;
+    result->miss_data = lists.data;
+    if (request->callgrind)
+        callgrind_write(text, lists.both, request->operands);
+    list_free(lists.both);
+    return request->callgrind ? destination_write(request->callgrind, text, error) : 0;
+}
+
+/* What a failed program did until it failed is worth a report only if it has regions. */
+static int report(struct result *result, struct replay *replay, struct request *request,
+                  const struct audit_gate *gate, const char *ending, struct rdpmc_error *error)
+{
+    audit_rows rows = region_rows(&replay->table, &replay->locator);
+    struct rdpmc_error unwritten;
+
+    if (!list_count(rows) || (ending && list_items(rows)->api == API_NONE)) {
+        list_free(rows);
+        return rdpmc_fail(
+            error, -ENODATA, "%s had no region: %s.%s",
+            text_join(*request->operands, " ", ending ? text_join(ending, " ", "and") : ""),
+            why_no_region(replay), text_after(" ", text_list_join(result->warnings, " ")));
+    }
+    if (ending)
+        list_add(result->warnings,
+                 text_printf("The program %s. These are its regions until then.", ending));
+    result->regions = rows;
+    result->unjudged.array = g_steal_pointer(&replay->unjudged.array);
+    result->by_thread = region_thread_rows(&replay->table);
+    note_threads(result);
+    audit_gate_judge(gate, result, &request->verdict);
+    conclude(result, replay);
+    /* The report is still written. */
+    if (add_misses(result, replay, request, &unwritten))
+        request->verdict = unwritten;
+    return 0;
+}
+
+static int audit(struct result *result, struct request *request, struct watched_program *program,
+                 const struct api_choice *choice, const struct audit_gate *gate,
                  struct rdpmc_error *error)
 {
     text_list uncounted LIST_AUTO = api_set_variables(&program->environment, choice);
     struct replay replay;
 
-    replay_open(&replay, choice->events);
+    replay_open(&replay, choice->events, g_environ_getenv(program->environment, "PAPI_EVENTS"));
 
     int status = watch_program(program, &request->session, &replay, error);
     if (status >= 0) {
-        const char *ending = describe_ending(result, status);
-
-        result->regions = region_table_rows(&replay.table, replay.objects);
         warn_of_gaps(result, &replay, uncounted);
-        status = list_count(result->regions)
-                     ? 0
-                     : refuse_without_regions(result, &replay, *program->argv, ending, error);
-        if (ending)
-            list_add(result->warnings,
-                     text_printf("The program %s. These are its regions until then.", ending));
-        verdict_give(result);
+        describe_layers(result, &replay);
+        status = report(result, &replay, request, gate, describe_ending(result, status), error);
     }
     replay_close(&replay);
     return status;
@@ -140,24 +209,31 @@ static void describe(struct result *result, const struct request *request)
     result->host.pinned_cpu = NAN;
     result->options.faults = request->settings.simulation.faults;
     result->options.seed = request->settings.simulation.seed;
+    result->options.baseline = request->baseline;
+    result->options.limits = request->limits;
+    LIST_FOR_EACH (pattern, request->layers)
+        list_add(result->options.layers, *pattern);
     result->versions.of[LIBRARY_OURS] = PACKAGE_VERSION;
 }
 
 /* The program gets the environment and the CPUs that we had before the session changed them. */
 int analyse_audit(struct result *result, struct request *request, struct rdpmc_error *error)
 {
-    struct watched_program program = {request->operands, g_get_environ(),
+    struct watched_program program = {request->operands, g_get_environ(), request->layers,
                                       request->reports_to_stdout};
     struct event_list events = {.domain = RDPMC_DOMAIN_USER,
                                 .preset_table = text_keep(home_path(PRESET_TABLE).text)};
     const bool overrides = request->settings.event_source_count;
     struct session *session = &request->session;
+    struct audit_gate gate = {0};
     text_list ignored LIST_AUTO = {0};
     cpu_set_t cpus;
 
     sched_getaffinity(0, sizeof cpus, &cpus);
 
     int status = check_request(request, error);
+    if (!status)
+        status = audit_gate_load(&gate, request, error);
     if (!status)
         status = session_open(session, &request->settings, &ignored, error);
     if (!status)
@@ -168,10 +244,14 @@ int analyse_audit(struct result *result, struct request *request, struct rdpmc_e
         status = choose_events(&events, &request->settings, error);
     if (!status) {
         describe(result, request);
-        status = audit(result, request, &program,
-                       &(struct api_choice){&events, overrides, &cpus, session->scratch}, error);
+        status = audit_gate_check(&gate, result, error);
     }
+    if (!status)
+        status =
+            audit(result, request, &program,
+                  &(struct api_choice){&events, overrides, &cpus, session->scratch}, &gate, error);
     session->warnings = NULL;
+    audit_gate_free(&gate);
     g_strfreev(program.environment);
     event_list_free(&events);
     return status;

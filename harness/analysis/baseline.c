@@ -7,7 +7,7 @@
 #include <errno.h>
 
 #define MOST_NAMES 3
-#define ADVICE_RENEW "save a new one here with 'count ... --output FILE.json'"
+#define ADVICE_RENEW "save a new one here with '%s ... --output FILE.json'"
 
 struct trait {
     const char *name, *saved, *now;
@@ -20,17 +20,26 @@ struct breach {
 
 /* Each in words. */
 struct gate_findings {
+    struct gated_rows rows;
     LIST(struct breach) broken;
     text_list noisy, lacking, unmeasured, rebuilt;
     bool lacks_mean;
 };
 
-static int refuse(const struct result *baseline, struct trait trait, struct rdpmc_error *error)
+static int refuse(const struct result *baseline, const struct result *result, struct trait trait,
+                  struct rdpmc_error *error)
 {
     rdpmc_error_set(error, -EINVAL, "%.150s is no baseline for this run: its %s is %s, not %s",
                     baseline->path, trait.name, trait.saved ? trait.saved : "unknown",
                     trait.now ? trait.now : "unknown");
-    return rdpmc_advise(error, "give the options that it was saved with, or " ADVICE_RENEW);
+    return rdpmc_advise(error, "give the options that it was saved with, or " ADVICE_RENEW,
+                        result_kind_names[result->kind]);
+}
+
+static const char *describe_layers(const struct result *result)
+{
+    return list_count(result->options.layers) ? text_list_join(result->options.layers, " ")
+                                              : "none";
 }
 
 int baseline_check(const struct result *baseline, const struct result *result,
@@ -48,11 +57,12 @@ int baseline_check(const struct result *baseline, const struct result *result,
         {"L2", origin_cache(saved->l2), origin_cache(now->l2)},
         {"LLC", origin_cache(saved->llc), origin_cache(now->llc)},
         {"replacement policy", saved->policy, now->policy},
+        {"--layer", describe_layers(baseline), describe_layers(result)},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(traits); i++) {
         if (!text_equal(traits[i].saved, traits[i].now))
-            return refuse(baseline, traits[i], error);
+            return refuse(baseline, result, traits[i], error);
     }
 
     g_autoptr(GHashTable) encodings = g_hash_table_new(g_str_hash, g_str_equal);
@@ -62,11 +72,22 @@ int baseline_check(const struct result *baseline, const struct result *result,
         const struct event_description *old = g_hash_table_lookup(encodings, event->name);
 
         if (old && !text_equal(old->encoding, event->encoding))
-            return refuse(baseline,
+            return refuse(baseline, result,
                           (struct trait){text_printf("event '%.100s'", event->name), old->encoding,
                                          event->encoding},
                           error);
     }
+    return 0;
+}
+
+int baseline_parse_limits(limit_list *limits, struct options *options, const struct result *counted,
+                          struct rdpmc_error *error)
+{
+    if (options->limits && limits_parse(limits, options->limits, counted, error))
+        return error->code;
+
+    const struct limit *usual = limits_find(*limits, NULL);
+    options->fail_above = usual ? usual->amount : NAN;
     return 0;
 }
 
@@ -95,9 +116,9 @@ static enum gate judge(const struct result *result, const struct limit *limit,
     return isnan(nearest + nearest_before) ? GATE_NOT_JUDGED : GATE_WITHIN_NOISE;
 }
 
-static const char *describe_change(const struct count_row *row, enum run_order order)
+static const char *describe_change(const struct count_row *row, enum run_order order,
+                                   const char *const *places)
 {
-    static const char *const places[RUN_FIGURES] = {"", " in the steady state", " in the mean"};
     const double before = row->baseline[order], now = row->counts[order];
 
     return text_printf("%s%s from %s to %s%s", row_name(row), places[order], text_number(before),
@@ -127,9 +148,9 @@ static void apply_limit(const struct result *result, const struct limit *limit,
     }
     found->lacks_mean |= isnan(old->counts[RUN_MEAN]) && !isnan(row->counts[RUN_MEAN]);
     if (row->gate >= GATE_GREW)
-        list_add(found->broken, {describe_change(row, worst), change});
+        list_add(found->broken, {describe_change(row, worst, found->rows.places), change});
     if (row->gate == GATE_WITHIN_NOISE)
-        list_add(found->noisy, describe_change(row, worst));
+        list_add(found->noisy, describe_change(row, worst, found->rows.places));
     if (row->gate == GATE_NOT_JUDGED)
         list_add(found->unmeasured, text_printf("%s (one of the two lacks the %s or its interval)",
                                                 row_name(row), run_order_titles[worst]));
@@ -199,7 +220,7 @@ static void give_verdict(struct result *result, const struct gate_findings *foun
         g_array_sort(found->broken.array, by_change);
     LIST_FOR_EACH (breach, found->broken)
         list_add(broken, breach->text);
-    LIST_FOR_EACH (row, result->counts) {
+    LIST_FOR_EACH (row, found->rows.now) {
         const bool is_saved = row->status != STATUS_OK || !isnan(row->baseline[RUN_FIRST]);
 
         *(is_saved ? &unmeasured : &lacking) |= row->gate == GATE_NOT_JUDGED;
@@ -207,12 +228,12 @@ static void give_verdict(struct result *result, const struct gate_findings *foun
     if (list_count(broken))
         rdpmc_error_set(verdict, ERROR_GREW, "%s: %s", beyond,
                         text_list_enumerate(broken, MOST_NAMES));
-    else if (unmeasured)
+    else if (unmeasured || !list_count(found->rows.now))
         rdpmc_error_set(verdict, -ENODATA, "not every count could be held against the baseline");
     else if (lacking)
         rdpmc_error_advise(
             rdpmc_error_set(verdict, -EINVAL, "the baseline lacks some of the counts"),
-            ADVICE_RENEW);
+            ADVICE_RENEW, result_kind_names[result->kind]);
     if (list_count(broken))
         result_conclude(result, "Failed. These %s: %s.", beyond,
                         text_list_enumerate(broken, MOST_NAMES));
@@ -229,21 +250,21 @@ static char *key_of(const struct count_row *row)
     return (char *)text_printf("%zu %s%s", strlen(row->kernel), row->kernel, row->event);
 }
 
-void baseline_compare(struct result *result, const struct result *baseline, limit_list limits,
-                      struct rdpmc_error *verdict)
+void baseline_compare(struct result *result, const struct result *baseline, struct gated_rows rows,
+                      limit_list limits, struct rdpmc_error *verdict)
 {
     g_autoptr(GHashTable) unmatched = g_hash_table_new(NULL, NULL);
-    struct gate_findings found = {0};
+    struct gate_findings found = {.rows = rows};
     text_list left_out LIST_AUTO = {0};
 
-    LIST_FOR_EACH (old, baseline->counts)
+    LIST_FOR_EACH (old, rows.saved)
         g_hash_table_insert(unmatched, key_of(old), old);
-    LIST_FOR_EACH (row, result->counts) {
+    LIST_FOR_EACH (row, rows.now) {
         compare_row(result, limits_find(limits, row->event), row,
                     g_hash_table_lookup(unmatched, key_of(row)), &found);
         g_hash_table_remove(unmatched, key_of(row));
     }
-    LIST_FOR_EACH (old, baseline->counts) {
+    LIST_FOR_EACH (old, rows.saved) {
         if (g_hash_table_contains(unmatched, key_of(old)))
             list_add(left_out, row_name(old));
     }
@@ -265,8 +286,11 @@ void baseline_compare(struct result *result, const struct result *baseline, limi
                     text_printf("The baseline has other parameters: %s.",
                                 text_is_empty(parameters) ? "none" : parameters));
     if (found.lacks_mean)
-        warning_add(&result->warnings,
-                    "The baseline has no mean, so a rare slow call would pass; " ADVICE_RENEW ".");
+        warning_add(
+            &result->warnings,
+            text_printf("The baseline has no mean, so a rare slow call would pass; " ADVICE_RENEW
+                        ".",
+                        result_kind_names[result->kind]));
     if (list_count(limits))
         give_verdict(result, &found, limits, verdict);
     list_free(found.broken);

@@ -9,9 +9,18 @@
 int baseline_check(const struct result *baseline, const struct result *result,
                    struct rdpmc_error *error);
 
-/* Sets each row's baseline and ratio, and concludes. With limits it also
- * judges each row that has one, and fills `verdict` unless all pass. */
-void baseline_compare(struct result *result, const struct result *baseline, limit_list limits,
-                      struct rdpmc_error *verdict);
+/* Of options->limits, if any, for the events of `counted`. It sets options->fail_above. */
+int baseline_parse_limits(limit_list *limits, struct options *options, const struct result *counted,
+                          struct rdpmc_error *error);
+
+struct gated_rows {
+    count_rows now, saved;
+    const char *const *places; /* for each of a row's figures, such as " in the mean" */
+};
+
+/* Sets each row's baseline and ratio, and concludes. With limits it also judges each row that has
+ * one, and fills `verdict` unless all pass. */
+void baseline_compare(struct result *result, const struct result *baseline, struct gated_rows rows,
+                      limit_list limits, struct rdpmc_error *verdict);
 
 #endif

@@ -147,12 +147,8 @@ static int load_baseline(struct result **baseline, limit_list *limits, struct re
 {
     struct options *options = &result->options;
 
-    if (options->limits && limits_parse(limits, options->limits, result, error))
-        return error->code;
-
-    const struct limit *usual = limits_find(*limits, NULL);
-    options->fail_above = usual ? usual->amount : NAN;
-    return result_load(baseline, options->baseline, false, error) ||
+    return baseline_parse_limits(limits, options, result, error) ||
+                   result_load(baseline, options->baseline, false, error) ||
                    baseline_check(*baseline, result, error) ||
                    check_intervals(result, *baseline, error)
                ? error->code
@@ -162,6 +158,7 @@ static int load_baseline(struct result **baseline, limit_list *limits, struct re
 static int count(struct result *result, struct request *request, own_kernels own,
                  struct rdpmc_error *error)
 {
+    static const char *const places[RUN_FIGURES] = {"", " in the steady state", " in the mean"};
     limit_list limits LIST_AUTO = {0};
     struct result *baseline = NULL;
     struct plan plan;
@@ -176,7 +173,9 @@ static int count(struct result *result, struct request *request, own_kernels own
     if (!status)
         status = measure(result, &plan, own, error);
     if (!status && baseline)
-        baseline_compare(result, baseline, limits, &request->verdict);
+        baseline_compare(result, baseline,
+                         (struct gated_rows){result->counts, baseline->counts, places}, limits,
+                         &request->verdict);
     else if (!status)
         divide_by_first_kernel(result->counts, list_count(plan.events.events));
     result_free(baseline);

@@ -102,28 +102,41 @@ static struct listing *add_topic_side_by_side(struct result *comparison, const s
     return listing;
 }
 
-static void add_differences(struct result *comparison, const struct run_set *set)
+static bool differs_in_detail(const struct figure_spread *spread)
+{
+    return spread->first->role == FIGURE_DETAIL && spread->odd;
+}
+
+static void add_topic_differences(struct result *comparison, const struct run_set *set,
+                                  const char *topic)
 {
     LIST(const struct figure_spread *) odd LIST_AUTO = {0};
     text_list explained LIST_AUTO = {0};
 
     LIST_FOR_EACH (spread, set->spreads) {
-        if (spread->first->role == FIGURE_DETAIL && spread->odd)
+        if (differs_in_detail(spread) && text_equal(spread->first->topic, topic))
             list_add(odd, spread);
     }
 
     const size_t count = list_count(odd);
-    if (!count)
-        return;
-
     const char *part =
         count > MOST_DIFFERENCES ? text_printf(" (%d of %zu)", MOST_DIFFERENCES, count) : "";
     struct listing *listing = add_side_listing(
-        comparison, set,
-        text_printf("Rows that differ: %s%s", (*list_items(odd))->first->topic, part),
-        COLUMN_NUMBER);
+        comparison, set, text_printf("Rows that differ: %s%s", topic, part), COLUMN_NUMBER);
     for (size_t i = 0; i < MIN(count, MOST_DIFFERENCES); i++)
         add_side_row(listing, set, list_items(odd)[i], &explained);
+}
+
+static void add_differences(struct result *comparison, const struct run_set *set)
+{
+    text_list topics LIST_AUTO = {0};
+
+    LIST_FOR_EACH (spread, set->spreads) {
+        if (differs_in_detail(spread) && !text_list_has(topics, spread->first->topic))
+            list_add(topics, spread->first->topic);
+    }
+    LIST_FOR_EACH (topic, topics)
+        add_topic_differences(comparison, set, *topic);
 }
 
 /* NULL for a number. */

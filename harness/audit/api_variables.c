@@ -1,4 +1,5 @@
-/* What the user has set stays, but for the events if --events is given. */
+/* What the user has set stays, but for the events if --events is given, and for how threads wait.
+ */
 #include "api_variables.h"
 
 #include "events/spelling.h"
@@ -84,6 +85,11 @@ text_list api_set_variables(char ***environment, const struct api_choice *choice
         {"LIKWID_PERF_PID", "0", false}, /* a perf_event build counts its own process */
         {"LIKWID_FORCE", "1", false},
         {"LIKWID_THREADS", cpu_list(choice->cpus), false},
+        /* Simulated threads take turns, so one that spins would do so for all of its turn. */
+        {"OMP_WAIT_POLICY", "passive", true},
+        {"GOMP_SPINCOUNT", "0", true},
+        {"KMP_BLOCKTIME", "0", true},
+        {"OPENBLAS_THREAD_TIMEOUT", "4", true}, /* the least: 2 to that power, in cycles */
         {"LIKWID_FILEPATH", text_printf("%s/likwid-markers", choice->scratch), false},
     };
 

@@ -1,4 +1,5 @@
-/* The variables by which PAPI's high-level calls and LIKWID's markers get their events. */
+/* The variables by which PAPI's high-level calls and LIKWID's markers get their events, and those
+ * that keep threads from spinning. */
 #ifndef API_VARIABLES_H
 #define API_VARIABLES_H
 

@@ -61,9 +61,13 @@ const char *papi_preset_name(int32_t code)
 
 static void add_part(struct modelled_event *event, const struct model *model, int32_t weight)
 {
-    event->parts[event->part_count].model = *model;
-    event->parts[event->part_count++].weight = weight;
+    for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+        event->weights[tally] +=
+            weight * ((int64_t)(model->plus >> tally & 1) - (int64_t)(model->minus >> tally & 1));
+    event->tallies |= model->plus | model->minus;
+    event->part_count++;
     event->depends_on_caches |= model_depends_on_caches(model);
+    event->counts_misses = !(event->tallies & ((UINT64_C(1) << TALLY_FIRST_OF_CACHES) - 1));
 }
 
 /* Gives why not, or NULL. */
@@ -80,6 +84,9 @@ static const char *add_parts(struct modelled_event *event, struct event_list *li
         const struct term *term = event_term(list, listed, i);
 
         event->is_cycles = text_equal(omission_of_term(term), NO_CYCLES);
+        event->is_software = !model_of_term(term) && !omission_of_term(term);
+        if (!(term->event.domain & RDPMC_DOMAIN_USER))
+            return "it counts only the kernel, which the virtual PMU does not see";
         if (!model_of_term(term))
             return omission_of_term(term) ? omission_of_term(term)
                                           : "the real kernel counts it, and not the virtual PMU";
@@ -103,6 +110,21 @@ const struct modelled_event *event_named_by_papi(struct event_catalogue *catalog
     event->unavailable = add_parts(event, &list, event->label);
     event_list_free(&list);
     g_hash_table_insert(catalogue->by_name, (char *)name, event);
+    return event;
+}
+
+const struct modelled_event *event_read_at_instant(struct event_catalogue *catalogue,
+                                                   const char *name)
+{
+    const char *label = text_printf("%s=instant", name);
+    struct modelled_event *event = g_hash_table_lookup(catalogue->by_name, label);
+
+    if (event)
+        return event;
+    event = g_new0(struct modelled_event, 1);
+    event->label = label;
+    event->unavailable = "PAPI gives its value at the region's end, not the region's count";
+    g_hash_table_insert(catalogue->by_name, (char *)label, event);
     return event;
 }
 
@@ -139,11 +161,10 @@ int64_t modelled_event_count(const struct modelled_event *event, const struct ta
 {
     int64_t count = 0;
 
-    for (uint32_t i = 0; i < event->part_count; i++) {
-        const struct model *model = &event->parts[i].model;
+    for (uint64_t mask = event->tallies; mask; mask &= mask - 1) {
+        const int tally = __builtin_ctzll(mask);
 
-        count +=
-            event->parts[i].weight * (int64_t)(model_count(model, to) - model_count(model, from));
+        count += event->weights[tally] * (int64_t)(to->of[tally] - from->of[tally]);
     }
     return count;
 }

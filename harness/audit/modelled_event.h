@@ -8,12 +8,11 @@
 struct modelled_event {
     const char *label;
     const char *unavailable; /* why its truth is not known */
-    bool depends_on_caches, counts_kernel, is_cycles;
+    bool depends_on_caches, counts_kernel, is_cycles, is_software;
+    bool counts_misses; /* and nothing else */
+    int64_t weights[TALLY_COUNT];
+    uint64_t tallies; /* a mask of those that have a weight */
     uint32_t part_count;
-    struct {
-        struct model model;
-        int32_t weight;
-    } parts[EVENT_PARTS_MAX];
 };
 
 /* It owns the events that it gives out, and gives the same one for the same question. */
@@ -35,6 +34,10 @@ const char *papi_preset_name(int32_t code);
 /* `name` is interned. */
 const struct modelled_event *event_named_by_papi(struct event_catalogue *catalogue,
                                                  const char *name);
+
+/* One of PAPI_EVENTS that has =instant. */
+const struct modelled_event *event_read_at_instant(struct event_catalogue *catalogue,
+                                                   const char *name);
 
 /* NULL for the cycles that LIKWID adds unasked. */
 const struct modelled_event *event_read_by_likwid(struct event_catalogue *catalogue,

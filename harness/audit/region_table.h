@@ -1,39 +1,55 @@
-/* The sums over all calls of each region. Its memory does not grow with the calls. */
+/* The regions, each with the sums of each thread's calls. */
 #ifndef REGION_TABLE_H
 #define REGION_TABLE_H
 
-#include "modelled_event.h"
-#include "result/audit_rows.h"
+#include "call_sums.h"
 #include "site_names.h"
 
 #define AUDIT_REGIONS_MAX 10000
+/* A region's further threads share one part, whose ordinal is this. */
+#define REGION_PARTS_MAX 1024
+#define LATER_THREADS UINT32_MAX
 
-/* One run of a region, for one event set. */
-struct region_call {
-    enum audit_api api;
-    const char *name;                       /* NULL if the API gives it none */
-    const struct audit_record *begin, *end; /* the readings */
-    uint64_t syscalls;
-    uint32_t event_count;
-    const struct modelled_event *events[AUDIT_VALUES]; /* NULL ones are left out */
-    int64_t reported[AUDIT_VALUES];
+struct region_part {
+    int64_t rank;
+    uint32_t ordinal;
+    uint64_t group;
+    bool has_begun;
+    struct call_sums given;
+    struct call_sums held; /* by LIKWID, whose reset may yet drop them */
 };
 
+struct audited_region {
+    enum audit_api api;
+    const char *name, *function;
+    struct site_pair sites;
+    enum audit_linkage linkage;
+    bool layered;
+    uint64_t library;
+    GHashTable *threads, *processes;
+    LIST(struct region_part) parts;
+    size_t latest_part;
+    struct call_sums all; /* after region_table_finish */
+};
+
+/* It starts zeroed. */
 struct region_table {
     GHashTable *index;
     LIST(struct audited_region *) regions; /* as they first ended */
-    uint64_t calls, calls_left_out;        /* the latter, beyond AUDIT_REGIONS_MAX */
 };
 
-void region_table_open(struct region_table *table);
-void region_table_add(struct region_table *table, const struct region_call *call);
+/* It judges the call. False if that is of a region beyond AUDIT_REGIONS_MAX. */
+bool region_table_add(struct region_table *table, struct region_call *call);
 
-/* After the rows: the regions of whose loads or stores rep instructions made much, in words. */
-text_list region_table_repeating(const struct region_table *table);
+/* LIKWID has given the program what it holds for the call's region and thread; or has dropped it.
+ * The call needs no readings. */
+void region_table_settle(struct region_table *table, const struct region_call *call, bool is_given);
 
-/* A row for each region and event. */
-audit_rows region_table_rows(struct region_table *table, object_files objects);
+/* Before and after the locator's look-up. The second names the regions, joins copies of one, and
+ * leaves a part for each rank and thread, in their order, with all its calls in `given`. */
+void region_table_ask(const struct region_table *table, struct locator *locator);
+void region_table_finish(struct region_table *table, const struct locator *locator);
 
-void region_table_close(struct region_table *table);
+void region_table_free(struct region_table *table);
 
 #endif

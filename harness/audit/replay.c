@@ -1,45 +1,10 @@
-/* It keeps of each event set and open region what the API itself must keep. */
+/* Keeps the threads and processes, and hands each record to whoever knows its kind. */
 #include "replay.h"
 
-#define NOTED_MAX 100
+#include "replay_sets.h"
+#include "replay_windows.h"
 
-struct set_member {
-    const char *name;
-    int32_t code; /* 0 if it was added by name */
-    const struct modelled_event *event;
-};
-
-struct audited_set {
-    LIST(struct set_member) members;
-    bool runs;                        /* and the program itself started it, not a high-level call */
-    struct audit_record zero, latest; /* when it last counted 0; that, or a later read */
-};
-
-struct audited_process {
-    GHashTable *sets, *names; /* by PAPI's handles and event codes */
-};
-
-typedef LIST(struct audit_record) audit_records;
-
-struct open_region {
-    char *name;
-    bool is_marker;
-    uint64_t syscalls_before;
-    audit_records readings; /* one for each event set */
-};
-
-struct audited_thread {
-    LIST(struct open_region) open; /* the innermost last */
-    audit_records inner_reads;     /* of the high-level call under way */
-};
-
-static void free_set(gpointer item)
-{
-    struct audited_set *set = item;
-
-    list_free(set->members);
-    g_free(set);
-}
+#define INSTANT "=instant"
 
 static void free_process(gpointer item)
 {
@@ -47,318 +12,180 @@ static void free_process(gpointer item)
 
     g_hash_table_unref(process->sets);
     g_hash_table_unref(process->names);
+    list_free(process->running);
     g_free(process);
-}
-
-static void close_region(struct audited_thread *thread, struct open_region *region)
-{
-    g_free(region->name);
-    list_free(region->readings);
-    g_array_remove_index(thread->open.array, (guint)(region - list_items(thread->open)));
 }
 
 static void free_thread(gpointer item)
 {
-    struct audited_thread *thread = item;
+    struct replayed_thread *thread = item;
 
     while (list_count(thread->open))
-        close_region(thread, &list_items(thread->open)[list_count(thread->open) - 1]);
+        thread_close_region(thread, &list_items(thread->open)[list_count(thread->open) - 1]);
     list_free(thread->open);
     list_free(thread->inner_reads);
+    miss_table_free(&thread->misses);
+    g_string_free(thread->long_text, true);
     g_free(thread);
 }
 
-void replay_open(struct replay *replay, const struct event_list *chosen)
+void replay_open(struct replay *replay, const struct event_list *chosen, const char *papi_events)
 {
+    g_auto(GStrv) names = g_strsplit_set(papi_events, ", ", 0);
+
     *replay = (struct replay){.processes = g_hash_table_new_full(NULL, NULL, NULL, free_process),
                               .threads = g_hash_table_new_full(NULL, NULL, NULL, free_thread)};
     event_catalogue_open(&replay->catalogue, chosen);
-    region_table_open(&replay->table);
-}
-
-static struct audited_process *process_numbered(struct replay *replay, uint64_t number)
-{
-    struct audited_process *process =
-        g_hash_table_lookup(replay->processes, GSIZE_TO_POINTER(number));
-
-    if (!process) {
-        process = g_new(struct audited_process, 1);
-        *process = (struct audited_process){g_hash_table_new_full(NULL, NULL, NULL, free_set),
-                                            g_hash_table_new(NULL, NULL)};
-        g_hash_table_insert(replay->processes, GSIZE_TO_POINTER(number), process);
+    for (char **name = names; *name; name++) {
+        if (g_str_has_suffix(*name, INSTANT))
+            list_add(replay->instant,
+                     text_printf("%.*s", (int)(strlen(*name) - strlen(INSTANT)), *name));
     }
-    return process;
 }
 
-static struct audited_set *set_numbered(struct audited_process *process, int32_t number)
+static struct replayed_thread *thread_of(struct replay *replay, const struct audit_record *record)
 {
-    struct audited_set *set = g_hash_table_lookup(process->sets, GINT_TO_POINTER(number));
-
-    if (!set) {
-        set = g_new0(struct audited_set, 1);
-        g_hash_table_insert(process->sets, GINT_TO_POINTER(number), set);
-    }
-    return set;
-}
-
-static struct audited_thread *thread_of(struct replay *replay, const struct audit_record *record)
-{
-    struct audited_thread *thread =
+    struct replayed_thread *thread =
         g_hash_table_lookup(replay->threads, GSIZE_TO_POINTER(record->thread));
 
     if (!thread) {
-        thread = g_new0(struct audited_thread, 1);
+        thread = g_new0(struct replayed_thread, 1);
+        thread->who = (struct thread_identity){-1, 0, record->process, record->thread};
+        thread->long_text = g_string_new("");
         g_hash_table_insert(replay->threads, GSIZE_TO_POINTER(record->thread), thread);
     }
+    thread->process = replay_process(replay, record->process);
     return thread;
 }
 
-static void note(text_list *list, const char *text)
+static void take_call(struct replay *replay, struct replayed_thread *thread,
+                      const struct audit_record *record)
 {
-    if (list_count(*list) < NOTED_MAX && !text_list_has(*list, text))
-        list_add(*list, text_intern(text));
+    const char *text = thread->long_text->len
+                           ? g_string_append(thread->long_text, record->text)->str
+                           : record->text;
+
+    replay->calls += !record->call.inner;
+    if (record->kind < AUDIT_START)
+        sets_take_change(replay, thread->process, record, text);
+    else if (record->kind < AUDIT_MARKER_START)
+        windows_take_low_level(replay, thread, record);
+    else if (record->kind < AUDIT_UNFOLLOWED)
+        windows_take_marker(replay, thread, record, text);
+    else if (record->kind == AUDIT_UNFOLLOWED)
+        replay_skip(replay, text, "an audit does not follow the windows of this call");
+    else
+        windows_take_high_level(replay, thread, record, text);
+    g_string_truncate(thread->long_text, 0);
 }
 
-static void inherit(struct audited_process *child, const struct audited_process *parent)
-{
-    GHashTableIter each;
-    gpointer key, value;
-
-    g_hash_table_iter_init(&each, parent->names);
-    while (g_hash_table_iter_next(&each, &key, &value))
-        g_hash_table_insert(child->names, key, value);
-    g_hash_table_iter_init(&each, parent->sets);
-    while (g_hash_table_iter_next(&each, &key, &value)) {
-        const struct audited_set *set = value;
-
-        LIST_FOR_EACH (member, set->members)
-            list_add(set_numbered(child, GPOINTER_TO_INT(key))->members, *member);
-    }
-}
-
-static struct set_member member_of(struct replay *replay, const struct audit_record *record,
-                                   uint32_t index)
-{
-    const int32_t code = record->count ? (int32_t)record->values[index] : 0;
-    const char *name = code ? papi_preset_name(code) : text_intern(record->text);
-
-    if (!name)
-        name = g_hash_table_lookup(process_numbered(replay, record->process)->names,
-                                   GINT_TO_POINTER(code));
-    if (!name)
-        name = text_printf("event_code_%x", (uint32_t)code);
-
-    const char *label = record->inner ? label_of_papi_name(replay->catalogue.chosen, name) : name;
-    return (struct set_member){name, code, event_named_by_papi(&replay->catalogue, label)};
-}
-
-static void remove_member(struct audited_set *set, struct set_member removed)
-{
-    LIST_FOR_EACH (member, set->members) {
-        if (!g_ascii_strcasecmp(member->name, removed.name) ||
-            (member->code && member->code == removed.code)) {
-            g_array_remove_index(set->members.array, (guint)(member - list_items(set->members)));
-            return;
-        }
-    }
-}
-
-static void change_members(struct replay *replay, struct audited_set *set,
-                           const struct audit_record *record)
-{
-    for (uint32_t i = 0; i < (record->text[0] ? 1 : record->count); i++) {
-        const struct set_member member = member_of(replay, record, i);
-
-        replay->has_cycles |= member.event->is_cycles;
-        if (record->kind == AUDIT_REMOVE && !record->failed)
-            remove_member(set, member);
-        else if (record->kind == AUDIT_ADD && record->failed)
-            note(&replay->refused, text_printf("%s (%s)", member.event->label,
-                                               member.event->unavailable
-                                                   ? member.event->unavailable
-                                                   : "the virtual PMU has four general counters"));
-        else if (record->kind == AUDIT_ADD)
-            list_add(set->members, member);
-    }
-}
-
-/* Only a read gives values to start from; after the other calls a set counts from 0. */
-static void add_papi_call(struct replay *replay, const struct audited_set *set,
-                          struct region_call *call)
-{
-    const struct audit_record *begin = call->begin, *end = call->end;
-
-    call->event_count = MIN((uint32_t)list_count(set->members), end->count);
-    for (uint32_t i = 0; i < call->event_count; i++) {
-        call->events[i] = list_items(set->members)[i].event;
-        call->reported[i] = (int64_t)((uint64_t)end->values[i] -
-                                      (begin->kind == AUDIT_READ ? (uint64_t)begin->values[i] : 0));
-    }
-    if (call->event_count && begin->thread == end->thread)
-        region_table_add(&replay->table, call);
-}
-
-static void take_reading(struct replay *replay, struct audited_set *set,
-                         const struct audit_record *record)
-{
-    const bool is_read = record->kind == AUDIT_READ;
-    const struct audit_record *begin = is_read ? &set->latest : &set->zero;
-    struct region_call call = {is_read                       ? API_PAPI_READ
-                               : record->kind == AUDIT_ACCUM ? API_PAPI_ACCUM
-                                                             : API_PAPI_START_STOP,
-                               .begin = begin, .end = record,
-                               .syscalls = record->after.syscalls - begin->before.syscalls};
-
-    if (!set->runs || (is_read && !record->count))
-        return;
-    add_papi_call(replay, set, &call);
-    set->latest = *record;
-    if (!is_read)
-        set->zero = *record;
-    set->runs = record->kind != AUDIT_STOP;
-}
-
-static void take_low_level(struct replay *replay, const struct audit_record *record)
-{
-    struct audited_process *process = process_numbered(replay, record->process);
-
-    if (record->kind == AUDIT_ADD || record->kind == AUDIT_REMOVE) {
-        change_members(replay, set_numbered(process, record->set), record);
-    } else if (record->failed) {
-        return;
-    } else if (record->kind == AUDIT_NAME) {
-        g_hash_table_insert(process->names, GINT_TO_POINTER((int32_t)record->values[0]),
-                            (char *)text_intern(record->text));
-    } else if (record->kind == AUDIT_CREATE || record->kind == AUDIT_CLEANUP) {
-        g_hash_table_remove(process->sets, GINT_TO_POINTER(record->set));
-    } else if (record->kind == AUDIT_READ && record->inner) {
-        list_add(thread_of(replay, record)->inner_reads, *record);
-    } else if (record->kind >= AUDIT_READ) {
-        take_reading(replay, set_numbered(process, record->set), record);
-    } else {
-        struct audited_set *set = set_numbered(process, record->set);
-
-        if (record->kind != AUDIT_RESET)
-            set->runs = record->kind == AUDIT_START && !record->inner;
-        set->zero = set->latest = *record;
-    }
-}
-
-static struct open_region *innermost_named(const struct audited_thread *thread, const char *name,
-                                           bool is_marker)
-{
-    for (size_t i = list_count(thread->open); i-- > 0;) {
-        struct open_region *region = &list_items(thread->open)[i];
-
-        if (region->is_marker == is_marker && !strcmp(region->name, name))
-            return region;
-    }
-    return NULL;
-}
-
-static const struct audit_record *reading_of_set(audit_records readings, int32_t set, bool last)
-{
-    const struct audit_record *found = NULL;
-
-    LIST_FOR_EACH (reading, readings) {
-        if (reading->set == set && (last || !found))
-            found = reading;
-    }
-    return found;
-}
-
-/* A region lies between the last read of its begin and the first of its end. */
-static void take_high_level(struct replay *replay, const struct audit_record *record)
-{
-    struct audited_thread *thread = thread_of(replay, record);
-    audit_records reads LIST_AUTO = {g_steal_pointer(&thread->inner_reads.array)};
-
-    if (record->kind == AUDIT_REGION_BEGIN && !record->failed)
-        list_add(thread->open, {g_strdup(record->text),
-                                false,
-                                record->before.syscalls,
-                                {g_steal_pointer(&reads.array)}});
-
-    struct open_region *region =
-        record->kind == AUDIT_REGION_END ? innermost_named(thread, record->text, false) : NULL;
-    if (!region || record->failed)
-        return;
-    LIST_FOR_EACH (end, reads) {
-        struct region_call call = {API_PAPI_HL, region->name,
-                                   reading_of_set(region->readings, end->set, true), end,
-                                   .syscalls = record->after.syscalls - region->syscalls_before};
-
-        if (call.begin && end == reading_of_set(reads, end->set, false))
-            add_papi_call(replay, set_numbered(process_numbered(replay, end->process), end->set),
-                          &call);
-    }
-    close_region(thread, region);
-}
-
-static void add_marker_call(struct replay *replay, const struct audit_record *begin,
-                            const struct audit_record *end)
-{
-    struct region_call call = {API_LIKWID,
-                               end->text,
-                               begin,
-                               end,
-                               .syscalls = end->after.syscalls - begin->before.syscalls,
-                               .event_count = MIN(begin->count, end->count)};
-
-    for (uint32_t i = 0; i < call.event_count; i++) {
-        if (begin->models[i].config == end->models[i].config)
-            call.events[i] = event_read_by_likwid(&replay->catalogue, &end->models[i]);
-        call.reported[i] = (int64_t)((uint64_t)(end->values[i] - begin->values[i]) & COUNTER_MASK);
-    }
-    region_table_add(&replay->table, &call);
-}
-
-/* A second start of a region replaces the first. */
-static void take_marker(struct replay *replay, const struct audit_record *record)
-{
-    struct audited_thread *thread = thread_of(replay, record);
-    struct open_region *region = innermost_named(thread, record->text, true);
-
-    replay->has_likwid = true;
-    if (record->failed)
-        return;
-    if (region && record->kind == AUDIT_MARKER_STOP)
-        add_marker_call(replay, list_items(region->readings), record);
-    if (region)
-        close_region(thread, region);
-    if (record->kind == AUDIT_MARKER_START) {
-        region = list_add(thread->open, {g_strdup(record->text), .is_marker = true});
-        list_add(region->readings, *record);
-    }
-}
-
-static void note_unended(struct replay *replay, const struct audited_thread *thread)
+static void take_miss(const struct replay *replay, struct replayed_thread *thread,
+                      const struct audit_miss *miss)
 {
     LIST_FOR_EACH (region, thread->open)
-        note(&replay->unended, region->name);
+        miss_table_add(&region->misses, miss);
+    LIST_FOR_EACH (set, thread->process->running) {
+        if ((*set)->latest.thread == thread->who.number)
+            miss_table_add(&(*set)->from_latest, miss);
+    }
+    if (!list_count(replay->table.regions))
+        miss_table_add(&thread->misses, miss);
+}
+
+/* As a call of its program's region, with the events that were chosen, which nothing reports. */
+static void add_whole_thread(struct replay *replay, const struct replayed_thread *thread,
+                             const struct tallies *work)
+{
+    const struct counter_reading begin = {.call = {.program = thread->start, thread->start}};
+    const struct counter_reading end = {.call = {.program = *work, *work}};
+    struct region_call call = {API_NONE, thread->program, &begin,
+                               &end,     thread->who,     .misses = &thread->misses};
+
+    LIST_FOR_EACH (event, replay->catalogue.chosen->events) {
+        if (call.event_count < AUDIT_VALUES)
+            call.counts[call.event_count++].event =
+                event_named_by_papi(&replay->catalogue, text_intern(event->label));
+    }
+    region_table_add(&replay->programs, &call);
+}
+
+static void skip_unended(struct replay *replay, const struct replayed_thread *thread)
+{
+    LIST_FOR_EACH (region, thread->open)
+        replay_skip(replay, region->name, "the call never ended");
+}
+
+static void take_of_thread(struct replay *replay, struct replayed_thread *thread,
+                           const struct audit_record *record)
+{
+    switch (record->kind) {
+    case AUDIT_TEXT:
+        g_string_append(thread->long_text, record->text);
+        break;
+    case AUDIT_MISSED:
+        for (uint32_t i = 0; i < record->misses.count; i++)
+            take_miss(replay, thread, &record->misses.of[i]);
+        break;
+    case AUDIT_SET_UP:
+        thread->set_up =
+            record->number > thread->evicted ? text_intern(record->text) : thread->set_up;
+        thread->evicted = MAX(thread->evicted, record->number);
+        break;
+    case AUDIT_UNCOUNTED:
+        for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+            thread->process->uncounted.of[tally] += record->work.of[tally];
+        break;
+    case AUDIT_FORK:
+        sets_inherit(thread->process, replay_process(replay, record->number));
+        break;
+    case AUDIT_THREAD_START:
+        thread->who.rank = record->start.rank;
+        thread->who.ordinal = record->start.ordinal;
+        thread->program = text_intern(basename(record->text));
+        thread->start = record->start.work;
+        miss_table_free(&thread->misses);
+        break;
+    case AUDIT_THREAD_EXIT:
+        skip_unended(replay, thread);
+        if (!list_count(replay->table.regions) && thread->program)
+            add_whole_thread(replay, thread, &record->work);
+        g_hash_table_remove(replay->threads, GSIZE_TO_POINTER(record->thread));
+        break;
+    default:
+        take_call(replay, thread, record);
+    }
 }
 
 void replay_take(struct replay *replay, const struct audit_record *record)
 {
-    replay->calls += record->kind < AUDIT_OBJECT && !record->inner;
-    if (record->kind < AUDIT_MARKER_START) {
-        take_low_level(replay, record);
-    } else if (record->kind < AUDIT_REGION_BEGIN) {
-        take_marker(replay, record);
-    } else if (record->kind < AUDIT_OBJECT) {
-        take_high_level(replay, record);
-    } else if (record->kind == AUDIT_OBJECT) {
-        if (!object_path(replay->objects, record->library))
-            list_add(replay->objects, {record->library, text_intern(record->text)});
-    } else if (record->kind == AUDIT_FORK) {
-        inherit(process_numbered(replay, record->process),
-                process_numbered(replay, (uint64_t)record->values[0]));
-    } else if (record->kind == AUDIT_THREAD_EXIT) {
-        note_unended(replay, thread_of(replay, record));
-        g_hash_table_remove(replay->threads, GSIZE_TO_POINTER(record->thread));
-    } else {
+    switch (record->kind) {
+    case AUDIT_OBJECT:
+        if (!locator_path(&replay->locator, record->number))
+            list_add(replay->locator.objects, {record->number, text_intern(record->text)});
+        break;
+    case AUDIT_LAYER:
+        replay_note(&replay->layers, record->text);
+        break;
+    case AUDIT_DATUM:
+        data_names_add(&replay->data, &record->datum, record->text);
+        break;
+    case AUDIT_PROCESS_EXIT:
         g_hash_table_remove(replay->processes, GSIZE_TO_POINTER(record->process));
+        break;
+    default:
+        take_of_thread(replay, thread_of(replay, record), record);
     }
+}
+
+/* A script runs several, and each is then a region. */
+static void take_whole_programs(struct replay *replay)
+{
+    const bool has_several = list_count(replay->programs.regions) > 1;
+
+    replay->table = replay->programs;
+    replay->programs = (struct region_table){0};
+    LIST_FOR_EACH (region, replay->table.regions)
+        (*region)->name = text_join(WHOLE_PROGRAM, " ", has_several ? (*region)->name : "");
 }
 
 void replay_finish(struct replay *replay)
@@ -367,16 +194,27 @@ void replay_finish(struct replay *replay)
 
     g_hash_table_iter_init(&threads, replay->threads);
     for (gpointer thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-        note_unended(replay, thread);
+        skip_unended(replay, thread);
+    if (!list_count(replay->table.regions))
+        take_whole_programs(replay);
+    region_table_ask(&replay->table, &replay->locator);
+    data_names_ask(&replay->data, &replay->locator);
+    locator_look_up(&replay->locator);
+    region_table_finish(&replay->table, &replay->locator);
+    data_names_give(&replay->data, &replay->locator);
 }
 
 void replay_close(struct replay *replay)
 {
     g_hash_table_unref(replay->processes);
     g_hash_table_unref(replay->threads);
-    list_free(replay->objects);
+    list_free(replay->instant);
     list_free(replay->refused);
-    list_free(replay->unended);
-    region_table_close(&replay->table);
+    list_free(replay->layers);
+    list_free(replay->unjudged);
+    locator_free(&replay->locator);
+    data_names_free(&replay->data);
+    region_table_free(&replay->table);
+    region_table_free(&replay->programs);
     event_catalogue_close(&replay->catalogue);
 }

@@ -1,26 +1,14 @@
-/* Follows a program's calls of PAPI and LIKWID, and pairs them into regions. */
+/* Follows a program by the virtual PMU's records of it. */
 #ifndef REPLAY_H
 #define REPLAY_H
 
-#include "region_table.h"
+#include "replay_state.h"
 
-struct replay {
-    struct event_catalogue catalogue;
-    struct region_table table;
-    object_files objects;
-    GHashTable *processes, *threads; /* by number; those that have not ended */
-    uint64_t calls;
-    text_list refused; /* events that PAPI did not add */
-    text_list unended; /* named regions */
-    bool has_likwid;
-    bool has_cycles; /* PAPI added an event of them */
-};
-
-/* `chosen` must outlast it. */
-void replay_open(struct replay *replay, const struct event_list *chosen);
+/* `chosen` must outlast it. `papi_events` is the program's PAPI_EVENTS. */
+void replay_open(struct replay *replay, const struct event_list *chosen, const char *papi_events);
 void replay_take(struct replay *replay, const struct audit_record *record);
 
-/* After the last record. */
+/* After the last record. It finishes `table`, which without a region gets the whole program. */
 void replay_finish(struct replay *replay);
 void replay_close(struct replay *replay);
 

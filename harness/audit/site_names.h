@@ -1,28 +1,27 @@
-/* Names a region after the places of its two calls. */
+/* The two calls that enclose a region, and the name that it gets from their places. */
 #ifndef SITE_NAMES_H
 #define SITE_NAMES_H
 
-#include "audit_record.h"
-#include "text/text.h"
-
-struct object_file {
-    uint64_t number;
-    const char *path;
-};
-
-typedef LIST(struct object_file) object_files;
+#include "source_places.h"
 
 struct site_pair {
+    /* In the innermost function that was running at both readings. */
     struct audit_site begin, end;
-    const char *name;     /* "tile.c:27 to 29", or by function and address */
-    const char *identity; /* equal for copies of the same source lines */
+    /* In the functions that those call, if they are not the API's; else 0. */
+    struct audit_site wrappers[2];
 };
 
-typedef LIST(struct site_pair *) site_pairs;
+struct site_name {
+    const char *name;     /* "tile.c:27 to 29", or by function and address */
+    const char *identity; /* equal for copies of the same source lines */
+    const char *function; /* of the first call; or NULL */
+};
 
-/* NULL if it is not among them. */
-const char *object_path(object_files objects, uint64_t number);
+struct site_pair sites_of(const struct audit_call *begin, const struct audit_call *end);
+struct site_name sites_name(const struct site_pair *pair, const struct locator *locator);
 
-void sites_name(site_pairs pairs, object_files objects);
+/* What --layer would take for one of the wrappers; NULL if it has no name. */
+const char *sites_wrapper_pattern(const struct site_pair *pair, uint32_t which,
+                                  const struct locator *locator);
 
 #endif

@@ -103,6 +103,8 @@ int watch_program(const struct watched_program *program, const struct session *s
     if (!ring)
         return error->code;
     ring->reader = getpid();
+    LIST_FOR_EACH (pattern, program->layers)
+        g_strlcpy(ring->layers[ring->layer_count++], *pattern, AUDIT_LAYER_BYTES);
     signal(SIGCHLD, SIG_DFL); /* were it ignored, the kernel would discard the status */
     launcher = start(program, session, path, error);
 

@@ -8,6 +8,7 @@
 struct watched_program {
     char *const *argv; /* ends with NULL */
     char **environment;
+    text_list layers;      /* the patterns of --layer */
     bool prints_to_stderr; /* since the report needs standard output */
 };
 

@@ -43,9 +43,11 @@ const struct command commands[] = {
     {"audit", "-- PROGRAM [ARG...]", "Show how wrong your program's PAPI or LIKWID counts are",
      "  pmc-compare audit -- ./a.out\n"
      "  pmc-compare audit --drop-in -- ./a.out\n"
-     "  pmc-compare audit --events PAPI_L1_DCM --l1d 48K,12 --output audit.html -- ./a.out\n",
-     OPTIONS_AUDIT | OPTIONS_OUTPUT | OPTIONS_SOURCE, 1, OPERANDS_ANY, .kind = RESULT_AUDIT,
-     .analyse = analyse_audit},
+     "  pmc-compare audit --events PAPI_L1_DCM --l1d 48K,12 --output audit.html -- ./a.out\n"
+     "  pmc-compare audit --layer 'timer_*' --callgrind misses.out -- ./a.out\n"
+     "  pmc-compare audit --baseline base.json --fail-above 5% -- ./a.out\n",
+     OPTIONS_AUDIT | OPTIONS_BASELINE | OPTIONS_OUTPUT | OPTIONS_SOURCE, 1, OPERANDS_ANY,
+     .kind = RESULT_AUDIT, .analyse = analyse_audit},
     {"count", "KERNEL_FILE...", "Count your kernels, beside each other or against a baseline",
      "  pmc-compare count naive.c blocked.c --size 96K\n"
      "  pmc-compare count --asm 'mov rax, [r14]' --events 'L1D_LOAD_MISS / LOADS'\n"

@@ -6,6 +6,7 @@
 #include "machine/memory.h"
 #include "measure/kernel_build.h"
 #include "measure/progress.h"
+#include "report/destination.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -60,11 +61,28 @@ static int protect_inputs(struct invocation *invocation, struct rdpmc_error *err
         text_list files LIST_AUTO = *input ? kernel_files(*input) : (text_list){0};
 
         LIST_FOR_EACH (file, files) {
-            if (output_check_input(&invocation->output, *file, error))
+            if (destination_check_input(invocation->output.path, "--output", *file, error) ||
+                destination_check_input(request->callgrind, "--callgrind", *file, error))
                 return error->code;
         }
     }
     return 0;
+}
+
+static int prepare_callgrind(struct invocation *invocation, struct rdpmc_error *error)
+{
+    const char **path = &invocation->request.callgrind, *report = invocation->output.path;
+
+    if (!**path || !strcmp(*path, "-"))
+        return rdpmc_fail(error, -EINVAL, "--callgrind needs the name of a file");
+    if (destination_expand(path, *path, error) || destination_check(*path, error))
+        return error->code;
+
+    g_autofree char *own = g_canonicalize_filename(*path, NULL);
+    g_autofree char *other = report ? g_canonicalize_filename(report, NULL) : NULL;
+    return text_equal(own, other)
+               ? rdpmc_fail(error, -EINVAL, "--callgrind and --output name the same file")
+               : 0;
 }
 
 int main(int argc, char **argv)
@@ -84,6 +102,8 @@ int main(int argc, char **argv)
     if (command->options & OPTIONS_OUTPUT)
         status = output_prepare(&invocation->output, invocation->format, invocation->output_path,
                                 &error);
+    if (!status && invocation->request.callgrind)
+        status = prepare_callgrind(invocation, &error);
     if (!status)
         status = protect_inputs(invocation, &error);
     if (!status)

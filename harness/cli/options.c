@@ -3,6 +3,7 @@
 
 #include "values.h"
 
+#include "audit_record.h"
 #include "events/tables.h"
 #include "kernels/table.h"
 #include "measure/versions.h"
@@ -155,7 +156,18 @@ static int take_policy(const char *text, struct rdpmc_error *error)
     const int policy = value_choice(text, (const char *const[]){"lru", "plru", NULL}, error);
 
     *SETTING(simulation.caches.tree_plru) = policy == 1;
+    *SETTING(simulation.has_policy) = true;
     return policy;
+}
+
+static int take_layer(const char *text, struct rdpmc_error *error)
+{
+    if (!*text || strlen(text) >= AUDIT_LAYER_BYTES)
+        return rdpmc_fail(error, -EINVAL, "a pattern has 1 to %d bytes", AUDIT_LAYER_BYTES - 1);
+    if (list_count(given.request.layers) == AUDIT_LAYERS)
+        return rdpmc_fail(error, -EINVAL, "it may be given at most %d times", AUDIT_LAYERS);
+    list_add(given.request.layers, text);
+    return 0;
 }
 
 static const struct option_row rows[] = {
@@ -180,8 +192,8 @@ static const struct option_row rows[] = {
     {"domain", "D", "user (default), kernel or all", .number = SETTING(domain), RDPMC_DOMAIN_USER,
      .names = domain_names},
 
-    {.help = "Against an earlier count:", .heads = OPTIONS_BASELINE},
-    {"baseline", "FILE", "The JSON of that count; ratios are taken to it",
+    {.help = "Against an earlier run:", .heads = OPTIONS_BASELINE},
+    {"baseline", "FILE", "The JSON of that run, to compare the counts with",
      .text = &given.request.baseline},
     {"fail-above", "LIMITS",
      "Exit with 3 if a count grew by more: 5%, or a list such as "
@@ -212,7 +224,14 @@ static const struct option_row rows[] = {
      .flag = SETTING(likwid_force)},
 
     {.help = "What to audit:", .heads = OPTIONS_AUDIT},
-    {"events", "A,B", "For PAPI's high-level regions and LIKWID's markers", .take = take_events},
+    {"events", "A,B",
+     "For PAPI's high-level regions, LIKWID's markers, or a program without regions",
+     .take = take_events},
+    {"layer", "PATTERN",
+     "Count a profiler's functions or library as part of the API, as in 'timer_*' or libprof.so",
+     .take = take_layer},
+    {"callgrind", "FILE", "Also write the misses by line and data, for KCachegrind",
+     .text = &given.request.callgrind},
     {"drop-in", NULL, "Run the program in drop-in mode", .flag = &given.drop_in},
 
     {.help = "Output:", .heads = OPTIONS_OUTPUT},

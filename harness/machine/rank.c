@@ -1,15 +1,13 @@
 /* This process's place in a parallel job. */
 #include "rank.h"
 
+#include "vpmu.h"
+
 #include <glib.h>
 
 int64_t process_rank(void)
 {
-    /* MPI's come first: under mpirun in a batch job, every rank inherits one SLURM_PROCID. */
-    static const char *const variables[] = {
-        "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-        "PALS_RANKID",          "SLURM_PROCID",
-    };
+    static const char *const variables[] = {VPMU_RANK_VARIABLES};
 
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
         const char *text = g_getenv(variables[i]);

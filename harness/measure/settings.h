@@ -34,7 +34,8 @@ struct simulation {
     } usual_caches;
     const char *faults; /* or NULL */
     uint32_t seed;
-    bool asked_for; /* an option was given that only the virtual PMU has */
+    bool has_policy; /* --policy was given */
+    bool asked_for;  /* an option was given that only the virtual PMU has */
 };
 
 /* Where a count is 0, the command's default applies. */

@@ -151,6 +151,21 @@ static int replace_file(const struct target *target, const char *path, const GSt
                    : 0;
 }
 
+int destination_check_input(const char *path, const char *option, const char *input,
+                            struct rdpmc_error *error)
+{
+    struct stat a, b;
+
+    if (!path || stat(path, &a) || stat(input, &b) || !S_ISREG(a.st_mode) || a.st_dev != b.st_dev ||
+        a.st_ino != b.st_ino)
+        return 0;
+    return rdpmc_advise(
+        rdpmc_error_set(error, -EINVAL,
+                        "%.250s is both read and named by %s, which would replace it", input,
+                        option),
+        "choose another name");
+}
+
 int destination_write(const char *path, const GString *bytes, struct rdpmc_error *error)
 {
     struct target target;

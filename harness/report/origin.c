@@ -90,16 +90,24 @@ static void draw_host(struct page *page, const struct result *result)
     page_add(page, BLOCK_SOURCE, "%s", text_after(lead, line));
 }
 
-void origin_draw_head(struct page *page, const struct result *result, enum block_kind kind,
-                      const char *title)
+/* Doctor's checks are of the real machine. Its one count names its own source. */
+static struct origin origin_shown(const struct result *result)
 {
-    /* Doctor's checks are of the real machine. Its one count names its own source. */
-    const struct origin origin =
-        result->kind == RESULT_DOCTOR ? (struct origin){0} : result->origin;
+    return result->kind == RESULT_DOCTOR ? (struct origin){0} : result->origin;
+}
+
+void origin_draw_title(struct page *page, const struct result *result, enum block_kind kind,
+                       const char *title)
+{
+    page->source = origin_label(result->origin);
+    draw_title(page, origin_shown(result), kind, title);
+}
+
+void origin_draw_head(struct page *page, const struct result *result)
+{
+    const struct origin origin = origin_shown(result);
     const struct missing_methods *remedy = &result->remedy;
 
-    page->source = origin_label(result->origin);
-    draw_title(page, origin, kind, title);
     if (!text_is_empty(remedy->command)) {
         page_add(page, BLOCK_TEXT,
                  "Could not run: %s. This brings %s back:", text_list_join(remedy->methods, ", "),

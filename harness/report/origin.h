@@ -8,9 +8,12 @@
 /* A few words for a title or a chart; "" without a source. */
 const char *origin_label(struct origin origin);
 
-/* The title (a BLOCK_TITLE or BLOCK_SECTION), the remedy, the source, the host and the warnings. */
-void origin_draw_head(struct page *page, const struct result *result, enum block_kind kind,
-                      const char *title);
+/* `kind` is BLOCK_TITLE or BLOCK_SECTION. */
+void origin_draw_title(struct page *page, const struct result *result, enum block_kind kind,
+                       const char *title);
+
+/* The remedy, the source, the host and the warnings. */
+void origin_draw_head(struct page *page, const struct result *result);
 
 void origin_draw_section(struct page *page, const struct section *section);
 

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The linker gathers what FORMAT declares. */
@@ -50,19 +49,6 @@ int output_prepare(struct output *output, const char *format, const char *path,
         destination_check(output->path, error))
         return error->code;
     return output->format->check ? output->format->check(error) : 0;
-}
-
-int output_check_input(const struct output *output, const char *input, struct rdpmc_error *error)
-{
-    struct stat a, b;
-
-    if (!output->path || stat(output->path, &a) || stat(input, &b) || !S_ISREG(a.st_mode) ||
-        a.st_dev != b.st_dev || a.st_ino != b.st_ino)
-        return 0;
-    return rdpmc_advise(
-        rdpmc_error_set(error, -EINVAL,
-                        "%.250s is both read and named by --output, which would replace it", input),
-        "choose another name");
 }
 
 static bool wants_colour(const struct output *output)

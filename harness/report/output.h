@@ -23,7 +23,4 @@ int output_prepare(struct output *output, const char *format, const char *path,
 int output_write(const struct output *output, struct result *const *results, size_t count,
                  struct rdpmc_error *error);
 
-/* Refuses to replace a file that the command reads. */
-int output_check_input(const struct output *output, const char *input, struct rdpmc_error *error);
-
 #endif

@@ -23,7 +23,8 @@ const char *view_title(const struct result *result)
 
 static void draw_timing(struct page *page, const struct result *timing)
 {
-    origin_draw_head(page, timing, BLOCK_SECTION, timing_view.title);
+    origin_draw_title(page, timing, BLOCK_SECTION, timing_view.title);
+    origin_draw_head(page, timing);
     timing_view.draw(page, timing);
     origin_draw_foot(page, timing);
 }
@@ -32,7 +33,10 @@ void view_draw(struct page *page, const struct result *result)
 {
     const struct result *timing = result->timing;
 
-    origin_draw_head(page, result, BLOCK_TITLE, view_title(result));
+    origin_draw_title(page, result, BLOCK_TITLE, view_title(result));
+    if (view_of(result)->draw_lead)
+        view_of(result)->draw_lead(page, result);
+    origin_draw_head(page, result);
     view_of(result)->draw(page, result);
     origin_draw_foot(page, result);
     if (timing_shows_damage(timing)) {

@@ -9,6 +9,8 @@ struct view {
     const char *title; /* unless the result has one */
     void (*draw)(struct page *page, const struct result *result);
     void (*list_figures)(figure_list *figures, const struct result *result);
+    /* What comes straight after the title; may be NULL. */
+    void (*draw_lead)(struct page *page, const struct result *result);
 };
 
 extern const struct view run_view, sweep_view, timing_view, blame_view, audit_view, count_view,

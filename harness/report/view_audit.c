@@ -1,8 +1,11 @@
 /* The report of `audit`: for each region and event, what the API reported and what is true. */
 #include "view.h"
 
+#include "audit_details.h"
+
 #define MOST_BARS 15
 #define MOST_CHARTS 8
+#define MOST_NAMES 4
 #define NEGLIGIBLE 8
 
 static const char *const figure_names[AUDIT_FIGURES] = {"reported", "true", "overhead",
@@ -23,10 +26,13 @@ static const char *title_of(const struct audit_row *row)
 {
     const char *calls =
         text_printf("%s call%s", text_number(row->calls), row->calls == 1 ? "" : "s");
+    const char *threads =
+        row->threads > 1 ? text_printf("%s threads", text_number(row->threads)) : "";
+    const char *about =
+        row->api ? text_join(text_join(audit_api_names[row->api], ", ", calls), " in ", threads)
+                 : threads;
 
-    return text_printf("%s (%s%s)", row->region, text_join(audit_api_names[row->api], ", ", calls),
-                       row->threads > 1 ? text_printf(" in %s threads", text_number(row->threads))
-                                        : "");
+    return text_printf("%s%s", row->region, *about ? text_printf(" (%s)", about) : "");
 }
 
 static struct table *add_table(struct page *page, const struct audit_row *row)
@@ -34,29 +40,72 @@ static struct table *add_table(struct page *page, const struct audit_row *row)
     struct table *table = page_add_table(page, title_of(row));
 
     table_add_column(table, COLUMN_TEXT, "event");
+    if (!row->api) {
+        table_add_column(table, COLUMN_NUMBER, figure_names[AUDIT_TRUE]);
+        return table;
+    }
     for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++)
-        table_add_grouped_column(table, "a call", figure_names[figure]);
+        table_add_grouped_column(table, "per call", figure_names[figure]);
     for (enum audit_figure figure = 0; figure <= AUDIT_TRUE; figure++)
         table_add_grouped_column(table, "all calls", figure_names[figure]);
     table_add_column(table, COLUMN_TEXT, "what to do");
     return table;
 }
 
-static void draw_tables(struct page *page, const struct result *result)
+static void add_cells(struct table *table, const struct audit_row *row)
 {
-    struct table *table = NULL;
+    table_add_text(table, row->event);
+    if (!row->api) {
+        table_add_number(table, row->totals[AUDIT_TRUE], "");
+        return;
+    }
+    for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++)
+        table_add_number(table, row->figures[figure],
+                         is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
+    for (enum audit_figure figure = 0; figure <= AUDIT_TRUE; figure++)
+        table_add_number(table, row->totals[figure],
+                         is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
+    table_add_text(table, row->advice ? audit_advice_names[row->advice] : "");
+}
 
-    LIST_FOR_EACH (row, result->regions) {
-        if (starts_region(result, row))
-            table = add_table(page, row);
-        table_add_text(table, row->event);
-        for (enum audit_figure figure = 0; figure < AUDIT_FIGURES; figure++)
-            table_add_number(table, row->figures[figure],
-                             is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
-        for (enum audit_figure figure = 0; figure <= AUDIT_TRUE; figure++)
-            table_add_number(table, row->totals[figure],
-                             is_bounded(row, figure) ? MARK_LOWER_BOUND : "");
-        table_add_text(table, row->advice ? audit_advice_names[row->advice] : "");
+/* What the medians hide. */
+static void remark_on_calls(struct page *page, const struct audit_row *row)
+{
+    const char *text = "";
+
+    if (row->true_max - row->true_min > fmax(NEGLIGIBLE, row->true_min / 10))
+        text = text_printf("A call's truth runs from %s to %s.", text_number(row->true_min),
+                           text_number(row->true_max));
+    if (row->wrong_calls > 0 &&
+        (row->wrong_calls < row->calls || fabs(row->wrong_reported - row->figures[AUDIT_REPORTED]) >
+                                              fmax(NEGLIGIBLE, fabs(row->wrong_reported) / 10)))
+        text = text_join(
+            text, " ",
+            text_printf("%s of the calls %s wrong, as with %s for a true %s.",
+                        row->wrong_calls == row->calls ? "All" : text_number(row->wrong_calls),
+                        row->wrong_calls == 1 ? "is" : "are", text_number(row->wrong_reported),
+                        text_number(row->wrong_true)));
+    if (row->total_unseen > fmax(NEGLIGIBLE * row->calls, row->totals[AUDIT_TRUE] / 50))
+        text = text_join(text, " ",
+                         text_printf("Other threads made %s more, which the counters never saw.",
+                                     text_number(row->total_unseen)));
+    if (*text)
+        page_add(page, BLOCK_ITEM, "%s: %s", row->event, text);
+}
+
+static void draw_regions(struct page *page, const struct result *result)
+{
+    const struct audit_row *const end = list_items(result->regions) + list_count(result->regions);
+
+    for (const struct audit_row *first = list_items(result->regions), *row = first; row < end;
+         first = row) {
+        struct table *table = add_table(page, first);
+
+        do
+            add_cells(table, row++);
+        while (row < end && !starts_region(result, row));
+        for (; first < row; first++)
+            remark_on_calls(page, first);
     }
 }
 
@@ -85,7 +134,7 @@ static void draw_chart(struct page *page, const struct result *result, const cha
         text_printf("What the reported %s is made of%s", event,
                     count > shown ? text_printf(" (the worst %zu of %zu regions)", shown, count)
                                   : ""),
-        "count a call", NULL);
+        "count per call", NULL);
     for (size_t i = 0; i < shown; i++)
         chart_add_category(chart, list_items(rows)[i].region);
     for (enum audit_figure figure = AUDIT_TRUE; figure < AUDIT_FIGURES; figure++) {
@@ -106,7 +155,8 @@ static void draw_charts(struct page *page, const struct result *result)
 
     for (uint32_t round = 0; round < 2; round++) {
         LIST_FOR_EACH (row, result->regions) {
-            if (row->status == STATUS_OK && (round || row->figures[AUDIT_POLLUTION] > 0))
+            if (row->status == STATUS_OK && row->api &&
+                (round || row->figures[AUDIT_POLLUTION] > 0))
                 list_add(events, row->event);
         }
     }
@@ -119,7 +169,7 @@ static void draw_legend(struct page *page, const struct result *result)
 {
     remark_list unavailable LIST_AUTO = {0}, remarks LIST_AUTO = {0};
     text_list libraries LIST_AUTO = {0};
-    bool has_bounds = false;
+    bool has_bounds = false, has_calls = false;
 
     LIST_FOR_EACH (row, result->regions) {
         const char *name = text_join(row->event, " in ", row->region);
@@ -131,14 +181,17 @@ static void draw_legend(struct page *page, const struct result *result)
         if (row->rounded)
             list_add(remarks, {name, "the calls differ so much that the medians are rounded, by at "
                                      "most 0.1%; the totals are exact"});
-        if (row->foreign_calls > 0)
-            list_add(remarks, {name, "in some calls the counter did not count just this thread; "
+        if (row->foreign_calls > 0 && !row->reason)
+            list_add(remarks, {name, "the API's own work cannot explain the count of some calls; "
                                      "the reported total includes them"});
+        has_calls |= row->api != API_NONE;
     }
-    page_add(page, BLOCK_ITEM,
-             "A call's figures are medians. true: in caches that the API never touched. overhead: "
-             "the API's own events. pollution: the rest of reported - true, as when the region "
-             "misses a line that the API evicted.");
+    if (has_calls)
+        page_add(
+            page, BLOCK_ITEM,
+            "A call's figures are medians. true: in caches that the API never touched. overhead: "
+            "the API's own events. pollution: the rest of reported - true, as when the region "
+            "misses a line that the API evicted.");
     if (has_bounds)
         page_add(page, BLOCK_ITEM, "%s", LOWER_BOUND_LEGEND);
     page_add_remarks(page, "Unavailable: ", unavailable);
@@ -148,11 +201,35 @@ static void draw_legend(struct page *page, const struct result *result)
         page_add(page, BLOCK_ITEM, "The API's code is in %s.", text_list_join(libraries, " and "));
 }
 
-static void draw(struct page *page, const struct result *result)
+/* The finding has the first piece of advice. */
+static void draw_lead(struct page *page, const struct result *result)
 {
     page_add(page, BLOCK_FINDING, "%s", result->finding ? result->finding : "");
+    if (list_count(result->advice) > 1)
+        page_add(page, BLOCK_HEADING, "What to do");
+    LIST_FOR_EACH (advice, result->advice) {
+        if (list_count(result->advice) > 1)
+            page_add(page, BLOCK_ITEM, "%s, for %s: %s",
+                     advice->advice ? audit_advice_names[advice->advice] : "no remedy",
+                     text_list_enumerate(advice->regions, MOST_NAMES),
+                     advice == list_items(result->advice) ? "as above."
+                                                          : text_after("", advice->text));
+    }
+    if (list_count(result->unjudged))
+        page_add(page, BLOCK_HEADING, "Not judged");
+    LIST_FOR_EACH (row, result->unjudged)
+        page_add(page, BLOCK_ITEM, "%s, %s time%s: %s.", text_after("", row->name),
+                 text_number(row->calls), row->calls == 1 ? "" : "s", text_after("", row->reason));
+}
+
+static void draw(struct page *page, const struct result *result)
+{
+    audit_draw_gate(page, result);
+    draw_regions(page, result);
+    audit_draw_threads(page, result);
+    audit_draw_misses(page, result);
     draw_charts(page, result);
-    draw_tables(page, result);
+    page_add(page, BLOCK_HEADING, "About the figures");
     draw_legend(page, result);
 }
 
@@ -164,7 +241,7 @@ static void list_figures(figure_list *figures, const struct result *result)
 
             value.lower_bound = is_bounded(row, figure);
             list_add(*figures, {figure <= AUDIT_TRUE ? FIGURE_HEADLINE : FIGURE_DETAIL,
-                                text_join(figure_names[figure], ", ", "a call"),
+                                text_join(figure_names[figure], ", ", "per call"),
                                 text_printf("%s in %s%s", row->event, row->region,
                                             text_after(", ", audit_api_names[row->api])),
                                 value, row->reason, .negligible = NEGLIGIBLE});
@@ -172,4 +249,5 @@ static void list_figures(figure_list *figures, const struct result *result)
     }
 }
 
-const struct view audit_view = {"How wrong this program's counts are", draw, list_figures};
+const struct view audit_view = {"How wrong this program's counts are", .draw = draw, list_figures,
+                                draw_lead};

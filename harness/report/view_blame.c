@@ -155,4 +155,4 @@ static void list_figures(figure_list *figures, const struct result *result)
         add_figure(figures, "instructions", row, row->instructions);
 }
 
-const struct view blame_view = {"What runs inside an empty window of", draw, list_figures};
+const struct view blame_view = {"What runs inside an empty window of", .draw = draw, list_figures};

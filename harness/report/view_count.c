@@ -336,4 +336,4 @@ static void list_figures(figure_list *figures, const struct result *result)
     }
 }
 
-const struct view count_view = {"Counts by kernel", draw, list_figures};
+const struct view count_view = {"Counts by kernel", .draw = draw, list_figures};

@@ -214,4 +214,4 @@ static void list_figures(figure_list *figures, const struct result *result)
     }
 }
 
-const struct view listings_view = {NULL, draw, list_figures};
+const struct view listings_view = {NULL, .draw = draw, list_figures};

@@ -327,4 +327,4 @@ static void list_figures(figure_list *figures, const struct result *result)
     grid_free(&grid);
 }
 
-const struct view run_view = {"Counter error by method", draw, list_figures};
+const struct view run_view = {"Counter error by method", .draw = draw, list_figures};

@@ -245,5 +245,5 @@ static void list_figures(figure_list *figures, const struct result *result)
     grid_free(&grid);
 }
 
-const struct view sweep_view = {"Counter error by kernel size and by events read", draw,
+const struct view sweep_view = {"Counter error by kernel size and by events read", .draw = draw,
                                 list_figures};

@@ -154,4 +154,4 @@ static void list_figures(figure_list *figures, const struct result *result)
     }
 }
 
-const struct view timing_view = {"Time and false misses per call", draw, list_figures};
+const struct view timing_view = {"Time and false misses per call", .draw = draw, list_figures};

@@ -58,7 +58,12 @@ const struct schema result_kind_schemas[RESULT_KINDS] = {
     [RESULT_AUDIT] = SCHEMA(result,
         LIST_FIELD_AS("results", result, regions, .schema = &audit_row_schema),
         FIELD(result, exit_status),
-        FIELD(result, signal)),
+        FIELD(result, signal),
+        LIST_FIELD(result, advice, .schema = &advice_row_schema),
+        LIST_FIELD_AS("not_judged", result, unjudged, .schema = &unjudged_row_schema),
+        LIST_FIELD(result, by_thread, .schema = &thread_row_schema),
+        LIST_FIELD_AS("lines", result, miss_lines, .schema = &line_row_schema),
+        LIST_FIELD_AS("data", result, miss_data, .schema = &data_row_schema)),
     [RESULT_COUNT] = SCHEMA(result,
         LIST_FIELD_AS("results", result, counts, .schema = &count_row_schema)),
 };

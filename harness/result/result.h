@@ -73,6 +73,10 @@ struct result {
 
     /* audit */
     audit_rows regions;
+    LIST(struct advice_row) advice;
+    unjudged_rows unjudged;
+    thread_rows by_thread;
+    miss_rows miss_lines, miss_data;
     double exit_status, signal; /* of the program */
 
     /* the others */

@@ -59,7 +59,8 @@ const struct schema options_schema = SCHEMA(options,
     LIST_FIELD(options, params, .optional = true),
     FIELD(options, baseline, .optional = true),
     FIELD(options, fail_above, .optional = true),
-    FIELD(options, limits, .optional = true));
+    FIELD(options, limits, .optional = true),
+    LIST_FIELD(options, layers, .optional = true));
 
 const struct schema event_description_schema = SCHEMA(event_description,
     FIELD(event_description, name),

@@ -53,7 +53,7 @@ struct versions {
 struct options {
     const char *source, *fence, *domain, *kernel_file, *cflags, *faults, *snippet, *baseline,
         *limits;
-    text_list methods, kernels, events, params;
+    text_list methods, kernels, events, params, layers;
     double size, reps, group, cpu, timeout, seed, fail_above;
     bool likwid_force;
 };

@@ -1,234 +1,139 @@
-/* A call is known by the slot on the stack that holds its return address. It is over once the stack
- * pointer has passed that slot, which covers tail calls, exceptions and longjmp. */
+/* A call is over once the stack pointer has passed the slot of its return address, which covers
+ * tail calls, exceptions and longjmp. */
 #include "audit.h"
 
-#include "pub_tool_threadstate.h"
+#include <linux/mman.h>
 
+#include "pub_tool_machine.h"
+
+#include "audit_data.h"
+#include "audit_layout.h"
+#include "audit_misses.h"
+#include "audit_pinning.h"
 #include "audit_ring.h"
+#include "audit_thread.h"
 #include "cache.h"
 #include "process.h"
 
 #define FIRST_FRAMES 64
-#define MASK_WORDS (CPUS_MAX / 64)
-#define NO_SLOT UINT64_MAX
-
-struct frame {
-    uint64_t slot;
-    uint64_t activation; /* of the function that was called */
-    struct place site;
-};
-
-struct pending {
-    struct api_call call;
-    uint64_t slot;
-    struct object *library;
-    struct audit_cost before;
-};
-
-struct thread {
-    uint64_t number, activations;
-    struct frame *frames;
-    uint32_t depth, room;
-
-    uint64_t api_slot;  /* NO_SLOT outside the API */
-    uint32_t api_depth; /* the frames that are the program's */
-    struct pending high_level, low_level;
-
-    struct tallies program, clean;
-    struct audit_cost api;
-    bool is_pinned;
-};
-
-static struct thread **threads; /* by Valgrind's thread id; NULL without --audit */
-static struct thread *running;
-static struct tallies booked; /* what of `totals` has gone to a thread */
-static uint64_t process_number;
-
-static uint64_t allowed_cpus[MASK_WORDS];
-static bool program_pins;
-
-static uint64_t fresh_number(void)
-{
-    machine_lock();
-
-    const uint64_t number = ++machine.serials;
-    machine_unlock();
-    return number;
-}
+/* A call without a reading is set-up if it is this long. Adding one event takes far longer. */
+#define SET_UP_INSTRUCTIONS 10000
 
 void audit_init(void)
 {
     if (!machine.settings.audit[0])
         return;
     audit_ring_attach(machine.settings.audit);
-    threads = VG_(calloc)("vpmu.audit", VG_N_THREADS, sizeof(struct thread *));
-    process_number = fresh_number();
-    HOST_CALL(sched_getaffinity, 0, sizeof allowed_cpus, (uint64_t)allowed_cpus);
+    object_note_entry(layout_entry_point());
+    audit_thread_init();
+    pinning_init();
+    data_init();
 }
 
-static bool is_in_api(void)
+void audit_begin_process(void)
 {
-    return running->api_slot != NO_SLOT;
-}
+    const uint64_t stack_bytes = VG_(thread_get_stack_size)(MAIN_THREAD);
 
-static void book_work(void)
-{
-    struct tallies *account = is_in_api() ? &running->api.work : &running->program;
-
-    for (uint32_t i = 0; i < TALLY_COUNT; i++) {
-        account->of[i] += totals.of[i] - booked.of[i];
-        booked.of[i] = totals.of[i];
-    }
-}
-
-static void set_api_slot(uint64_t slot)
-{
-    book_work();
-    running->api_slot = slot;
-    running->api_depth = running->depth;
-    cache_count_clean(is_in_api() ? NULL : &running->clean);
-}
-
-void audit_switch_thread(ThreadId thread)
-{
-    if (!threads || (running && running == threads[thread]))
+    if (!machine.settings.audit[0])
         return;
-    if (running)
-        book_work();
-    if (!threads[thread]) {
-        threads[thread] = VG_(calloc)("vpmu.audit", 1, sizeof(struct thread));
-        threads[thread]->number = fresh_number();
-        threads[thread]->api_slot = NO_SLOT;
-    }
-    running = threads[thread];
-    cache_count_clean(is_in_api() ? NULL : &running->clean);
+    layout_fix_stack();
+    data_assign(VG_(thread_get_stack_max)(MAIN_THREAD) + 1 - stack_bytes, stack_bytes, DATUM_STACK);
+    data_note_file(layout_entry_point());
+    data_note_file(VG_(get_IP)(MAIN_THREAD));
 }
 
-static void tell(enum audit_kind kind, uint64_t thread, uint64_t value)
+/* What the linker left in the caches depends on the environment. */
+void audit_on_entry_point(void)
 {
-    struct audit_record *record = audit_ring_claim(kind);
-
-    record->process = process_number;
-    record->thread = thread;
-    record->values[0] = (int64_t)value;
-    audit_ring_publish();
+    audit_thread_tell_start();
+    cache_empty_all();
 }
 
-static void forget(ThreadId thread)
+static void copy_cost(struct audit_cost *to, const struct audit_cost *from)
 {
-    if (running == threads[thread]) {
-        book_work();
-        running = NULL;
-        cache_count_clean(NULL);
-    }
-    VG_(free)(threads[thread]->frames);
-    VG_(free)(threads[thread]);
-    threads[thread] = NULL;
+    for (uint32_t i = 0; i < TALLY_COUNT; i++)
+        to->work.of[i] = from->work.of[i];
+    to->syscalls = from->syscalls;
+    to->calls = from->calls;
+    to->layer_fills = from->layer_fills;
 }
 
-void audit_end_thread(ThreadId thread)
+static void enter_api(uint64_t slot)
 {
-    if (!threads || !threads[thread])
+    audit_thread_book();
+    audited->api_slot = slot;
+    audited->outermost = NULL;
+    audited->has_read = audited->has_added = false;
+    audited->api.calls++;
+    copy_cost(&audited->before, &audited->api);
+    cache_count_clean(NULL);
+}
+
+static void leave_api(void)
+{
+    audit_thread_book();
+    if (audited->outermost && (audited->has_added || !audited->has_read) &&
+        audited->api.work.of[TALLY_INSTRUCTIONS] - audited->before.work.of[TALLY_INSTRUCTIONS] >=
+            SET_UP_INSTRUCTIONS)
+        audit_ring_tell(AUDIT_SET_UP, names_demangle(audited->outermost->name),
+                        cache_note_evictions());
+    audited->api_slot = NO_SLOT;
+    cache_count_clean(&audited->clean);
+}
+
+/* `is_own`: the program or its layer made the call, and it succeeded. */
+static void follow_windows(enum audit_kind kind, bool is_own)
+{
+    audited->has_added |= kind == AUDIT_CREATE || kind == AUDIT_ADD;
+    audited->has_read |= kind >= AUDIT_START;
+    if (!is_own)
         return;
-    tell(AUDIT_THREAD_EXIT, threads[thread]->number, 0);
-    forget(thread);
+    if (kind == AUDIT_START || kind == AUDIT_MARKER_START || kind == AUDIT_REGION_BEGIN)
+        audit_thread_open_window();
+    if (kind == AUDIT_STOP || kind == AUDIT_MARKER_STOP || kind == AUDIT_REGION_END)
+        audit_thread_close_window();
 }
 
-void audit_end_process(void)
+/* No frames are pushed inside the API, so the last is the program's call of it. */
+static void describe_thread(struct audit_call *call)
 {
-    if (threads)
-        tell(AUDIT_PROCESS_EXIT, 0, 0);
-}
+    call->frame_count = audited->depth < AUDIT_FRAMES ? audited->depth : AUDIT_FRAMES;
+    for (uint32_t i = 0; i < call->frame_count; i++) {
+        const struct frame *frame = &audited->frames[audited->depth - 1 - i];
 
-void audit_note_fork(ThreadId survivor)
-{
-    const uint64_t parent = process_number;
-
-    if (!threads)
-        return;
-    audit_switch_thread(survivor);
-    book_work();
-    booked = (struct tallies){{0}};
-    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++) {
-        if (threads[thread] && thread != survivor)
-            forget(thread);
+        call->frames[i] =
+            (struct audit_frame){{object_number(frame->site.object), frame->site.address},
+                                 frame > audited->frames ? frame[-1].activation : 0};
     }
-    process_number = fresh_number();
-    running->number = fresh_number();
-    running->is_pinned = false;
-    tell(AUDIT_FORK, 0, parent);
-}
-
-void audit_note_syscall(uint64_t number)
-{
-    if (running && is_in_api())
-        running->api.syscalls++;
-    else if (number == __NR_sched_setaffinity)
-        program_pins = true;
-}
-
-/* LIKWID counts by CPU, and leaves it to likwid-perfctr to give each thread one of its own. */
-static void pin_running(void)
-{
-    uint64_t mask[MASK_WORDS] = {0};
-
-    if (running->is_pinned || program_pins)
-        return;
-    running->is_pinned = true;
-    machine_lock();
-    for (uint32_t tries = 0; tries < CPUS_MAX; tries++) {
-        const uint32_t cpu = machine.next_cpu++ % CPUS_MAX;
-
-        mask[cpu / 64] = allowed_cpus[cpu / 64] & UINT64_C(1) << cpu % 64;
-        if (mask[cpu / 64])
-            break;
-    }
-    machine_unlock();
-    HOST_CALL(sched_setaffinity, 0, sizeof mask, (uint64_t)mask);
-    process_enter();
-    process_leave();
-}
-
-static void list_frames(struct audit_frame frames[AUDIT_FRAMES], uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        const struct frame *frame = &running->frames[running->api_depth - 1 - i];
-
-        frames[i] = (struct audit_frame){{object_announce(frame->site.object), frame->site.address},
-                                         frame > running->frames ? frame[-1].activation : 0};
-    }
+    for (uint32_t i = 0; i < TALLY_COUNT; i++)
+        call->program.of[i] = audited->program.of[i];
+    audit_thread_truth(&call->clean);
+    copy_cost(&call->before, &audited->before);
+    copy_cost(&call->after, &audited->api);
 }
 
 static void record_call(const struct pending *pending, int32_t result)
 {
-    const uint32_t frame_count =
-        running->api_depth < AUDIT_FRAMES ? running->api_depth : AUDIT_FRAMES;
-    const uint64_t library = object_announce(pending->library);
-    struct audit_frame frames[AUDIT_FRAMES];
+    const enum audit_kind kind = pending->call.function->kind;
+    const uint64_t library = object_announce((struct place){pending->library, 0}).object;
 
-    list_frames(frames, frame_count);
-    book_work();
+    for (uint32_t i = 0; i < audited->depth && i < AUDIT_FRAMES; i++)
+        object_announce(audited->frames[audited->depth - 1 - i].site);
+    misses_tell();
 
-    struct audit_record *record = audit_ring_claim(pending->call.function->kind);
-    audit_call_describe(record, &pending->call, result, process_task());
-    record->linkage = object_linkage(pending->library);
-    record->inner = pending == &running->low_level && running->high_level.call.function;
-    record->process = process_number;
-    record->thread = running->number;
-    record->library = library;
-    for (uint32_t i = 0; i < TALLY_COUNT; i++) {
-        record->program.of[i] = running->program.of[i];
-        record->clean.of[i] =
-            (i < TALLY_FIRST_OF_CACHES ? &running->program : &running->clean)->of[i];
-        record->before.work.of[i] = pending->before.work.of[i];
-        record->after.work.of[i] = running->api.work.of[i];
-    }
-    record->before.syscalls = pending->before.syscalls;
-    record->after.syscalls = running->api.syscalls;
-    record->frame_count = frame_count;
-    for (uint32_t i = 0; i < frame_count; i++)
-        record->frames[i] = frames[i];
+    struct audit_call *call = audit_call_claim(&pending->call, result, process_task());
+    call->linkage = object_linkage(pending->library);
+    call->library = library;
+    call->inner = pending == &audited->low_level && audited->high_level.call.function;
+    call->layered = audited->outermost->role == ROLE_LAYER;
+    if (pending == &audited->low_level)
+        describe_thread(call);
+    else
+        call->after.syscalls = audited->api.syscalls;
+
+    const bool is_own = !call->failed && !call->inner;
     audit_ring_publish();
+    follow_windows(kind, is_own);
 }
 
 /* A call that was left by other means than its own return gave no result. */
@@ -236,78 +141,162 @@ static void finish_if_over(struct pending *pending, uint64_t sp, int32_t result)
 {
     if (!pending->call.function || sp <= pending->slot)
         return;
+    audit_thread_book();
     if (pending->call.function->kind != AUDIT_NONE)
         record_call(pending, sp == pending->slot + sizeof sp ? result : -1);
     pending->call.function = NULL;
 }
 
-static inline void unwind(uint64_t sp, int32_t result)
+static void note_allocation(uint64_t start, uint64_t bytes)
 {
-    if (UNLIKELY(is_in_api())) {
-        finish_if_over(&running->low_level, sp, result);
-        finish_if_over(&running->high_level, sp, result);
-        if (sp > running->api_slot)
-            set_api_slot(NO_SLOT);
+    struct place calls[AUDIT_ALLOCATION_FRAMES];
+    uint32_t count = 0;
+
+    for (; count < LENGTH(calls) && count < audited->depth; count++)
+        calls[count] = audited->frames[audited->depth - 1 - count].site;
+    data_assign(start, bytes, data_allocated_by(calls, count));
+}
+
+static void finish_allocation(uint64_t sp, uint64_t result)
+{
+    const struct extent block = audit_call_block(&audited->allocation.call, result);
+
+    if (sp == audited->allocation.slot + sizeof sp && block.start)
+        note_allocation(block.start, block.bytes);
+    audited->allocation.slot = NO_SLOT;
+}
+
+static inline void unwind(uint64_t sp, uint64_t result)
+{
+    if (UNLIKELY(sp > audited->allocation.slot))
+        finish_allocation(sp, result);
+    if (UNLIKELY(audit_is_in_api())) {
+        finish_if_over(&audited->low_level, sp, (int32_t)result);
+        finish_if_over(&audited->high_level, sp, (int32_t)result);
+        if (sp > audited->api_slot)
+            leave_api();
     }
-    while (running->depth && running->frames[running->depth - 1].slot < sp)
-        running->depth--;
+    while (audited->depth && audited->frames[audited->depth - 1].slot < sp)
+        audited->depth--;
 }
 
 static inline void push(uint64_t slot, struct object *object, uint64_t address)
 {
-    if (UNLIKELY(running->depth == running->room)) {
-        running->room = running->room ? 2 * running->room : FIRST_FRAMES;
-        running->frames =
-            VG_(realloc)("vpmu.frames", running->frames, running->room * sizeof(struct frame));
+    if (UNLIKELY(audited->depth == audited->room)) {
+        audited->room = audited->room ? 2 * audited->room : FIRST_FRAMES;
+        audited->frames =
+            VG_(realloc)("vpmu.frames", audited->frames, audited->room * sizeof(struct frame));
     }
-    running->frames[running->depth++] =
-        (struct frame){slot, ++running->activations, {object, address}};
+    audited->frames[audited->depth++] =
+        (struct frame){slot, ++audited->activations, {object, address}};
 }
 
 void audit_on_call(uint64_t sp, struct object *object, uint64_t address, uint64_t is_api)
 {
-    unwind(sp, -1);
-    if (is_in_api())
+    unwind(sp, UINT64_MAX);
+    if (audit_is_in_api())
         return;
     push(sp - sizeof sp, object, address);
     if (is_api)
-        set_api_slot(sp - sizeof sp);
+        enter_api(sp - sizeof sp);
 }
 
 void audit_on_jump(uint64_t sp, struct object *object, uint64_t address)
 {
-    if (is_in_api())
+    if (audit_is_in_api())
         return;
     push(sp, object, address);
-    set_api_slot(sp);
+    enter_api(sp);
+}
+
+void audit_on_return(uint64_t sp, uint64_t result)
+{
+    unwind(sp, result);
+}
+
+/* The one that the function's call is to become; NULL if it is part of another, or not followed. */
+static struct pending *enter_function(uint64_t sp, struct object *library,
+                                      const struct api_function *function)
+{
+    struct pending *pending =
+        function->kind >= AUDIT_REGION_BEGIN ? &audited->high_level : &audited->low_level;
+
+    if (!audit_is_in_api())
+        enter_api(sp);
+    if (!audited->outermost)
+        audited->outermost = function;
+    /* A library that only wraps the function does not have PAPI linked in. */
+    if (pending->call.function && pending->call.function->kind == function->kind &&
+        object_linkage(pending->library) == LINKAGE_EMBEDDED)
+        pending->library = library;
+    if (function->signature == TAKES_UNKNOWN || audited->low_level.call.function ||
+        pending->call.function)
+        return NULL;
+    if (function->signature == TAKES_MARKER)
+        pinning_take_cpu();
+    if (audited->outermost->role == ROLE_LAYER)
+        audit_thread_book();
+    return pending;
 }
 
 void audit_on_entry(uint64_t sp, struct object *library, const struct api_function *function,
                     uint64_t first, uint64_t second, uint64_t third)
 {
-    struct pending *pending =
-        function->kind >= AUDIT_REGION_BEGIN ? &running->high_level : &running->low_level;
+    struct pending *pending = function->role != ROLE_ALLOCATOR
+                                  ? enter_function(sp, library, function)
+                              : audited->allocation.slot == NO_SLOT ? &audited->allocation
+                                                                    : NULL;
 
-    if (!is_in_api())
-        set_api_slot(sp);
-    if (!function->name || running->low_level.call.function || pending->call.function)
+    if (!pending)
         return;
-    if (function->needs_own_cpu)
-        pin_running();
-    book_work();
     pending->call.function = function;
     pending->call.arguments[0] = first;
     pending->call.arguments[1] = second;
     pending->call.arguments[2] = third;
     pending->slot = sp;
     pending->library = library;
-    for (uint32_t i = 0; i < TALLY_COUNT; i++)
-        pending->before.work.of[i] = running->api.work.of[i];
-    pending->before.syscalls = running->api.syscalls;
     audit_call_begin(&pending->call);
 }
 
-void audit_on_return(uint64_t sp, uint64_t result)
+int64_t audit_serve_getcwd(uint64_t buffer, uint64_t bytes)
 {
-    unwind(sp, (int32_t)result);
+    return audited && audited->high_level.call.function ? layout_padded_folder(buffer, bytes)
+                                                        : PASS_ON;
+}
+
+void audit_before_syscall(uint64_t number)
+{
+    if (!audited)
+        return;
+    if (audit_is_in_api())
+        audited->api.syscalls++;
+    else if (number == __NR_sched_setaffinity)
+        pinning_leave_to_program();
+    /* Or parent and child would both tell them. */
+    if (number == __NR_clone || number == __NR_fork || number == __NR_vfork)
+        misses_tell();
+}
+
+/* The linker maps all of a file first, and then each segment over that. */
+void audit_after_syscall(ThreadId thread, uint64_t number, const UWord *arguments, uint64_t result)
+{
+    if (!machine.settings.audit[0] || (number != __NR_mmap && number != __NR_mremap))
+        return;
+    audit_thread_switch(thread); /* others may have run meanwhile */
+    if (number == __NR_mremap) {
+        data_assign(result, arguments[2], data_at(arguments[0]));
+        return;
+    }
+
+    const uint64_t bytes = arguments[1], protection = arguments[2], flags = arguments[3];
+    if (flags & MAP_STACK)
+        data_assign(result, bytes, DATUM_STACK);
+    else if (!(flags & MAP_FIXED) && (!protection || audited->allocation.slot != NO_SLOT))
+        data_assign(result, bytes, DATUM_OTHER);
+    else if (!(flags & MAP_FIXED))
+        note_allocation(result, bytes);
+    if ((protection & PROT_EXEC) && !(flags & MAP_ANONYMOUS)) {
+        misses_forget_code();
+        data_note_file(result);
+    }
 }

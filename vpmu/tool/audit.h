@@ -1,18 +1,22 @@
-/* --audit: follows each thread into and out of PAPI and LIKWID, and records its calls. Without that
- * option these do nothing. */
+/* --audit: follows each thread into and out of PAPI, LIKWID, their layers and the allocators, and
+ * records the calls. Without that option these do nothing. */
 #ifndef VPMU_AUDIT_H
 #define VPMU_AUDIT_H
 
+#include "core.h"
 #include "object.h"
 
 void audit_init(void);
-void audit_switch_thread(ThreadId thread);
-void audit_end_thread(ThreadId thread);
-void audit_end_process(void);
-void audit_note_syscall(uint64_t number);
 
-/* In the child, before `totals` start again. */
-void audit_note_fork(ThreadId survivor);
+/* Before the first instruction, when the stack has its full size. */
+void audit_begin_process(void);
+
+/* Gives the system call's result, or PASS_ON. */
+int64_t audit_serve_getcwd(uint64_t buffer, uint64_t bytes);
+
+/* Before a system call that would enter Linux, and after one that succeeded. */
+void audit_before_syscall(uint64_t number);
+void audit_after_syscall(ThreadId thread, uint64_t number, const UWord *arguments, uint64_t result);
 
 /* Translated code calls these, with its stack pointer: before the instruction, but after a return.
  */
@@ -21,5 +25,8 @@ void audit_on_jump(uint64_t sp, struct object *object, uint64_t address);
 void audit_on_entry(uint64_t sp, struct object *library, const struct api_function *function,
                     uint64_t first, uint64_t second, uint64_t third);
 void audit_on_return(uint64_t sp, uint64_t result);
+
+/* The dynamic linker has done its work, and the program begins. */
+void audit_on_entry_point(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "audit_hooks.h"
 
 #include "audit.h"
+#include "audit_layout.h"
 
 #define PREFIX_BND 0xf2
 #define PREFIX_ADDRESS_SIZE 0x67 /* the linker pads a relaxed call with it */
@@ -66,9 +67,12 @@ static bool leads_to_api(uint64_t address, struct place place)
     const struct branch branch = branch_at(address);
     const struct place target = beside(place, branch.distance);
 
-    if (branch.kind == BRANCH_DIRECT)
-        return object_function_at(target) || is_api_stub(address + branch.distance, target);
-    return branch.kind != BRANCH_OTHER && object_has_api_slot(target);
+    if (branch.kind != BRANCH_DIRECT)
+        return branch.kind != BRANCH_OTHER && object_has_api_slot(target);
+
+    const struct api_function *function = object_function_at(target);
+    return function ? function->role != ROLE_ALLOCATOR
+                    : is_api_stub(address + branch.distance, target);
 }
 
 static void hook_entry(IRSB *block, struct place place, const struct api_function *function)
@@ -101,6 +105,8 @@ void audit_hook_instruction(IRSB *block, uint64_t address, const struct opcode *
     const struct place place = object_place(address);
     const struct api_function *function = is_first ? object_function_at(place) : NULL;
 
+    if (is_first && address == layout_entry_point())
+        emit_call(block, CALL_OF(audit_on_entry_point, mkIRExprVec_0()), NULL);
     if (function)
         hook_entry(block, place, function);
     if (opcode->kind == OPCODE_CALL)

@@ -7,6 +7,7 @@
 
 #include "pub_tool_threadstate.h"
 
+#include "audit_misses.h"
 #include "level.h"
 #include "zero_page.h"
 
@@ -130,6 +131,33 @@ void cache_count_clean(struct tallies *tallies)
     clean_tallies = tallies;
 }
 
+void cache_empty_all(void)
+{
+    make_empty(&seen.levels[LEVEL_LLC], &chosen->caches[LEVEL_LLC]);
+    make_empty(&clean.levels[LEVEL_LLC], &chosen->caches[LEVEL_LLC]);
+    show_running(&seen, true);
+    show_running(&clean, true);
+}
+
+uint64_t cache_note_evictions(void)
+{
+    uint64_t count = 0;
+
+    for (enum level level = 0; level < LEVEL_LLC; level++) {
+        const struct cache *kept = &clean.levels[level];
+
+        for (uint64_t first = 0; first < kept->sets * kept->ways; first += kept->ways) {
+            for (const uint64_t *tag = kept->tags + first; tag < kept->tags + first + kept->ways;
+                 tag++) {
+                if (*tag &&
+                    find_way(seen.levels[level].tags + first, kept->ways, *tag) == kept->ways)
+                    count += misses_note_eviction(*tag);
+            }
+        }
+    }
+    return count;
+}
+
 static __attribute__((noinline)) void evict_from_others(struct hierarchy *caches, uint64_t line)
 {
     for (const ThreadId *other = living; other < living + living_count; other++) {
@@ -137,6 +165,13 @@ static __attribute__((noinline)) void evict_from_others(struct hierarchy *caches
             evict(&caches->threads[*other].of[level], line);
     }
     caches->owned[line % OWNED_LINES] = line;
+}
+
+INLINE void count(const struct hierarchy *caches, struct tallies *tallies, enum tally tally)
+{
+    tallies->of[tally]++;
+    if (UNLIKELY(clean_tallies))
+        misses_count(caches == &clean, tally);
 }
 
 /* Serves a request to the L2. Returns how far it went: 1 for the L2, up to 3 for memory. */
@@ -147,7 +182,7 @@ static uint32_t request(const struct hierarchy *caches, struct tallies *tallies,
 
     while (level < LEVEL_COUNT && !touch(&caches->levels[level], line))
         level++;
-    tallies->of[from_l2 + level - LEVEL_L2]++;
+    count(caches, tallies, from_l2 + level - LEVEL_L2);
     return level;
 }
 
@@ -194,14 +229,14 @@ INLINE void load(struct hierarchy *caches, struct tallies *tallies, uint64_t add
     const uint32_t level = access_bytes(caches, tallies, address, bytes, TALLY_READ_FROM_L2);
 
     if (level != LEVEL_L1D)
-        tallies->of[TALLY_LOAD_FROM_L2 + level - LEVEL_L2]++;
+        count(caches, tallies, TALLY_LOAD_FROM_L2 + level - LEVEL_L2);
 }
 
 INLINE void store(struct hierarchy *caches, struct tallies *tallies, uint64_t address,
                   uint64_t bytes)
 {
     if (access_bytes(caches, tallies, address, bytes, TALLY_RFO_FROM_L2) != LEVEL_L1D)
-        tallies->of[TALLY_STORE_MISSES]++;
+        count(caches, tallies, TALLY_STORE_MISSES);
 }
 
 void cache_load(uint64_t address, uint64_t bytes)
@@ -216,16 +251,18 @@ void cache_store(uint64_t address, uint64_t bytes)
     store(&seen, &totals, address, bytes);
 }
 
-void cache_load_audited(uint64_t address, uint64_t bytes)
+void cache_load_audited(uint64_t address, uint64_t bytes, uint64_t instruction)
 {
+    misses_begin_access(instruction, address);
     totals.of[TALLY_LOADS]++;
     load(&seen, &totals, address, bytes);
     if (clean_tallies)
         load(&clean, clean_tallies, address, bytes);
 }
 
-void cache_store_audited(uint64_t address, uint64_t bytes)
+void cache_store_audited(uint64_t address, uint64_t bytes, uint64_t instruction)
 {
+    misses_begin_access(instruction, address);
     totals.of[TALLY_STORES]++;
     store(&seen, &totals, address, bytes);
     if (clean_tallies)
@@ -242,13 +279,14 @@ static void prefetch(struct hierarchy *caches, struct tallies *tallies, uint64_t
                     kind == PREFETCH_TO_WRITE ? TALLY_RFO_FROM_L2 : TALLY_READ_FROM_L2);
 }
 
-void cache_prefetch(uint64_t address, uint64_t kind)
+void cache_prefetch(uint64_t address, uint64_t kind, uint64_t instruction)
 {
     const uint64_t line = zero_page_resolve(address / LINE_BYTES);
 
     totals.of[TALLY_LOADS]++; /* Intel counts it as a load that hits, wherever the line is */
     if (!VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
         return;
+    misses_begin_access(instruction, address);
     prefetch(&seen, &totals, line, kind);
     if (clean_tallies)
         prefetch(&clean, clean_tallies, line, kind);
@@ -289,8 +327,9 @@ void cache_stream(uint64_t address, uint64_t bytes)
     }
 }
 
-void cache_fetch(uint64_t line)
+void cache_fetch(uint64_t line, uint64_t instruction)
 {
+    misses_begin_access(instruction, ADDRESS_OF_CODE);
     latest_code[line % L1I_SETS_STEP] = line;
     if (!touch(&seen.code, line))
         request(&seen, &totals, line, TALLY_CODE_FROM_L2);

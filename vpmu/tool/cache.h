@@ -22,13 +22,20 @@ void cache_end_thread(ThreadId thread);
 /* Where the clean caches count from now on; with NULL they are left untouched. */
 void cache_count_clean(struct tallies *tallies);
 
+/* Under --audit: empties both sets, as the running thread sees them. */
+void cache_empty_all(void);
+
+/* Passes the lines that only the clean L1D or L2 still has to misses_note_eviction. Gives how many
+ * were new to it. */
+uint64_t cache_note_evictions(void);
+
 /* Translated code calls the rest, and they add to `totals`. */
 void cache_load(uint64_t address, uint64_t bytes);
 void cache_store(uint64_t address, uint64_t bytes);
-void cache_load_audited(uint64_t address, uint64_t bytes);
-void cache_store_audited(uint64_t address, uint64_t bytes);
+void cache_load_audited(uint64_t address, uint64_t bytes, uint64_t instruction);
+void cache_store_audited(uint64_t address, uint64_t bytes, uint64_t instruction);
 void cache_stream(uint64_t address, uint64_t bytes);
-void cache_fetch(uint64_t line);
+void cache_fetch(uint64_t line, uint64_t instruction);
 void cache_flush(uint64_t address);
 
 enum prefetch {
@@ -37,6 +44,6 @@ enum prefetch {
     PREFETCH_TO_L2
 };
 
-void cache_prefetch(uint64_t address, uint64_t kind);
+void cache_prefetch(uint64_t address, uint64_t kind, uint64_t instruction);
 
 #endif

@@ -26,6 +26,8 @@
 SysRes VG_(do_syscall)(UWord number, UWord, UWord, UWord, UWord, UWord, UWord, UWord, UWord);
 /* Moves a descriptor above those that the guest may use, and sets close-on-exec. */
 Int VG_(safe_fd)(Int fd);
+void VG_(set_SP)(ThreadId, Addr sp);
+void VG_(demangle)(Bool cxx, Bool valgrinds_own, const HChar *name, const HChar **result);
 Bool VG_(extend_stack)(ThreadId, Addr down_to);
 /* The SDK's wrapper, VG_(am_shadow_alloc), changed its type between 3.20 and 3.23. */
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
@@ -64,6 +66,21 @@ static inline bool guest_write(uint64_t address, const void *from, size_t bytes)
         return false;
     VG_(memcpy)((void *)address, from, bytes);
     return true;
+}
+
+/* The first pair of that type in the auxiliary vector, which follows the environment; or its end.
+ */
+static inline uint64_t *guest_auxiliary_entry(uint64_t type)
+{
+    char **variable = VG_(client_envp);
+
+    while (*variable++)
+        continue;
+
+    uint64_t *entry = (uint64_t *)variable;
+    while (entry[0] && entry[0] != type)
+        entry += 2;
+    return entry;
 }
 
 /* What a system call's handler returns to leave the call to Valgrind and the real kernel. */

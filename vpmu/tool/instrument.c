@@ -79,6 +79,7 @@ static void count_access(struct translation *t, bool is_store, IRExpr *address, 
                          IRExpr *guard)
 {
     IRExpr **arguments = mkIRExprVec_2(address, emit_constant(bytes));
+    IRExpr **audited = mkIRExprVec_3(address, emit_constant(bytes), emit_constant(t->address));
 
     if (t->opcode.kind == OPCODE_REGISTER_BIT)
         return;
@@ -89,8 +90,8 @@ static void count_access(struct translation *t, bool is_store, IRExpr *address, 
         emit_call(t->out, CALL_OF(cache_stream, arguments), guard);
     else if (machine.settings.audit[0])
         emit_call(t->out,
-                  is_store ? CALL_OF(cache_store_audited, arguments)
-                           : CALL_OF(cache_load_audited, arguments),
+                  is_store ? CALL_OF(cache_store_audited, audited)
+                           : CALL_OF(cache_load_audited, audited),
                   guard);
     else
         emit_call(t->out,
@@ -131,7 +132,8 @@ static void fetch(struct translation *t, uint64_t line)
     IRExpr *latest = emit_value(
         t->out, Ity_I64,
         IRExpr_Load(Iend_LE, Ity_I64, emit_constant((uint64_t)&latest_code[line % L1I_SETS_STEP])));
-    emit_call(t->out, CALL_OF(cache_fetch, mkIRExprVec_1(emit_constant(line))),
+    emit_call(t->out,
+              CALL_OF(cache_fetch, mkIRExprVec_2(emit_constant(line), emit_constant(t->address))),
               emit_value(t->out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, latest, emit_constant(line))));
 }
 
@@ -171,8 +173,9 @@ static void begin_instruction(struct translation *t, uint64_t address, uint32_t 
                   NULL);
     if (kind == OPCODE_PREFETCH)
         emit_call(t->out,
-                  CALL_OF(cache_prefetch, mkIRExprVec_2(emit_address(t->out, &t->opcode.operand),
-                                                        emit_constant(t->opcode.prefetch))),
+                  CALL_OF(cache_prefetch, mkIRExprVec_3(emit_address(t->out, &t->opcode.operand),
+                                                        emit_constant(t->opcode.prefetch),
+                                                        emit_constant(t->address))),
                   NULL);
 }
 

@@ -3,9 +3,12 @@
 
 #include "pub_tool_clientstate.h"
 #include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
 #include "audit.h"
+#include "audit_pinning.h"
+#include "audit_thread.h"
 #include "bank.h"
 #include "cache.h"
 #include "instrument.h"
@@ -69,20 +72,15 @@ static void drop_preloaded_library(void)
     VG_(memmove)(list, rest, VG_(strlen)(rest) + 1);
 }
 
-/* As Linux does from 5.9 on. The auxiliary vector follows the environment, and Valgrind has turned
- * each entry that it does not know into AT_IGNORE. */
+/* As Linux does from 5.9 on. Valgrind has turned each entry that it does not know into AT_IGNORE.
+ */
 static void announce_base_registers(void)
 {
-    char **variable = VG_(client_envp);
+    uint64_t *entry = guest_auxiliary_entry(AT_IGNORE);
 
-    while (*variable++)
-        continue;
-    for (uint64_t *entry = (uint64_t *)variable; entry[0] != AT_NULL; entry += 2) {
-        if (entry[0] == AT_IGNORE) {
-            entry[0] = AT_HWCAP2;
-            entry[1] = HWCAP2_FSGSBASE;
-            return;
-        }
+    if (entry[0] == AT_IGNORE) {
+        entry[0] = AT_HWCAP2;
+        entry[1] = HWCAP2_FSGSBASE;
     }
 }
 
@@ -98,12 +96,44 @@ static void narrow_listed_presets(void)
 
 /* Valgrind grows the main stack on demand, by catching SIGSEGV. A parent that waits with ptrace
  * would see those signals, and a buffer in the part not yet grown would seem unmapped to us. */
-static void grow_main_stack(ThreadId thread)
+static void on_first_instruction(ThreadId thread)
 {
     const Addr limit = VG_(thread_get_stack_max)(thread) - VG_(thread_get_stack_size)(thread);
 
-    if (thread == MAIN_THREAD)
-        VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
+    if (thread != MAIN_THREAD)
+        return;
+    VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
+    audit_begin_process();
+}
+
+static void on_thread_create(ThreadId parent, ThreadId child)
+{
+    audit_thread_create(child);
+    if (parent != VG_INVALID_THREADID)
+        process_create_thread(child);
+}
+
+static void on_thread_start(ThreadId thread, ULong blocks)
+{
+    (void)blocks;
+    cache_switch_thread(thread);
+    audit_thread_switch(thread);
+    process_switch_thread(thread);
+    pinning_avoid_taken_cpus();
+}
+
+/* Valgrind's scheduler takes over at least every 100,000 blocks. */
+static void on_thread_stop(ThreadId thread, ULong blocks)
+{
+    (void)thread, (void)blocks;
+    process_settle_if_due();
+}
+
+static void on_thread_exit(ThreadId thread)
+{
+    cache_end_thread(thread);
+    audit_thread_exit(thread);
+    process_end_thread(thread);
 }
 
 static void start(void)
@@ -130,6 +160,9 @@ static void start(void)
 static void finish(Int status)
 {
     (void)status;
+    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
+        on_thread_exit(thread);
+    audit_thread_end_process();
     process_exit();
 }
 
@@ -143,7 +176,11 @@ static void introduce(void)
     VG_(details_avg_translation_sizeB)(TRANSLATION_BYTES);
     VG_(basic_tool_funcs)(start, instrument_block, finish);
     VG_(needs_command_line_options)(take_option, print_usage, print_usage);
-    VG_(track_pre_thread_first_insn)(grow_main_stack);
+    VG_(track_pre_thread_first_insn)(on_first_instruction);
+    VG_(track_pre_thread_ll_create)(on_thread_create);
+    VG_(track_start_client_code)(on_thread_start);
+    VG_(track_stop_client_code)(on_thread_stop);
+    VG_(track_pre_thread_ll_exit)(on_thread_exit);
     syscall_init();
 }
 

@@ -1,184 +1,178 @@
-/* Valgrind's own reader of symbols takes in all debugging information too, which would be most of
- * a short program's time. */
+/* A slot leads to the API if some file that has been loaded exports its name as part of it. */
 #include "object.h"
 
-#include <linux/elf.h>
+#include "audit_ring.h"
+#include "elf_file.h"
 
+#include "pub_tool_oset.h"
 #include "pub_tool_xarray.h"
 
-#include "audit_ring.h"
-
-#define SECTION_BYTES_MAX (UINT64_C(1) << 31)
 #define R_X86_64_GLOB_DAT 6
 #define R_X86_64_JUMP_SLOT 7
 
-struct symbol {
+/* Each of the three tables is sorted by the address with which its items start. */
+struct function_symbol {
     uint64_t address;
-    const struct api_function *function; /* NULL for a slot */
+    struct api_function function;
+};
+
+struct slot {
+    uint64_t address;
+    const char *name;
 };
 
 struct object {
     struct object *next;
     uint64_t device, inode;
-    char *path;
+    struct file_traits traits;
     Elf64_Phdr *segments;
     uint32_t segment_count;
-    XArray *symbols;
-    bool is_library, is_drop_in, has_main, is_announced;
-};
-
-struct reader {
-    int fd;
-    const Elf64_Shdr *sections;
-    uint32_t section_count;
-};
-
-struct symbol_table {
-    Elf64_Sym *symbols;
-    char *names;
-    uint64_t count, name_bytes;
+    XArray *functions, *slots, *symbols;
+    enum audit_linkage linkage;
+    bool is_announced;
 };
 
 static struct object *objects;
+static OSet *exported; /* names */
+static uint64_t entry_point;
 
-/* With a null byte after it; or NULL. */
-static void *read_part(int fd, uint64_t offset, uint64_t bytes)
+static Word compare_names(const void *key, const void *element)
 {
-    char *part = bytes && bytes < SECTION_BYTES_MAX ? VG_(calloc)("vpmu.elf", bytes + 1, 1) : NULL;
-
-    if (!part || HOST_CALL(pread64, fd, (uint64_t)part, bytes, offset) == (int64_t)bytes)
-        return part;
-    VG_(free)(part);
-    return NULL;
+    return VG_(strcmp)(*(const char *const *)key, *(const char *const *)element);
 }
 
-static struct symbol_table read_table(const struct reader *reader, const Elf64_Shdr *section)
+void object_note_entry(uint64_t address)
 {
-    if (section->sh_link >= reader->section_count)
-        return (struct symbol_table){0};
-
-    const Elf64_Shdr *names = &reader->sections[section->sh_link];
-    struct symbol_table table = {read_part(reader->fd, section->sh_offset, section->sh_size),
-                                 read_part(reader->fd, names->sh_offset, names->sh_size), 0,
-                                 names->sh_size};
-    table.count = table.symbols && table.names ? section->sh_size / sizeof(Elf64_Sym) : 0;
-    return table;
+    entry_point = address;
+    exported = VG_(OSetGen_Create)(0, compare_names, VG_(malloc), "vpmu.exported", VG_(free));
 }
 
-static const char *name_of(const struct symbol_table *table, uint64_t index)
+static void note_export(const char *name)
 {
-    return index < table->count && table->symbols[index].st_name < table->name_bytes
-               ? table->names + table->symbols[index].st_name
-               : "";
+    if (VG_(OSetGen_Contains)(exported, &name))
+        return;
+
+    const char **node = VG_(OSetGen_AllocNode)(exported, sizeof name);
+    *node = name;
+    VG_(OSetGen_Insert)(exported, node);
 }
 
-static bool wants_drop_in(void)
+static bool is_defined(const Elf64_Sym *symbol, uint32_t type)
 {
-    const char *value = VG_(getenv)("PAPI_RDPMC_DROP_IN");
-
-    return value && !VG_(strcmp)(value, "1");
+    return ELF64_ST_TYPE(symbol->st_info) == type && symbol->st_shndx != SHN_UNDEF;
 }
 
-static void take_functions(struct object *object, const struct symbol_table *table)
+static void take_symbols(struct object *object, const struct elf_symbols *symbols,
+                         bool are_exported)
 {
-    for (uint64_t i = 0; i < table->count; i++) {
-        const Elf64_Sym *symbol = &table->symbols[i];
-        const char *name = name_of(table, i);
+    for (uint64_t i = 0; i < symbols->count; i++) {
+        if (is_defined(&symbols->of[i], STT_FUNC))
+            names_survey(&object->traits, elf_symbol_name(symbols, i));
+    }
+    for (uint64_t i = 0; i < symbols->count; i++) {
+        const Elf64_Sym *symbol = &symbols->of[i];
+        const char *name = elf_symbol_name(symbols, i);
+        const struct sized_symbol sized = {{symbol->st_value, symbol->st_size}, name, 0};
 
-        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
+        if ((is_defined(symbol, STT_OBJECT) || is_defined(symbol, STT_FUNC)) && symbol->st_size)
+            VG_(addToXA)(object->symbols, &sized);
+        if (!is_defined(symbol, STT_FUNC))
             continue;
 
-        const struct api_function *function = audit_function_named(name);
-        if (function)
-            VG_(addToXA)(object->symbols, &(struct symbol){symbol->st_value, function});
-        object->is_library |= function && function->kind != AUDIT_NONE;
-        object->is_drop_in |= function && !VG_(strcmp)(name, "papi_rdpmc_front") && wants_drop_in();
-        object->has_main |= !VG_(strcmp)(name, "main");
+        const struct function_symbol found = {
+            symbol->st_value,
+            names_classify(&object->traits, name, ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)};
+        if (found.function.role != ROLE_NONE)
+            VG_(addToXA)(object->functions, &found);
+        if (are_exported && found.function.role != ROLE_NONE &&
+            found.function.role != ROLE_ALLOCATOR)
+            note_export(name);
     }
 }
 
-static void take_slots(struct object *object, const struct reader *reader,
-                       const Elf64_Shdr *section, const struct symbol_table *table)
+static void take_slots(struct object *object, const struct elf_file *file,
+                       const Elf64_Shdr *section, const struct elf_symbols *symbols)
 {
-    Elf64_Rela *relocations = read_part(reader->fd, section->sh_offset, section->sh_size);
+    Elf64_Rela *relocations = elf_read_relocations(file, section);
 
     for (uint64_t i = 0; relocations && i < section->sh_size / sizeof *relocations; i++) {
         const uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
+        const struct slot slot = {relocations[i].r_offset,
+                                  elf_symbol_name(symbols, ELF64_R_SYM(relocations[i].r_info))};
 
-        if ((type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT) &&
-            audit_function_named(name_of(table, ELF64_R_SYM(relocations[i].r_info))))
-            VG_(addToXA)(object->symbols, &(struct symbol){relocations[i].r_offset, NULL});
+        if (type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT)
+            VG_(addToXA)(object->slots, &slot);
     }
     VG_(free)(relocations);
 }
 
-static void take_symbols(struct object *object, const struct reader *reader)
-{
-    const Elf64_Shdr *const sections = reader->sections, *const end =
-                                                             sections + reader->section_count;
-
-    for (const Elf64_Shdr *section = sections; section < end; section++) {
-        if (section->sh_type != SHT_SYMTAB && section->sh_type != SHT_DYNSYM)
-            continue;
-
-        const struct symbol_table table = read_table(reader, section);
-        take_functions(object, &table);
-        for (const Elf64_Shdr *user = sections; user < end; user++) {
-            if (user->sh_type == SHT_RELA && user->sh_link == section - sections &&
-                section->sh_type == SHT_DYNSYM)
-                take_slots(object, reader, user, &table);
-        }
-        VG_(free)(table.symbols);
-        VG_(free)(table.names);
-    }
-}
-
+/* The names are kept, since the tables point to them. */
 static void read_object(struct object *object)
 {
-    const int fd = VG_(fd_open)(object->path, VKI_O_RDONLY, 0);
-    Elf64_Ehdr *header = fd < 0 ? NULL : read_part(fd, 0, sizeof *header);
+    struct elf_file file = elf_open(object->traits.path);
 
-    if (header && !VG_(memcmp)(header->e_ident, ELFMAG, SELFMAG)) {
-        Elf64_Shdr *sections = read_part(fd, header->e_shoff, header->e_shnum * sizeof *sections);
+    object->segments = file.segments;
+    object->segment_count = file.segment_count;
+    for (uint32_t table = 0; table < file.section_count; table++) {
+        const uint32_t type = file.sections[table].sh_type;
 
-        object->segments = read_part(fd, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr));
-        object->segment_count = object->segments ? header->e_phnum : 0;
-        if (sections)
-            take_symbols(object, &(struct reader){fd, sections, header->e_shnum});
-        VG_(free)(sections);
+        if (type != SHT_SYMTAB && type != SHT_DYNSYM)
+            continue;
+
+        const struct elf_symbols symbols = elf_read_symbols(&file, &file.sections[table]);
+        take_symbols(object, &symbols, type == SHT_DYNSYM);
+        for (uint32_t user = 0; type == SHT_DYNSYM && user < file.section_count; user++) {
+            if (file.sections[user].sh_type == SHT_RELA && file.sections[user].sh_link == table)
+                take_slots(object, &file, &file.sections[user], &symbols);
+        }
+        VG_(free)(symbols.of);
     }
-    VG_(free)(header);
-    if (fd >= 0)
-        VG_(close)(fd);
+    elf_close(&file);
+    object->linkage = names_linkage(&object->traits);
 }
 
-static Int compare_symbols(const void *a, const void *b)
+static Int compare_addresses(const void *a, const void *b)
 {
-    const struct symbol *first = a, *second = b;
+    const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
 
-    return (first->address > second->address) - (first->address < second->address);
+    return (first > second) - (first < second);
 }
 
-static struct object *object_of(const NSegment *segment)
+static XArray *new_table(size_t item_bytes)
+{
+    XArray *table = VG_(newXA)(VG_(malloc), "vpmu.symbols", VG_(free), (Word)item_bytes);
+
+    VG_(setCmpFnXA)(table, compare_addresses);
+    return table;
+}
+
+/* `segment` is a copy, since allocating may move Valgrind's. */
+static struct object *object_of(NSegment segment)
 {
     for (struct object *object = objects; object; object = object->next) {
-        if (object->inode == segment->ino && object->device == segment->dev)
+        if (object->inode == segment.ino && object->device == segment.dev)
             return object;
     }
 
-    const char *path = VG_(am_get_filename)(segment);
+    const char *path = VG_(am_get_filename)(&segment);
+    const NSegment *program = VG_(am_find_nsegment)(entry_point);
+    const bool is_program = program && program->ino == segment.ino && program->dev == segment.dev;
     if (!path)
         return NULL;
 
-    struct object read = {objects, segment->dev, segment->ino,
-                          .path = VG_(strdup)("vpmu.path", path)};
-    read.symbols = VG_(newXA)(VG_(malloc), "vpmu.symbols", VG_(free), sizeof(struct symbol));
-    read_object(&read);
-    VG_(setCmpFnXA)(read.symbols, compare_symbols);
-    VG_(sortXA)(read.symbols);
-    objects = VG_(malloc)("vpmu.object", sizeof read);
-    *objects = read;
-    return objects;
+    struct object *object = VG_(malloc)("vpmu.object", sizeof *object);
+    *object = (struct object){objects,
+                              segment.dev,
+                              segment.ino,
+                              {VG_(strdup)("vpmu.path", path), .is_program = is_program},
+                              .functions = new_table(sizeof(struct function_symbol)),
+                              .slots = new_table(sizeof(struct slot)),
+                              .symbols = new_table(sizeof(struct sized_symbol))};
+    read_object(object);
+    VG_(sortXA)(object->functions);
+    VG_(sortXA)(object->slots);
+    VG_(sortXA)(object->symbols);
+    return objects = object;
 }
 
 struct place object_place(uint64_t address)
@@ -188,72 +182,98 @@ struct place object_place(uint64_t address)
     if (!mapped || mapped->kind != SkFileC)
         return (struct place){NULL, address};
 
-    /* Allocating may move Valgrind's segments. */
     const uint64_t offset = address - mapped->start + (uint64_t)mapped->offset;
-    struct object *object = object_of(mapped);
+    struct object *object = object_of(*mapped);
     for (uint32_t i = 0; object && i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];
+        const uint64_t start = VG_PGROUNDDN(segment->p_offset);
 
-        if (segment->p_type == PT_LOAD && offset - segment->p_offset < segment->p_filesz)
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            offset - start < segment->p_offset + segment->p_filesz - start)
             return (struct place){object, offset - segment->p_offset + segment->p_vaddr};
     }
     return (struct place){NULL, address};
 }
 
-/* Of a function's several names, one that is recorded wins. */
-static const struct symbol *symbol_at(struct place place)
+/* Of a function's several names, one that is followed wins. */
+const struct api_function *object_function_at(struct place place)
 {
-    const struct symbol *found = NULL;
+    const struct api_function *found = NULL;
     Word first, last;
 
-    if (!place.object ||
-        !VG_(lookupXA)(place.object->symbols, &(struct symbol){place.address, NULL}, &first, &last))
+    if (!place.object || !VG_(lookupXA)(place.object->functions, &place.address, &first, &last))
         return NULL;
     for (; first <= last; first++) {
-        const struct symbol *symbol = VG_(indexXA)(place.object->symbols, first);
+        const struct function_symbol *symbol = VG_(indexXA)(place.object->functions, first);
 
-        if (!found || (symbol->function && symbol->function->name))
-            found = symbol;
+        if (!found || symbol->function.signature != TAKES_UNKNOWN)
+            found = &symbol->function;
     }
     return found;
 }
 
-/* A program may call a function of its own PAPI_something. */
-const struct api_function *object_function_at(struct place place)
-{
-    const struct symbol *symbol = symbol_at(place);
-
-    return symbol && place.object->is_library ? symbol->function : NULL;
-}
-
 bool object_has_api_slot(struct place place)
 {
-    const struct symbol *symbol = symbol_at(place);
+    Word index;
 
-    return symbol && !symbol->function;
+    if (!place.object || !VG_(lookupXA)(place.object->slots, &place.address, &index, NULL))
+        return false;
+
+    const struct slot *slot = VG_(indexXA)(place.object->slots, index);
+    return VG_(OSetGen_Contains)(exported, &slot->name);
+}
+
+struct sized_symbol *object_symbol_at(struct place place)
+{
+    struct sized_symbol *found = NULL;
+
+    for (Word low = 0, high = place.object ? VG_(sizeXA)(place.object->symbols) : 0; low < high;) {
+        const Word middle = (low + high) / 2;
+        struct sized_symbol *symbol = VG_(indexXA)(place.object->symbols, middle);
+
+        if (symbol->extent.start > place.address) {
+            high = middle;
+        } else {
+            found = symbol;
+            low = middle + 1;
+        }
+    }
+    return found && place.address - found->extent.start < found->extent.bytes ? found : NULL;
+}
+
+/* The segments are in the order of their addresses. */
+struct extent object_extent(const struct object *object)
+{
+    struct extent extent = {0};
+
+    for (uint32_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+
+        if (segment->p_type != PT_LOAD)
+            continue;
+        extent.start = extent.bytes ? extent.start : segment->p_vaddr;
+        extent.bytes = segment->p_vaddr + segment->p_memsz - extent.start;
+    }
+    return extent;
 }
 
 enum audit_linkage object_linkage(const struct object *library)
 {
-    if (library->is_drop_in)
-        return LINKAGE_DROP_IN;
-    return library->has_main ? LINKAGE_STATIC : LINKAGE_SHARED;
+    return library->linkage;
 }
 
-uint64_t object_announce(struct object *object)
+uint64_t object_number(const struct object *object)
 {
-    if (!object)
-        return 0;
+    return object ? object->inode ^ object->device << 40 : 0;
+}
 
-    const uint64_t number = object->inode ^ object->device << 40;
-    if (!object->is_announced) {
-        struct audit_record *record = audit_ring_claim(AUDIT_OBJECT);
+struct audit_site object_announce(struct place place)
+{
+    const uint64_t number = object_number(place.object);
 
-        record->library = number;
-        VG_(strncpy)(record->text, object->path, sizeof record->text - 1);
-        record->text[sizeof record->text - 1] = '\0';
-        audit_ring_publish();
+    if (place.object && !place.object->is_announced) {
+        audit_ring_tell(AUDIT_OBJECT, place.object->traits.path, number);
+        place.object->is_announced = true;
     }
-    object->is_announced = true;
-    return number;
+    return (struct audit_site){number, place.address};
 }

@@ -3,9 +3,7 @@
 #include "process.h"
 
 #include "pub_tool_threadstate.h"
-#include "pub_tool_tooliface.h"
 
-#include "audit.h"
 #include "bank.h"
 #include "blame.h"
 #include "cache.h"
@@ -92,7 +90,7 @@ const struct task *process_task(void)
     return current;
 }
 
-static inline void settle_if_due(void)
+void process_settle_if_due(void)
 {
     if (UNLIKELY(totals.of[TALLY_INSTRUCTIONS] >= deadline)) {
         process_enter();
@@ -107,7 +105,7 @@ bool process_needs_steps(void)
 
 void process_step(uint64_t address)
 {
-    settle_if_due();
+    process_settle_if_due();
     totals.of[TALLY_INSTRUCTIONS]++;
     if (blaming)
         blame_instruction(address);
@@ -133,11 +131,8 @@ uint64_t process_rdpmc(uint64_t ecx, uint64_t address)
     return value;
 }
 
-static void on_thread_start(ThreadId thread, ULong blocks)
+void process_switch_thread(ThreadId thread)
 {
-    (void)blocks;
-    cache_switch_thread(thread);
-    audit_switch_thread(thread);
     if (tasks[thread] == current && !(current && current->in_syscall))
         return;
     process_enter();
@@ -149,26 +144,15 @@ static void on_thread_start(ThreadId thread, ULong blocks)
     process_leave();
 }
 
-/* Valgrind's scheduler takes over at least every 100,000 blocks. */
-static void on_thread_stop(ThreadId thread, ULong blocks)
+void process_create_thread(ThreadId child)
 {
-    (void)thread;
-    (void)blocks;
-    settle_if_due();
+    tasks[child] = offspring.task;
 }
 
-static void on_thread_create(ThreadId parent, ThreadId child)
-{
-    if (parent != VG_INVALID_THREADID)
-        tasks[child] = offspring.task;
-}
-
-static void on_thread_exit(ThreadId thread)
+void process_end_thread(ThreadId thread)
 {
     if (!tasks[thread])
         return;
-    cache_end_thread(thread);
-    audit_end_thread(thread);
     process_enter();
     preemptions_of_the_exited += tasks[thread]->preemptions;
     task_exit(tasks[thread]);
@@ -192,11 +176,6 @@ void process_init(void)
     task_name(current, pid, pid);
     tasks[MAIN_THREAD] = current;
     process_leave();
-
-    VG_(track_start_client_code)(on_thread_start);
-    VG_(track_stop_client_code)(on_thread_stop);
-    VG_(track_pre_thread_ll_create)(on_thread_create);
-    VG_(track_pre_thread_ll_exit)(on_thread_exit);
 }
 
 /* The child is made before the real call, so that it inherits the events as they are now. */
@@ -211,8 +190,6 @@ int64_t process_before_clone(bool is_thread)
 
 static void become_child(ThreadId thread)
 {
-    machine_note_fork();
-    audit_note_fork(thread);
     privilege_note_fork();
     for (ThreadId other = 0; other < VG_N_THREADS; other++) {
         if (other != thread)
@@ -262,9 +239,6 @@ void process_after_failed_exec(ThreadId thread)
 
 void process_exit(void)
 {
-    for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
-        on_thread_exit(thread);
-    audit_end_process();
     privilege_explain();
     blame_finish();
     summary_write();

@@ -5,6 +5,10 @@
 #include "machine.h"
 
 void process_init(void);
+void process_create_thread(ThreadId child);
+void process_switch_thread(ThreadId thread);
+void process_end_thread(ThreadId thread);
+void process_settle_if_due(void);
 
 /* Locks the machine, and brings it up to date. Gives the task that ran last, which in a system
  * call's handler is the caller. */
@@ -28,6 +32,8 @@ void process_after_clone(ThreadId thread, int64_t result);
 
 void process_before_exec(void);
 void process_after_failed_exec(ThreadId thread);
+
+/* After the end of all threads. */
 void process_exit(void);
 
 /* Simulated preemptions of the calling thread, or of all that this process has had. */

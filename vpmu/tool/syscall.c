@@ -13,6 +13,7 @@
 
 #include "../vpmu.h"
 #include "audit.h"
+#include "audit_thread.h"
 #include "blame.h"
 #include "cache.h"
 #include "counter.h"
@@ -222,14 +223,14 @@ static int64_t serve(const struct call *call)
     const uint64_t *a = call->arguments;
     struct task *caller = process_enter();
     const int64_t result = serve_locked(call, caller);
+    const bool is_real = enters_linux(call);
 
-    if (enters_linux(call)) {
-        calls_made++;
-        audit_note_syscall(call->number);
-        if (result == PASS_ON)
-            counter_note_sleep(caller, false);
-    }
+    calls_made += is_real;
+    if (is_real && result == PASS_ON)
+        counter_note_sleep(caller, false);
     process_leave();
+    if (is_real)
+        audit_before_syscall(call->number);
     if (result != PASS_ON)
         return result;
     switch (call->number) {
@@ -253,6 +254,8 @@ static int64_t serve(const struct call *call)
     case __NR_connect:
         daemon_await(a[1], a[2]);
         return PASS_ON;
+    case __NR_getcwd:
+        return audit_serve_getcwd(a[0], a[1]);
     case __NR_getrusage:
         return serve_getrusage((int32_t)a[0], a[1]);
     default:
@@ -296,12 +299,18 @@ static void after_real_call(ThreadId thread, UInt number, UWord *arguments, UInt
                             SysRes result)
 {
     (void)count;
-    if (!sr_isError(result))
+    if (!sr_isError(result)) {
         zero_page_note_call(number, arguments, sr_Res(result));
+        audit_after_syscall(thread, number, arguments, sr_Res(result));
+    }
     switch (number) {
     case __NR_clone:
     case __NR_fork:
     case __NR_vfork:
+        if (!core_result(result)) {
+            machine_note_fork();
+            audit_thread_note_fork(thread);
+        }
         process_after_clone(thread, core_result(result));
         break;
     case __NR_execve:

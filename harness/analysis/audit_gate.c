@@ -1,0 +1,175 @@
+/* A region stands for a kernel, and its total and its median for that kernel's two counts. */
+#include "audit_gate.h"
+
+#include "baseline.h"
+#include "vpmu.h"
+
+#include <errno.h>
+
+static void take_cache(struct cache *cache, struct host_cache saved)
+{
+    if (!cache->bytes && saved.bytes >= 1 && saved.ways >= 1)
+        *cache = (struct cache){(uint64_t)fmin(saved.bytes, 2.0 * VPMU_CACHE_BYTES_MAX),
+                                (uint32_t)fmin(saved.ways, 2 * VPMU_WAYS_MAX)};
+}
+
+int audit_gate_load(struct audit_gate *gate, struct request *request, struct rdpmc_error *error)
+{
+    struct simulation *simulation = &request->settings.simulation;
+
+    if (request->limits && !request->baseline)
+        return rdpmc_fail(error, -EINVAL, "--fail-above needs --baseline");
+    if (!request->baseline)
+        return 0;
+    if (result_load(&gate->baseline, request->baseline, false, error))
+        return error->code;
+
+    const struct host *saved = &gate->baseline->host;
+    if (gate->baseline->kind != RESULT_AUDIT)
+        return 0;
+    simulation->asked_for = true;
+    if (!simulation->has_policy)
+        simulation->caches.tree_plru = text_equal(saved->policy, "plru");
+    if (simulation->usual_caches)
+        return 0;
+    take_cache(&simulation->caches.l1d, saved->l1d);
+    take_cache(&simulation->caches.l1i, saved->l1i);
+    take_cache(&simulation->caches.l2, saved->l2);
+    take_cache(&simulation->caches.llc, saved->llc);
+    return 0;
+}
+
+static bool has_truth(const struct audit_row *row)
+{
+    return !isnan(row->totals[AUDIT_TRUE]);
+}
+
+/* The program chooses its events as it runs, so the limits may name those of the baseline. */
+int audit_gate_check(struct audit_gate *gate, struct result *result, struct rdpmc_error *error)
+{
+    struct result *baseline = gate->baseline;
+    text_list *events = baseline ? &baseline->options.events : NULL;
+
+    if (!baseline || baseline_check(baseline, result, error))
+        return baseline ? error->code : 0;
+    if (baseline->exit_status > 0)
+        return rdpmc_fail(error, -EINVAL, "%.250s is no baseline: its program ended with status %g",
+                          baseline->path, baseline->exit_status);
+    LIST_FOR_EACH (row, baseline->regions) {
+        if (has_truth(row))
+            list_add(*events, row->event);
+    }
+    text_list_distinct(events);
+    LIST_FOR_EACH (event, *events)
+        list_add(baseline->events, {.name = *event});
+    return baseline_parse_limits(&gate->limits, &result->options, baseline, error);
+}
+
+/* How many times the name has come, with this one. Names are interned. */
+static uint32_t count_name(GHashTable *seen, const char *name)
+{
+    const uint32_t count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, name)) + 1;
+
+    g_hash_table_insert(seen, (char *)name, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static const char *series_of(const struct audit_row *row)
+{
+    return text_printf("%u %s %s", row->api, row->event, row->function);
+}
+
+static GHashTable *count_series(audit_rows rows)
+{
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+
+    LIST_FOR_EACH (row, rows) {
+        if (row->function)
+            count_name(counts, series_of(row));
+    }
+    return counts;
+}
+
+/* A region that is named by its place moves with every line above it. So where a function has as
+ * many regions as before, they keep their order, and the saved ones take the new names. */
+static void follow_moves(audit_rows saved, audit_rows now)
+{
+    g_autoptr(GHashTable) counts_before = count_series(saved);
+    g_autoptr(GHashTable) counts_now = count_series(now);
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+
+    for (uint32_t is_saved = 0; is_saved < 2; is_saved++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+        LIST_FOR_EACH (row, *(is_saved ? &saved : &now)) {
+            const char *series = row->function ? series_of(row) : NULL;
+
+            if (!series || g_hash_table_lookup(counts_before, series) !=
+                               g_hash_table_lookup(counts_now, series))
+                continue;
+
+            const char *key = text_printf("%u %s", count_name(seen, series), series);
+            if (is_saved)
+                row->region = g_hash_table_lookup(names, key);
+            else
+                g_hash_table_insert(names, (char *)key, (char *)row->region);
+        }
+    }
+}
+
+/* A row without a truth, such as one of cycles, has nothing to hold. */
+static count_rows counts_of(audit_rows rows)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    count_rows counts = {0};
+
+    LIST_FOR_EACH (row, rows) {
+        if (!has_truth(row))
+            continue;
+
+        const uint32_t number = count_name(seen, text_printf("%s\n%s", row->event, row->region));
+        struct count_row *count = list_add(counts, {0});
+        schema_clear(&count_row_schema, count);
+        count->kernel = number > 1 ? text_printf("%s (%u)", row->region, number) : row->region;
+        count->event = row->event;
+        count->status = STATUS_OK;
+        count->size = 0;
+        count->counts[RUN_FIRST] = row->totals[AUDIT_TRUE];
+        count->counts[RUN_STEADY] = row->figures[AUDIT_TRUE];
+    }
+    return counts;
+}
+
+void audit_gate_judge(const struct audit_gate *gate, struct result *result,
+                      struct rdpmc_error *verdict)
+{
+    static const char *const places[RUN_FIGURES] = {"", " per call", ""};
+
+    if (!gate->baseline)
+        return;
+    if (result->exit_status > 0) {
+        result_conclude(result, "Not compared with the baseline, since the program failed.");
+        return;
+    }
+    follow_moves(gate->baseline->regions, result->regions);
+
+    count_rows now LIST_AUTO = counts_of(result->regions);
+    count_rows saved LIST_AUTO = counts_of(gate->baseline->regions);
+    const struct count_row *count = list_items(now);
+    baseline_compare(result, gate->baseline, (struct gated_rows){now, saved, places}, gate->limits,
+                     verdict);
+    LIST_FOR_EACH (row, result->regions) {
+        if (!has_truth(row))
+            continue;
+        row->total_baseline = count->baseline[RUN_FIRST];
+        row->baseline = count->baseline[RUN_STEADY];
+        row->gate = count->gate;
+        row->limit = count++->limit;
+    }
+}
+
+void audit_gate_free(struct audit_gate *gate)
+{
+    result_free(gate->baseline);
+    list_free(gate->limits);
+}
