@@ -83,7 +83,7 @@ struct audit_frame {
 struct audit_cost {
     struct tallies work;
     uint64_t syscalls;
-    uint64_t calls;       /* those that the program made itself */
+    uint64_t readings;    /* the program's calls that read or set counters, and have returned */
     uint64_t layer_fills; /* the lines that a layer's own code brought into the L1D */
 };
 
@@ -95,7 +95,8 @@ struct audit_call {
     int32_t set;
     uint32_t count, frame_count;
     uint64_t library;
-    struct audit_frame frames[AUDIT_FRAMES]; /* the innermost first */
+    /* The innermost first, up to where libc or OpenMP's runtime called the program. */
+    struct audit_frame frames[AUDIT_FRAMES];
     int64_t values[AUDIT_VALUES];
     struct model models[COUNTERS]; /* of a marker's values */
 
@@ -103,6 +104,7 @@ struct audit_call {
      * those that the API never touches. A high-level call leaves these to its reads. */
     struct tallies program, clean;
     struct audit_cost before, after; /* the program entered the API; this call returned */
+    struct tallies aside; /* the part of before.work that was in calls without a reading */
 };
 
 struct audit_start {

@@ -29,11 +29,19 @@ static void split_count(struct judged_count *count, const struct counter_reading
     count->is_foreign = overhead < (event->part_count == 1 ? 0 : -api) || overhead > api;
 }
 
-/* Where a high-level call or a layer reads, the rest of its own work lies between the readings too.
- * One more call is then too little to tell. */
-static bool has_inner_calls(const struct audit_call *begin, const struct audit_call *end)
+struct work_span {
+    const struct tallies *from, *to;
+};
+
+/* The work of the API's other calls between the two. If those include readings, it also has what a
+ * high-level call or a layer does after the first reading. */
+static struct work_span inner_work(const struct region_call *call)
 {
-    return end->before.calls - begin->before.calls > (begin->inner || begin->layered ? 2U : 1U);
+    const struct audit_call *begin = &call->begin->call, *end = &call->end->call;
+
+    if (end->before.readings - begin->before.readings > 1)
+        return (struct work_span){&begin->after.work, &end->before.work};
+    return (struct work_span){&begin->aside, &end->aside};
 }
 
 static int64_t evicted_by_set_up(const struct region_call *call, const struct modelled_event *event)
@@ -54,12 +62,11 @@ static enum audit_cause cause_in_caches(const struct region_call *call,
     const struct audit_call *begin = &call->begin->call, *end = &call->end->call;
     const uint64_t fills =
         tallies_l1d_fills(&end->after.work) - tallies_l1d_fills(&begin->before.work);
-    const uint64_t inner_fills =
-        tallies_l1d_fills(&end->before.work) - tallies_l1d_fills(&begin->after.work);
+    const struct work_span inner = inner_work(call);
 
     if (2 * ABS(evicted_by_set_up(call, count->event)) >= ABS(count->reported - count->truth))
         return CAUSE_SET_UP;
-    if (has_inner_calls(begin, end) && 2 * inner_fills > fills)
+    if (2 * (tallies_l1d_fills(inner.to) - tallies_l1d_fills(inner.from)) > fills)
         return CAUSE_NESTED;
     return 3 * (end->after.layer_fills - begin->before.layer_fills) > fills ? CAUSE_LAYER
                                                                             : CAUSE_POLLUTION;
@@ -68,7 +75,6 @@ static enum audit_cause cause_in_caches(const struct region_call *call,
 static enum audit_cause cause_of(const struct region_call *call, const struct judged_count *count,
                                  bool has_foreign)
 {
-    const struct audit_call *begin = &call->begin->call, *end = &call->end->call;
     const double truth = (double)count->truth;
 
     if (!error_matters((double)(count->reported - count->truth), truth) ||
@@ -81,9 +87,10 @@ static enum audit_cause cause_of(const struct region_call *call, const struct ju
     if (count->event->depends_on_caches)
         return cause_in_caches(call, count);
 
-    const int64_t inner = modelled_event_count(count->event, &begin->after.work, &end->before.work);
-    return has_inner_calls(begin, end) && error_matters((double)inner, truth) ? CAUSE_NESTED
-                                                                              : CAUSE_OVERHEAD;
+    const struct work_span inner = inner_work(call);
+    return error_matters((double)modelled_event_count(count->event, inner.from, inner.to), truth)
+               ? CAUSE_NESTED
+               : CAUSE_OVERHEAD;
 }
 
 static bool has_truth(const struct judged_count *count)

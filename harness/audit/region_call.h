@@ -30,7 +30,8 @@ enum set_trait {
     SET_HAD_REMOVAL = 4,
     SET_WITHOUT_USER = 8,
     SET_WITH_KERNEL = 16,
-    SET_WITH_SOFTWARE = 32
+    SET_WITH_SOFTWARE = 32,
+    SET_WAS_READ = 64 /* since its start, before this reading */
 };
 
 struct judged_count {

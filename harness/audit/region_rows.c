@@ -57,6 +57,7 @@ static void describe_errors(struct audit_row *row, const struct event_sums *sums
         const double truth = (double)kind->value, reported = (double)kind->companion;
         const double weight = (double)kind->count * error_share(reported - truth, truth);
 
+        row->error_share += weight / row->calls;
         if (weight > most) {
             most = weight;
             row->wrong_true = truth;
@@ -111,6 +112,20 @@ static enum drop_in_reach reach_of(const struct audited_region *region, const ch
     return region->linkage == LINKAGE_EMBEDDED ? REACH_NOT_EMBEDDED : REACH_SERVES;
 }
 
+/* From a read to the next with next to nothing between them; from a layer's start of its set to its
+ * first read; or up to the stop that tidies up after reads. */
+static bool is_incidental(const struct audited_region *region)
+{
+    const struct call_sums *all = &region->all;
+
+    if (region->api == API_PAPI_START_STOP)
+        return all->traits & SET_WAS_READ;
+    if (region->api != API_PAPI_READ && region->api != API_PAPI_ACCUM)
+        return false;
+    return (region->layered && !(all->traits & SET_WAS_READ)) ||
+           all->work.of[TALLY_INSTRUCTIONS] < IDLE_INSTRUCTIONS * all->syscalls.total_count;
+}
+
 /* Its threads and processes were its calls. */
 static void describe_whole_program(struct audit_row *row, const struct event_sums *sums)
 {
@@ -135,7 +150,7 @@ static void describe_calls(struct audit_row *row, const struct audited_region *r
     row->reason = 2 * row->foreign_calls > row->calls ? why_foreign(region) : NULL;
     row->set_up = all->set_up;
     row->reach = reach_of(region, row->event);
-    row->is_idle = all->work.of[TALLY_INSTRUCTIONS] < IDLE_INSTRUCTIONS * all->syscalls.total_count;
+    row->is_incidental = is_incidental(region);
     describe_errors(row, sums);
     describe_unseen(row, region, sums);
     if (row->reason)

@@ -61,8 +61,9 @@ struct advice_row remedy_for(const struct audit_row *row, enum audit_cause cause
     case CAUSE_SET_UP:
         return against_set_up(row);
     case CAUSE_NESTED:
-        return advise(ADVICE_UNNEST, "The API's calls inside the region, as for inner regions, are "
-                                     "the error. Measure the outer region in a run without them.");
+        return advise(ADVICE_UNNEST,
+                      "The API's calls inside the region, as for inner regions, are "
+                      "counted in it. Measure the outer region in a run without them.");
     case CAUSE_LAYER:
         return advise(ADVICE_INLINE_READER,
                       "The layer's own bookkeeping evicts the data, and drop-in "

@@ -89,7 +89,7 @@ void replay_add_call(struct replay *replay, struct replayed_thread *thread,
     else if (call->begin->thread != call->end->thread)
         replay_skip(replay, name, "one thread began the window, and another ended it");
     else if (call->end->call.layered &&
-             call->begin->call.before.calls == call->end->call.before.calls)
+             call->begin->call.before.readings == call->end->call.before.readings)
         replay_skip(replay, name, "both readings are inside one call of the layer");
     else if (!region_table_add(&replay->table, call))
         replay_skip(replay, "further regions",

@@ -62,6 +62,7 @@ static void read_running(struct replay *replay, struct replayed_thread *thread,
     reading_take(&set->latest, thread, record);
     if (record->kind == AUDIT_READ)
         add_window(replay, thread, set, API_PAPI_READ, &previous, &record->call);
+    set->traits |= record->kind == AUDIT_STOP ? 0 : SET_WAS_READ;
     pass_misses_on(set);
     if (record->kind == AUDIT_ACCUM) {
         add_window(replay, thread, set, API_PAPI_ACCUM, &set->zero, &record->call);
@@ -99,6 +100,7 @@ void windows_take_low_level(struct replay *replay, struct replayed_thread *threa
         if (record->kind == AUDIT_START && !set->runs)
             list_add(thread->process->running, set);
         set->runs |= record->kind == AUDIT_START;
+        set->traits &= record->kind == AUDIT_START ? ~(uint32_t)SET_WAS_READ : UINT32_MAX;
         set->is_unread = false;
         reading_take(&set->latest, thread, record);
         set_to_zero(set);

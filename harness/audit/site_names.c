@@ -8,19 +8,28 @@ static struct audit_site wrapper_below(const struct audit_call *call, uint32_t f
     return frame ? call->frames[frame - 1].site : (struct audit_site){0};
 }
 
+static struct site_pair pair_at(const struct audit_call *begin, uint32_t i,
+                                const struct audit_call *end, uint32_t j)
+{
+    return (struct site_pair){begin->frames[i].site,
+                              end->frames[j].site,
+                              {wrapper_below(begin, i), wrapper_below(end, j)}};
+}
+
+/* No function holds both if they are in two parallel sections, say. Each is then taken in its
+ * outermost function, if that is known. */
 struct site_pair sites_of(const struct audit_call *begin, const struct audit_call *end)
 {
     for (uint32_t i = 0; i < begin->frame_count; i++) {
         for (uint32_t j = 0; j < end->frame_count; j++) {
             if (begin->frames[i].activation == end->frames[j].activation)
-                return (struct site_pair){begin->frames[i].site,
-                                          end->frames[j].site,
-                                          {wrapper_below(begin, i), wrapper_below(end, j)}};
+                return pair_at(begin, i, end, j);
         }
     }
-    return begin->frame_count && end->frame_count
-               ? (struct site_pair){.begin = begin->frames[0].site, end->frames[0].site}
-               : (struct site_pair){0};
+    if (!begin->frame_count || !end->frame_count)
+        return (struct site_pair){0};
+    return pair_at(begin, begin->frame_count < AUDIT_FRAMES ? begin->frame_count - 1 : 0, end,
+                   end->frame_count < AUDIT_FRAMES ? end->frame_count - 1 : 0);
 }
 
 /* Of inlined functions, it takes the innermost that holds both calls. */

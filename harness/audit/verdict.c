@@ -27,26 +27,22 @@ struct ranked_row {
 
 typedef LIST(struct ranked_row) ranked_rows;
 
-/* Between two reads with next to nothing between them, the program may not even take a count. */
 static enum severity severity_of(const struct audit_row *row)
 {
     if (row->cause >= CAUSE_MULTIPLEXED)
         return SEVERITY_UNEXPLAINED;
-    if (row->cause == CAUSE_OTHER_THREADS)
-        return SEVERITY_FALSE_COUNT;
-    if (row->cause == CAUSE_FIRST_CALL || row->is_idle)
+    if (row->cause == CAUSE_FIRST_CALL || row->is_incidental)
         return SEVERITY_MINOR;
-    return row->depends_on_caches || row->cause == CAUSE_NESTED ? SEVERITY_FALSE_COUNT
-                                                                : SEVERITY_SUBTRACTABLE;
+    return row->depends_on_caches || row->cause == CAUSE_OTHER_THREADS ? SEVERITY_FALSE_COUNT
+                                                                       : SEVERITY_SUBTRACTABLE;
 }
 
+/* A region with many calls is more likely the one that the user is after. */
 static struct ranked_row rank_by_cause(struct audit_row *row)
 {
-    const double share =
-        row->cause == CAUSE_OTHER_THREADS
-            ? error_share(row->total_unseen, row->totals[AUDIT_TRUE])
-            : error_share(row->wrong_calls * (row->wrong_reported - row->wrong_true),
-                          row->calls * row->wrong_true);
+    const double share = row->cause == CAUSE_OTHER_THREADS
+                             ? error_share(row->total_unseen, row->totals[AUDIT_TRUE])
+                             : row->error_share * (1 + log(row->calls));
 
     return (struct ranked_row){row, row->cause, severity_of(row), share};
 }
@@ -73,9 +69,12 @@ static int by_falling_severity(const void *first, const void *second)
 
 static void give_advice(struct result *result, const struct ranked_row *ranked)
 {
-    const struct advice_row remedy = remedy_for(ranked->row, ranked->cause);
-    struct advice_row *listed = NULL;
+    struct advice_row remedy = remedy_for(ranked->row, ranked->cause), *listed = NULL;
 
+    if (ranked->severity == SEVERITY_HIDDEN)
+        remedy.text =
+            text_after("The simulated error is small, but the kernel's share may make it matter. ",
+                       remedy.text);
     if (ranked->cause == ranked->row->cause || !ranked->row->cause)
         ranked->row->advice = remedy.advice;
     if (!remedy.text)

@@ -6,6 +6,7 @@
 #define MOST_PLACES 20
 #define FIRST_THREADS 8
 #define MOST_THREADS 256
+#define FUNCTION_WIDTH 40
 
 /* The rows of one region and event, which follow each other in their list. */
 struct row_run {
@@ -159,9 +160,19 @@ void audit_draw_threads(struct page *page, const struct result *result)
     page_end_detail(page);
 }
 
+/* Without C++'s parameters. */
+static const char *short_function(const char *function)
+{
+    const char *end = function + strlen(function);
+
+    if (g_str_has_suffix(function, ")") && strchr(function, '('))
+        end = strrchr(function, '(');
+    return text_shorten(text_printf("%.*s", (int)(end - function), function), FUNCTION_WIDTH);
+}
+
 static const char *place_name(const struct miss_row *row)
 {
-    const char *function = row->function ? text_shorten(row->function, 40) : NULL;
+    const char *function = row->function ? short_function(row->function) : NULL;
 
     if (row->name)
         return row->name;

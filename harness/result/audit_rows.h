@@ -83,9 +83,10 @@ struct audit_row {
 
     /* Not saved: they decide the verdict. */
     const char *set_up; /* the function that evicted most */
+    double error_share; /* the mean over its calls, of the errors that have its cause */
     enum drop_in_reach reach;
     bool depends_on_caches;
-    bool is_idle; /* the program did next to nothing in it */
+    bool is_incidental; /* the program may well not use its count */
 };
 
 struct thread_row {

@@ -54,7 +54,7 @@ static void copy_cost(struct audit_cost *to, const struct audit_cost *from)
     for (uint32_t i = 0; i < TALLY_COUNT; i++)
         to->work.of[i] = from->work.of[i];
     to->syscalls = from->syscalls;
-    to->calls = from->calls;
+    to->readings = from->readings;
     to->layer_fills = from->layer_fills;
 }
 
@@ -64,7 +64,6 @@ static void enter_api(uint64_t slot)
     audited->api_slot = slot;
     audited->outermost = NULL;
     audited->has_read = audited->has_added = false;
-    audited->api.calls++;
     copy_cost(&audited->before, &audited->api);
     cache_count_clean(NULL);
 }
@@ -72,6 +71,9 @@ static void enter_api(uint64_t slot)
 static void leave_api(void)
 {
     audit_thread_book();
+    audited->api.readings += audited->has_read;
+    for (uint32_t i = 0; !audited->has_read && i < TALLY_COUNT; i++)
+        audited->aside.of[i] += audited->api.work.of[i] - audited->before.work.of[i];
     if (audited->outermost && (audited->has_added || !audited->has_read) &&
         audited->api.work.of[TALLY_INSTRUCTIONS] - audited->before.work.of[TALLY_INSTRUCTIONS] >=
             SET_UP_INSTRUCTIONS)
@@ -97,16 +99,20 @@ static void follow_windows(enum audit_kind kind, bool is_own)
 /* No frames are pushed inside the API, so the last is the program's call of it. */
 static void describe_thread(struct audit_call *call)
 {
-    call->frame_count = audited->depth < AUDIT_FRAMES ? audited->depth : AUDIT_FRAMES;
-    for (uint32_t i = 0; i < call->frame_count; i++) {
+    call->frame_count = 0;
+    for (uint32_t i = 0; i < audited->depth && i < AUDIT_FRAMES; i++) {
         const struct frame *frame = &audited->frames[audited->depth - 1 - i];
 
-        call->frames[i] =
+        if (i && object_is_runtime(frame->site.object))
+            break;
+        call->frames[call->frame_count++] =
             (struct audit_frame){{object_number(frame->site.object), frame->site.address},
                                  frame > audited->frames ? frame[-1].activation : 0};
     }
-    for (uint32_t i = 0; i < TALLY_COUNT; i++)
+    for (uint32_t i = 0; i < TALLY_COUNT; i++) {
         call->program.of[i] = audited->program.of[i];
+        call->aside.of[i] = audited->aside.of[i];
+    }
     audit_thread_truth(&call->clean);
     copy_cost(&call->before, &audited->before);
     copy_cost(&call->after, &audited->api);

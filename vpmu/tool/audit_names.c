@@ -245,6 +245,18 @@ struct api_function names_classify(const struct file_traits *file, const char *n
     return (struct api_function){name, .role = is_layer ? ROLE_LAYER : ROLE_NONE};
 }
 
+bool names_is_runtime(const struct file_traits *file)
+{
+    static const char *const patterns[] = {"libc.so*", "libc-2*", "libgomp*", "libomp.so*",
+                                           "libiomp5*"};
+
+    for (size_t i = 0; i < LENGTH(patterns); i++) {
+        if (VG_(string_match)(patterns[i], VG_(basename)(file->path)))
+            return true;
+    }
+    return false;
+}
+
 enum audit_linkage names_linkage(const struct file_traits *file)
 {
     const char *drop_in = file->has_front ? VG_(getenv)("PAPI_RDPMC_DROP_IN") : NULL;

@@ -61,6 +61,9 @@ struct api_function names_classify(const struct file_traits *file, const char *n
 /* Of a file that has the API. */
 enum audit_linkage names_linkage(const struct file_traits *file);
 
+/* Whether it is libc or OpenMP's runtime, which start the program's threads and sections. */
+bool names_is_runtime(const struct file_traits *file);
+
 /* As a C++ programmer writes it. The text lasts until the next call. */
 const char *names_demangle(const char *name);
 

@@ -37,6 +37,7 @@ struct audited_thread {
 
     struct tallies program, clean;
     struct audit_cost api;
+    struct tallies aside;
 
     uint32_t windows;         /* that are open: its running sets and its regions */
     struct tallies uncounted; /* its truth, when it last began to run without one */

@@ -29,7 +29,7 @@ struct object {
     uint32_t segment_count;
     XArray *functions, *slots, *symbols;
     enum audit_linkage linkage;
-    bool is_announced;
+    bool is_runtime, is_announced;
 };
 
 static struct object *objects;
@@ -129,6 +129,7 @@ static void read_object(struct object *object)
     }
     elf_close(&file);
     object->linkage = names_linkage(&object->traits);
+    object->is_runtime = names_is_runtime(&object->traits);
 }
 
 static Int compare_addresses(const void *a, const void *b)
@@ -260,6 +261,11 @@ struct extent object_extent(const struct object *object)
 enum audit_linkage object_linkage(const struct object *library)
 {
     return library->linkage;
+}
+
+bool object_is_runtime(const struct object *object)
+{
+    return object && object->is_runtime;
 }
 
 uint64_t object_number(const struct object *object)

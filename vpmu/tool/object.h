@@ -44,6 +44,8 @@ struct extent object_extent(const struct object *object);
 
 enum audit_linkage object_linkage(const struct object *library);
 
+bool object_is_runtime(const struct object *object);
+
 /* The same in every process; 0 for NULL. */
 uint64_t object_number(const struct object *object);
 
