@@ -49,7 +49,7 @@ check "no two structs or enums have one name" unique_names
 no_circle() {
     local file header
     cd "$SOURCE"
-    sources -H '^#include "' papi_component fastpath --exclude-dir=tests | while IFS='"' read -r file header _; do
+    sources -H '^#include "' "$@" --exclude-dir=tests | while IFS='"' read -r file header _; do
         file=${file%%:*}
         [ ! -f "${file%/*}/$header" ] || header=$(realpath --relative-to=. "${file%/*}/$header")
         [ ! -f "$header" ] || echo "${file%.?} ${header%.?}"
@@ -57,7 +57,8 @@ no_circle() {
     [ "$(wc -l <"$scratch/edges")" -gt 100 ]
     tsort "$scratch/edges"
 }
-check "no modules of the component or the front include each other in a circle" no_circle
+check "no modules of the component or the front include each other in a circle" no_circle papi_component fastpath
+check "nor do those of the virtual PMU" no_circle vpmu
 
 # lower_folders FOLDER PATTERN: it includes nothing that matches.
 lower_folders() {

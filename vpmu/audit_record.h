@@ -65,7 +65,7 @@ enum audit_kind {
 enum audit_linkage {
     LINKAGE_SHARED,
     LINKAGE_STATIC,
-    LINKAGE_EMBEDDED, /* in some other shared library */
+    LINKAGE_EMBEDDED, /* in some other shared library, which calls it directly */
     LINKAGE_DROP_IN
 };
 

@@ -39,11 +39,12 @@ static void move_aside(const char *folder)
     struct stat status;
     struct tm parts;
 
-    if (stat(folder, &status) || !S_ISDIR(status.st_mode) || status.st_mtime >= now ||
-        !strftime(suffix, sizeof suffix, "%Y%m%d-%H%M%S", localtime_r(&now, &parts)) ||
+    /* The name is made in any case, so that the heap does not depend on an earlier run. */
+    if (!strftime(suffix, sizeof suffix, "%Y%m%d-%H%M%S", localtime_r(&now, &parts)) ||
         asprintf(&target, "%s-%s", folder, suffix) < 0)
         return;
-    rename(folder, target);
+    if (!stat(folder, &status) && S_ISDIR(status.st_mode) && status.st_mtime < now)
+        rename(folder, target);
     free(target);
 }
 

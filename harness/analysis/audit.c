@@ -69,8 +69,6 @@ static void warn(struct result *result, const char *lead, text_list names, const
 
 static void warn_of_gaps(struct result *result, const struct replay *replay, text_list uncounted)
 {
-    text_list repeating LIST_AUTO = regions_repeating(&replay->table);
-
     warn(result, "PAPI did not add", replay->refused, ".");
     if (replay->has_cycles)
         list_add(
@@ -80,8 +78,6 @@ static void warn_of_gaps(struct result *result, const struct replay *replay, tex
     if (replay->has_likwid)
         list_add(result->notes, "LIKWID's own figures of cycles, and its metrics from them, mean "
                                 "nothing here: " NO_CYCLES ".");
-    warn(result, "rep instructions make much of the loads or stores of", repeating,
-         ". " REPEATED_CAVEAT);
     if (replay->has_likwid)
         warn(result, "LIKWID has no counter for", uncounted, ".");
 }
@@ -99,18 +95,6 @@ static void describe_layers(struct result *result, const struct replay *replay)
     if (list_count(replay->layers))
         list_add(result->notes, text_printf("These layers count as part of the API: %s.",
                                             text_list_join(replay->layers, ", ")));
-}
-
-static void note_threads(struct result *result)
-{
-    LIST_FOR_EACH (row, result->regions) {
-        if (row->threads > 1 || row->total_unseen > 0) {
-            list_add(result->notes,
-                     "An audit tells OpenMP's threads to sleep while they wait. On hardware they "
-                     "spin first, which is counted too, unless OMP_WAIT_POLICY=passive is set.");
-            return;
-        }
-    }
 }
 
 static const char *why_no_region(const struct replay *replay)
@@ -168,13 +152,20 @@ static int report(struct result *result, struct replay *replay, struct request *
             text_join(*request->operands, " ", ending ? text_join(ending, " ", "and") : ""),
             why_no_region(replay), text_after(" ", text_list_join(result->warnings, " ")));
     }
+
+    text_list repeating LIST_AUTO = regions_repeating(&replay->table);
+    warn(result, "rep instructions make much of the loads or stores of", repeating,
+         ". " REPEATED_CAVEAT);
     if (ending)
         list_add(result->warnings,
                  text_printf("The program %s. These are its regions until then.", ending));
     result->regions = rows;
     result->unjudged.array = g_steal_pointer(&replay->unjudged.array);
     result->by_thread = region_thread_rows(&replay->table);
-    note_threads(result);
+    if (regions_have_threads(&replay->table))
+        list_add(result->notes,
+                 "An audit tells OpenMP's threads to sleep while they wait. On hardware they "
+                 "spin first, which is counted too, unless OMP_WAIT_POLICY=passive is set.");
     audit_gate_judge(gate, result, &request->verdict);
     conclude(result, replay);
     /* The report is still written. */

@@ -74,46 +74,62 @@ static uint32_t count_name(GHashTable *seen, const char *name)
     return count;
 }
 
-static const char *series_of(const struct audit_row *row)
+/* The regions of one function, for one API and event. */
+struct region_series {
+    LIST(struct audit_row *) saved, now;
+};
+
+static void free_series(gpointer item)
 {
-    return text_printf("%u %s %s", row->api, row->event, row->function);
+    struct region_series *series = item;
+
+    list_free(series->saved);
+    list_free(series->now);
+    g_free(series);
 }
 
-static GHashTable *count_series(audit_rows rows)
+static struct region_series *series_for(GHashTable *all, const struct audit_row *row)
 {
-    GHashTable *counts = g_hash_table_new(NULL, NULL);
+    char *key = (char *)text_printf("%u %s %s", row->api, row->event, row->function);
 
-    LIST_FOR_EACH (row, rows) {
-        if (row->function)
-            count_name(counts, series_of(row));
-    }
-    return counts;
+    if (!g_hash_table_contains(all, key))
+        g_hash_table_insert(all, key, g_new0(struct region_series, 1));
+    return g_hash_table_lookup(all, key);
 }
 
-/* A region that is named by its place moves with every line above it. So where a function has as
- * many regions as before, they keep their order, and the saved ones take the new names. */
+static bool has_moved(const struct region_series *series)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    bool is_gone = false;
+
+    LIST_FOR_EACH (row, series->now)
+        g_hash_table_add(names, (char *)(*row)->region);
+    LIST_FOR_EACH (row, series->saved)
+        is_gone |= !g_hash_table_contains(names, (*row)->region);
+    return is_gone && list_count(series->saved) == list_count(series->now);
+}
+
+/* A region that is named by its place moves with every line above it. Where a function has as many
+ * regions as before, the saved ones take the new names, in the order in which they first ran. */
 static void follow_moves(audit_rows saved, audit_rows now)
 {
-    g_autoptr(GHashTable) counts_before = count_series(saved);
-    g_autoptr(GHashTable) counts_now = count_series(now);
-    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) all = g_hash_table_new_full(NULL, NULL, NULL, free_series);
+    GHashTableIter each;
 
-    for (uint32_t is_saved = 0; is_saved < 2; is_saved++) {
-        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    LIST_FOR_EACH (row, saved) {
+        if (row->function)
+            list_add(series_for(all, row)->saved, row);
+    }
+    LIST_FOR_EACH (row, now) {
+        if (row->function)
+            list_add(series_for(all, row)->now, row);
+    }
+    g_hash_table_iter_init(&each, all);
+    for (gpointer item; g_hash_table_iter_next(&each, NULL, &item);) {
+        const struct region_series *series = item;
 
-        LIST_FOR_EACH (row, *(is_saved ? &saved : &now)) {
-            const char *series = row->function ? series_of(row) : NULL;
-
-            if (!series || g_hash_table_lookup(counts_before, series) !=
-                               g_hash_table_lookup(counts_now, series))
-                continue;
-
-            const char *key = text_printf("%u %s", count_name(seen, series), series);
-            if (is_saved)
-                row->region = g_hash_table_lookup(names, key);
-            else
-                g_hash_table_insert(names, (char *)key, (char *)row->region);
-        }
+        for (size_t i = has_moved(series) ? list_count(series->saved) : 0; i-- > 0;)
+            list_items(series->saved)[i]->region = list_items(series->now)[i]->region;
     }
 }
 

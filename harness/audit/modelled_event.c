@@ -86,7 +86,7 @@ static const char *add_parts(struct modelled_event *event, struct event_list *li
         event->is_cycles = text_equal(omission_of_term(term), NO_CYCLES);
         event->is_software = !model_of_term(term) && !omission_of_term(term);
         if (!(term->event.domain & RDPMC_DOMAIN_USER))
-            return "it counts only the kernel, which the virtual PMU does not see";
+            return REASON_KERNEL_ONLY;
         if (!model_of_term(term))
             return omission_of_term(term) ? omission_of_term(term)
                                           : "the real kernel counts it, and not the virtual PMU";

@@ -5,6 +5,8 @@
 #include "events/event_list.h"
 #include "events/simulated.h"
 
+#define REASON_KERNEL_ONLY "it counts only the kernel, which the virtual PMU does not see"
+
 struct modelled_event {
     const char *label;
     const char *unavailable; /* why its truth is not known */

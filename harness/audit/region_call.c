@@ -78,7 +78,7 @@ static enum audit_cause cause_of(const struct region_call *call, const struct ju
     const double truth = (double)count->truth;
 
     if (!error_matters((double)(count->reported - count->truth), truth) ||
-        (count->is_foreign && call->traits & (SET_OF_OTHERS | SET_WITHOUT_USER)))
+        (count->is_foreign && call->traits & SET_OF_OTHERS))
         return CAUSE_NONE;
     if (has_foreign && call->traits & SET_MULTIPLEXED)
         return CAUSE_MULTIPLEXED;

@@ -69,14 +69,18 @@ static void describe_errors(struct audit_row *row, const struct event_sums *sums
         row->cause = CAUSE_FIRST_CALL;
 }
 
+static bool has_several_threads(const struct audited_region *region)
+{
+    return g_hash_table_size(region->threads) > g_hash_table_size(region->processes);
+}
+
 /* Where several threads count a region, each has work outside it while another is inside. */
 static void describe_unseen(struct audit_row *row, const struct audited_region *region,
                             const struct event_sums *sums)
 {
     const double *totals = row->totals;
 
-    if (g_hash_table_size(region->threads) > g_hash_table_size(region->processes) ||
-        (region->all.traits & SET_OF_OTHERS))
+    if (has_several_threads(region) || (region->all.traits & SET_OF_OTHERS))
         return;
     row->total_unseen = sums->unseen;
     if (row->cause < CAUSE_MULTIPLEXED &&
@@ -91,8 +95,6 @@ static const char *why_foreign(const struct audited_region *region)
 
     if (traits & SET_OF_OTHERS)
         return "the set counts more than this thread: it is inherited or attached, or counts a CPU";
-    if (traits & SET_WITHOUT_USER)
-        return "the set counts only the kernel, which the virtual PMU does not see";
     if (traits & SET_MULTIPLEXED)
         return "the set is multiplexed, so the count is an estimate";
     return region->api == API_LIKWID
@@ -260,6 +262,17 @@ thread_rows region_thread_rows(const struct region_table *table)
             add_thread_rows(&rows, *region, sums->event);
     }
     return rows;
+}
+
+bool regions_have_threads(const struct region_table *table)
+{
+    LIST_FOR_EACH (region, table->regions) {
+        LIST_FOR_EACH (sums, (*region)->all.events) {
+            if (has_several_threads(*region) || sums->unseen > 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 text_list regions_repeating(const struct region_table *table)

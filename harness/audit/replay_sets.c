@@ -62,7 +62,8 @@ static void change_members(struct replay *replay, struct audited_process *proces
     for (uint32_t i = 0; i < (*text ? 1 : call->count); i++) {
         const struct set_member member =
             member_of(replay, process, call, call->count ? (int32_t)call->values[i] : 0, text);
-        const char *unavailable = member.event->unavailable;
+        const char *unavailable =
+            set->traits & SET_WITHOUT_USER ? REASON_KERNEL_ONLY : member.event->unavailable;
 
         replay->has_cycles |= member.event->is_cycles;
         if (record->kind == AUDIT_REMOVE && !call->failed)

@@ -27,24 +27,36 @@ struct ranked_row {
 
 typedef LIST(struct ranked_row) ranked_rows;
 
-static enum severity severity_of(const struct audit_row *row)
+/* While a thread is started, the others do a little that no counter sees. */
+static bool are_others_minor(const struct audit_row *row, audit_rows rows)
+{
+    LIST_FOR_EACH (other, rows) {
+        if (other->event == row->event && other->totals[AUDIT_TRUE] > 0 &&
+            !error_matters(row->total_unseen, other->totals[AUDIT_TRUE]))
+            return true;
+    }
+    return false;
+}
+
+static enum severity severity_of(const struct audit_row *row, audit_rows rows)
 {
     if (row->cause >= CAUSE_MULTIPLEXED)
         return SEVERITY_UNEXPLAINED;
-    if (row->cause == CAUSE_FIRST_CALL || row->is_incidental)
+    if (row->cause == CAUSE_FIRST_CALL || row->is_incidental ||
+        (row->cause == CAUSE_OTHER_THREADS && are_others_minor(row, rows)))
         return SEVERITY_MINOR;
     return row->depends_on_caches || row->cause == CAUSE_OTHER_THREADS ? SEVERITY_FALSE_COUNT
                                                                        : SEVERITY_SUBTRACTABLE;
 }
 
 /* A region with many calls is more likely the one that the user is after. */
-static struct ranked_row rank_by_cause(struct audit_row *row)
+static struct ranked_row rank_by_cause(struct audit_row *row, audit_rows rows)
 {
     const double share = row->cause == CAUSE_OTHER_THREADS
                              ? error_share(row->total_unseen, row->totals[AUDIT_TRUE])
                              : row->error_share * (1 + log(row->calls));
 
-    return (struct ranked_row){row, row->cause, severity_of(row), share};
+    return (struct ranked_row){row, row->cause, severity_of(row, rows), share};
 }
 
 /* For calls that are right as simulated. The kernel's code can at worst empty the L1D. */
@@ -170,7 +182,7 @@ void verdict_give(struct result *result, text_list wrappers)
 
     LIST_FOR_EACH (row, result->regions) {
         if (row->cause)
-            list_add(ranked, rank_by_cause(row));
+            list_add(ranked, rank_by_cause(row, result->regions));
         if (row->status == STATUS_OK && (!row->cause || row->cause == CAUSE_FIRST_CALL))
             list_add(ranked, rank_by_median(row, result->host.l1d.bytes / VPMU_LINE_BYTES));
     }

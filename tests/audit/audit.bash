@@ -3,7 +3,7 @@
 . "$SOURCE/tests/compare/compare.bash"
 needs_virtual_pmu
 
-export REGIONS=$BUILD/tests/audit/regions
+export REGIONS=$BUILD/tests/audit/regions MISTAKES=$BUILD/tests/audit/mistakes AUDIT=$SOURCE/tests/audit
 # Where the system has no libpapi, this folder has a plain one.
 export LD_LIBRARY_PATH=$BUILD/home/plain${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
@@ -15,6 +15,25 @@ audit_exits() {
 
 audit() {
     audit_exits 0 "$@"
+}
+
+# build COMPILER FILE OPTION...: ./app, with the system's PAPI.
+build() {
+    has_dependency stock-papi || skip "no stock libpapi is installed"
+    needs "$1" addr2line
+    "$1" -O2 -pthread -o app "$AUDIT/$2" "${@:3}" -lpapi
+}
+
+# build_markers FILE: ./app, with the system's LIKWID.
+build_markers() {
+    has_dependency likwid || skip "LIKWID is not installed"
+    cc -O2 -pthread -o app "$AUDIT/$1" -llikwid
+}
+
+# finds PATTERN: the verdict matches.
+finds() {
+    # shellcheck disable=SC2016 # jq's variable
+    holds result.json '.finding | test($pattern)' --arg pattern "$1"
 }
 
 # line_of MARK [FILE]
@@ -31,7 +50,7 @@ between() {
 # region also runs a few instructions of the compiler's, for which `just_over` allows.
 row() {
     # shellcheck disable=SC2016 # jq's variables
-    holds result.json 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+    holds result.json 'def median: sort | .[(length - 1) / 2 | floor];
         def just_over($n): . >= $n and . <= $n + 8;
         [.results[] | select(.region == $region and .event == $event)] | length == 1, (.[0] | '"$3"')' \
         --arg region "$1" --arg event "$2" "${@:4}"

@@ -4,15 +4,6 @@
 # shellcheck source=tests/audit/audit.bash
 . "$SOURCE/tests/audit/audit.bash"
 
-AUDIT=$SOURCE/tests/audit
-
-# build COMPILER FILE OPTION...: ./app, with the system's PAPI.
-build() {
-    has_dependency stock-papi || skip "no stock libpapi is installed"
-    needs "$1" addr2line
-    "$1" -O2 -pthread -o app "$AUDIT/$2" "${@:3}" -lpapi
-}
-
 agrees_with_inline_reader() {
     build cc workloads.c
     audit --events L1D_REPLACEMENT -- ./app "$1"
@@ -42,13 +33,6 @@ shrinks() {
 }
 check "in drop-in mode the error shrinks, and the truth stays" shrinks
 
-nothing_to_do() {
-    build cc workloads.c
-    audit --events INSTRUCTIONS -- ./app tile
-    holds result.json '.results[0].advice == "nothing", (.finding | test("Nothing needs doing"))'
-}
-check "an error that is small beside the truth needs nothing" nothing_to_do
-
 # linked OPTION...: the call, the stub and the dynamic linker are the API's, in the first call too.
 linked() {
     build cc regions.c -g "$@"
@@ -69,8 +53,9 @@ static() {
     row inner L1D_LOAD_MISS '.advice == "inline-reader", (.library | endswith("/app"))'
     needs strip
     strip app
-    audit_exits 1 -- ./app nested
-    grep 'had no region.*needs its symbols' err
+    audit -- ./app nested
+    finds '^The program has no region'
+    holds result.json '.notes | any(test("needs its symbols"))'
 }
 check "linked statically, while it has symbols" static
 
@@ -104,15 +89,10 @@ fortran() {
 check "Fortran" fortran
 check "Fortran in drop-in mode" fortran --drop-in
 
-build_markers() {
-    has_dependency likwid || skip "LIKWID is not installed"
-    cc -O2 -pthread -o app "$AUDIT/markers.c" -llikwid
-}
-
 # markers THREADS
 markers() {
     [ "$(nproc)" -ge "$1" ] || skip "LIKWID needs a CPU for each thread"
-    build_markers
+    build_markers markers.c
     audit --events LOADS,L1D_LOAD_MISS -- ./app "$1"
     lacks . err
     row inner LOADS '.api == "likwid", .calls == 9 * $n, .threads == $n, (.true | just_over(520)),
@@ -127,14 +107,14 @@ check "in two threads, which get a CPU each" markers 2
 
 through_perfctr() {
     needs likwid-perfctr
-    build_markers
+    build_markers markers.c
     audit -- likwid-perfctr -M 0 -m -C N:0 -g MEM_LOAD_UOPS_RETIRED_L1_MISS:PMC2 ./app
     row inner L1D_LOAD_MISS '.total_reported == $told[0][0]' --slurpfile told <(grep '^\[' out)
 }
 check "under likwid-perfctr, with its events" through_perfctr
 
 too_many_for_likwid() {
-    build_markers
+    build_markers markers.c
     audit --events LOADS,STORES,BRANCHES,L1D_LOAD_MISS,L1D_LOAD_HIT -- ./app
     holds result.json '.warnings == ["LIKWID has no counter for L1D_LOAD_HIT."]'
 }

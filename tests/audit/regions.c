@@ -9,24 +9,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "named_programs.h"
 #include "walk.h"
 
 #define ROUNDS 9
 #define THREADS 3
 #define THREAD_LINES 384
-#define MUST(call) ((call) == PAPI_OK ? (void)0 : fail(#call))
 
 static _Alignas(4096) char array[THREADS][1024 * LINE_BYTES];
 static long long told[ROUNDS][2];
 static int set = PAPI_NULL;
 static uint64_t number = OVERFULL_LINES;
 static pthread_barrier_t barrier;
-
-static _Noreturn void fail(const char *call)
-{
-    fprintf(stderr, "%s failed\n", call);
-    exit(9);
-}
 
 static void open_set(void)
 {
@@ -299,39 +293,43 @@ static void many_regions(void)
     _exit(0);
 }
 
-static void one_region(void)
+static void in_region(void)
 {
-    region("once", array[0], 1);
+    MUST(PAPI_hl_region_begin("all"));
     for (uint64_t i = 0; i < number; i++)
         walk(array[0], 1024);
+    MUST(PAPI_hl_region_end("all"));
 }
 
-#define PROGRAM(name)                                                                              \
-    {                                                                                              \
-#name, name                                                                                \
+/* Each block is new, and the latest 1,024 stay. */
+static void allocates(void)
+{
+    static char *volatile blocks[1024];
+
+    MUST(PAPI_hl_region_begin("all"));
+    for (uint64_t i = 0; i < number; i++) {
+        free(blocks[i % 1024]);
+        blocks[i % 1024] = malloc(100);
+        if (blocks[i % 1024])
+            *blocks[i % 1024] = 1;
     }
+    MUST(PAPI_hl_region_end("all"));
+}
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } programs[] = {
-        PROGRAM(start_stop),  PROGRAM(reads),        PROGRAM(accum),       PROGRAM(wrappers),
-        PROGRAM(changed_set), PROGRAM(named_events), PROGRAM(nested),      PROGRAM(odd_name),
-        PROGRAM(threads),     PROGRAM(forks),        PROGRAM(inherited),   PROGRAM(growing),
-        PROGRAM(dies),        PROGRAM(waits),        PROGRAM(never_stops), PROGRAM(many_reads),
-        PROGRAM(many_starts), PROGRAM(many_regions), PROGRAM(one_region),
+    static const struct named_program programs[] = {
+        PROGRAM(start_stop), PROGRAM(reads),       PROGRAM(accum),
+        PROGRAM(wrappers),   PROGRAM(changed_set), PROGRAM(named_events),
+        PROGRAM(nested),     PROGRAM(odd_name),    PROGRAM(threads),
+        PROGRAM(forks),      PROGRAM(inherited),   PROGRAM(growing),
+        PROGRAM(dies),       PROGRAM(waits),       PROGRAM(never_stops),
+        PROGRAM(many_reads), PROGRAM(many_starts), PROGRAM(many_regions),
+        PROGRAM(in_region),  PROGRAM(allocates),   {0},
     };
 
     memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */
     if (argc > 2)
         number = strtoull(argv[2], NULL, 10);
-    for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof programs[0]; i++) {
-        if (!strcmp(argv[1], programs[i].name)) {
-            programs[i].run();
-            return 0;
-        }
-    }
-    fail("finding the program");
+    return run_named(programs, argc > 1 ? argv[1] : "");
 }

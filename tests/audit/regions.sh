@@ -65,7 +65,7 @@ nested() {
     local name
     [ $# = 0 ] || needs_our_soname "$REGIONS"
     audit --events PAPI_LD_INS,L1D_LOAD_MISS "$@" -- "$REGIONS" nested
-    holds result.json '(.results | length) == 4, .results[].api == "papi-hl"'
+    holds result.json '(.results | length) == 6, .results[].api == "papi-hl"'
     row inner PAPI_LD_INS '.true | just_over(520)'
     row outer PAPI_LD_INS '.true >= 2 * 520 and .true <= 2 * 520 + 16'
     # After a PAPI_hl_read, PAPI's file has an object in place of the count.
@@ -75,6 +75,9 @@ nested() {
             .calls == ($told | length), .reported == ($told | median), .total_reported == ($told | add)' \
             --slurpfile papi papi_hl_output/rank_*.json
     done
+    row 'outer until PAPI_hl_read' PAPI_LD_INS '(.true | . >= 2 * 520 and . <= 2 * 520 + 16),
+        .total_reported == ([$papi[0].threads[].regions[].PAPI_LD_INS.read_1? | tonumber] | add)' \
+        --slurpfile papi papi_hl_output/rank_*.json
     adds_up
 }
 check "high-level regions nest, and agree with PAPI's own file" nested
@@ -116,7 +119,7 @@ check "cycles and software events are unavailable, not 0" without_truth
 inherited() {
     audit -- "$REGIONS" inherited
     holds result.json '.results[0] | .status == "unavailable", (.reason | test("inherited")), .overhead == null,
-        .reported > .true + 20 * 1000'
+        .reported > .true + 20 * 1000, .cause == null'
 }
 check "other threads' counts are not blamed on the API" inherited
 

@@ -264,10 +264,13 @@ void audit_on_entry(uint64_t sp, struct object *library, const struct api_functi
     audit_call_begin(&pending->call);
 }
 
-int64_t audit_serve_getcwd(uint64_t buffer, uint64_t bytes)
+int64_t audit_serve_syscall(uint64_t number, const uint64_t arguments[6])
 {
-    return audited && audited->high_level.call.function ? layout_padded_folder(buffer, bytes)
-                                                        : PASS_ON;
+    const struct api_function *function = audited ? audited->high_level.call.function : NULL;
+
+    return function && function->kind == AUDIT_REGION_BEGIN
+               ? layout_serve_syscall(number, arguments)
+               : PASS_ON;
 }
 
 void audit_before_syscall(uint64_t number)

@@ -12,7 +12,7 @@ void audit_init(void);
 void audit_begin_process(void);
 
 /* Gives the system call's result, or PASS_ON. */
-int64_t audit_serve_getcwd(uint64_t buffer, uint64_t bytes);
+int64_t audit_serve_syscall(uint64_t number, const uint64_t arguments[6]);
 
 /* Before a system call that would enter Linux, and after one that succeeded. */
 void audit_before_syscall(uint64_t number);

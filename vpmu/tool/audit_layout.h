@@ -11,7 +11,8 @@ uint64_t layout_entry_point(void);
 /* Before the first instruction. */
 void layout_fix_stack(void);
 
-/* Serves getcwd for PAPI's high-level calls, which keep the path on the heap. */
-int64_t layout_padded_folder(uint64_t buffer, uint64_t bytes);
+/* For a system call of PAPI's first region, which looks for its output folder. Gives the result, or
+ * PASS_ON. */
+int64_t layout_serve_syscall(uint64_t number, const uint64_t arguments[6]);
 
 #endif

@@ -148,6 +148,11 @@ void names_survey(struct file_traits *file, const char *name)
     }
 }
 
+void names_survey_slot(struct file_traits *file, const char *name)
+{
+    file->links_api |= starts_with(name, "PAPI_") && find(followed, LENGTH(followed), name);
+}
+
 static bool is_own_library(const struct file_traits *file)
 {
     const char *name = VG_(basename)(file->path);
@@ -194,7 +199,19 @@ static bool matches(const char *pattern, const char *name)
     return false;
 }
 
-/* A library's weak functions are copies of templates, which the program may end up calling. */
+/* A library's weak functions are copies of templates, which the program may end up calling. A
+ * pattern such as timer_* does not mean libc's functions. */
+static bool is_chosen_by(const char *pattern, const struct file_traits *file, const char *name,
+                         const char *demangled, bool is_global)
+{
+    const char *library = VG_(strchr)(pattern, '/') ? file->path : VG_(basename)(file->path);
+
+    if (is_global && !file->is_program && matches(pattern, library))
+        return true;
+    return !file->is_runtime &&
+           (matches(pattern, name) || (demangled != name && matches(pattern, demangled)));
+}
+
 static bool is_in_chosen_layer(const struct file_traits *file, const char *name, bool is_global)
 {
     static bool has_matched[AUDIT_LAYERS];
@@ -202,14 +219,10 @@ static bool is_in_chosen_layer(const struct file_traits *file, const char *name,
     bool is_in = false;
 
     for (uint32_t i = 0; i < audit_ring.layer_count && VG_(strcmp)(name, "main"); i++) {
-        const char *pattern = audit_ring.layers[i];
-
-        if (!matches(pattern, name) && (demangled == name || !matches(pattern, demangled)) &&
-            !(is_global && !file->is_program &&
-              matches(pattern, VG_(strchr)(pattern, '/') ? file->path : VG_(basename)(file->path))))
+        if (!is_chosen_by(audit_ring.layers[i], file, name, demangled, is_global))
             continue;
         if (!has_matched[i])
-            audit_ring_tell(AUDIT_LAYER, pattern, 0);
+            audit_ring_tell(AUDIT_LAYER, audit_ring.layers[i], 0);
         is_in = has_matched[i] = true;
     }
     return is_in;
@@ -245,13 +258,13 @@ struct api_function names_classify(const struct file_traits *file, const char *n
     return (struct api_function){name, .role = is_layer ? ROLE_LAYER : ROLE_NONE};
 }
 
-bool names_is_runtime(const struct file_traits *file)
+bool names_is_runtime(const char *path)
 {
     static const char *const patterns[] = {"libc.so*", "libc-2*", "libgomp*", "libomp.so*",
                                            "libiomp5*"};
 
     for (size_t i = 0; i < LENGTH(patterns); i++) {
-        if (VG_(string_match)(patterns[i], VG_(basename)(file->path)))
+        if (VG_(string_match)(patterns[i], VG_(basename)(path)))
             return true;
     }
     return false;
@@ -265,5 +278,5 @@ enum audit_linkage names_linkage(const struct file_traits *file)
         return LINKAGE_DROP_IN;
     if (file->is_program)
         return LINKAGE_STATIC;
-    return is_own_library(file) ? LINKAGE_SHARED : LINKAGE_EMBEDDED;
+    return is_own_library(file) || file->links_api ? LINKAGE_SHARED : LINKAGE_EMBEDDED;
 }

@@ -45,10 +45,11 @@ struct api_function {
 /* What decides the meaning of a file's names. */
 struct file_traits {
     const char *path;
-    bool is_program;
+    bool is_program, is_runtime;
     /* From names_survey: */
     bool has_api, has_front;
     uint32_t known_layers; /* a mask */
+    bool links_api;        /* it calls PAPI through the dynamic linker */
 };
 
 /* First for each function that the file defines. */
@@ -58,11 +59,14 @@ void names_survey(struct file_traits *file, const char *name);
 struct api_function names_classify(const struct file_traits *file, const char *name,
                                    bool is_global);
 
+/* And for each name that it leaves to the dynamic linker. */
+void names_survey_slot(struct file_traits *file, const char *name);
+
 /* Of a file that has the API. */
 enum audit_linkage names_linkage(const struct file_traits *file);
 
 /* Whether it is libc or OpenMP's runtime, which start the program's threads and sections. */
-bool names_is_runtime(const struct file_traits *file);
+bool names_is_runtime(const char *path);
 
 /* As a C++ programmer writes it. The text lasts until the next call. */
 const char *names_demangle(const char *name);

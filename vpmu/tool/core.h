@@ -60,6 +60,20 @@ static inline bool guest_read(void *to, uint64_t address, size_t bytes)
     return true;
 }
 
+/* False also if it does not fit. */
+static inline bool guest_read_string(char *to, uint64_t address, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i++, address++) {
+        if ((i == 0 || address % PAGE_BYTES == 0) &&
+            !VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
+            return false;
+        to[i] = *(const char *)address;
+        if (!to[i])
+            return true;
+    }
+    return false;
+}
+
 static inline bool guest_write(uint64_t address, const void *from, size_t bytes)
 {
     if (!VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_WRITE))

@@ -29,7 +29,7 @@ struct object {
     uint32_t segment_count;
     XArray *functions, *slots, *symbols;
     enum audit_linkage linkage;
-    bool is_runtime, is_announced;
+    bool is_announced;
 };
 
 static struct object *objects;
@@ -100,8 +100,10 @@ static void take_slots(struct object *object, const struct elf_file *file,
         const struct slot slot = {relocations[i].r_offset,
                                   elf_symbol_name(symbols, ELF64_R_SYM(relocations[i].r_info))};
 
-        if (type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT)
-            VG_(addToXA)(object->slots, &slot);
+        if (type != R_X86_64_GLOB_DAT && type != R_X86_64_JUMP_SLOT)
+            continue;
+        VG_(addToXA)(object->slots, &slot);
+        names_survey_slot(&object->traits, slot.name);
     }
     VG_(free)(relocations);
 }
@@ -129,7 +131,6 @@ static void read_object(struct object *object)
     }
     elf_close(&file);
     object->linkage = names_linkage(&object->traits);
-    object->is_runtime = names_is_runtime(&object->traits);
 }
 
 static Int compare_addresses(const void *a, const void *b)
@@ -162,13 +163,14 @@ static struct object *object_of(NSegment segment)
         return NULL;
 
     struct object *object = VG_(malloc)("vpmu.object", sizeof *object);
-    *object = (struct object){objects,
-                              segment.dev,
-                              segment.ino,
-                              {VG_(strdup)("vpmu.path", path), .is_program = is_program},
-                              .functions = new_table(sizeof(struct function_symbol)),
-                              .slots = new_table(sizeof(struct slot)),
-                              .symbols = new_table(sizeof(struct sized_symbol))};
+    *object = (struct object){
+        objects,
+        segment.dev,
+        segment.ino,
+        {VG_(strdup)("vpmu.path", path), .is_program = is_program, names_is_runtime(path)},
+        .functions = new_table(sizeof(struct function_symbol)),
+        .slots = new_table(sizeof(struct slot)),
+        .symbols = new_table(sizeof(struct sized_symbol))};
     read_object(object);
     VG_(sortXA)(object->functions);
     VG_(sortXA)(object->slots);
@@ -265,7 +267,7 @@ enum audit_linkage object_linkage(const struct object *library)
 
 bool object_is_runtime(const struct object *object)
 {
-    return object && object->is_runtime;
+    return object && object->traits.is_runtime;
 }
 
 uint64_t object_number(const struct object *object)

@@ -67,19 +67,6 @@ static bool is_overlaid(const char *path)
     return false;
 }
 
-static bool read_guest_string(char to[PATH_BYTES], uint64_t address)
-{
-    for (size_t i = 0; i < PATH_BYTES; i++, address++) {
-        if ((i == 0 || address % PAGE_BYTES == 0) &&
-            !VG_(am_is_valid_for_client)(address, 1, VKI_PROT_READ))
-            return false;
-        to[i] = *(const char *)address;
-        if (!to[i])
-            return true;
-    }
-    return false;
-}
-
 /* Appends the parts of `path`, without empty ones, "." and "..". */
 static void append_parts(char *whole, const char *path)
 {
@@ -187,7 +174,7 @@ static int64_t serve(const struct path_call *call, const uint64_t arguments[6])
         call->open_flags != NONE ? arguments[call->open_flags] : O_CREAT | O_WRONLY;
     uint64_t changed[6];
 
-    if (!read_guest_string(given, arguments[call->path]) || !given[0] ||
+    if (!guest_read_string(given, arguments[call->path], sizeof given) || !given[0] ||
         !resolve(path, folder_fd, given))
         return PASS_ON;
     if (!is_overlaid(path)) {

@@ -222,7 +222,7 @@ static int64_t serve(const struct call *call)
 {
     const uint64_t *a = call->arguments;
     struct task *caller = process_enter();
-    const int64_t result = serve_locked(call, caller);
+    int64_t result = serve_locked(call, caller);
     const bool is_real = enters_linux(call);
 
     calls_made += is_real;
@@ -231,6 +231,8 @@ static int64_t serve(const struct call *call)
     process_leave();
     if (is_real)
         audit_before_syscall(call->number);
+    if (result == PASS_ON)
+        result = audit_serve_syscall(call->number, a);
     if (result != PASS_ON)
         return result;
     switch (call->number) {
@@ -254,8 +256,6 @@ static int64_t serve(const struct call *call)
     case __NR_connect:
         daemon_await(a[1], a[2]);
         return PASS_ON;
-    case __NR_getcwd:
-        return audit_serve_getcwd(a[0], a[1]);
     case __NR_getrusage:
         return serve_getrusage((int32_t)a[0], a[1]);
     default:
