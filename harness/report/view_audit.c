@@ -180,7 +180,7 @@ static void draw_legend(struct page *page, const struct result *result)
             list_add(unavailable, {name, row->reason});
         if (row->rounded)
             list_add(remarks, {name, "the calls differ so much that the medians are rounded, by at "
-                                     "most 0.1%; the totals are exact"});
+                                     "most 0.2%; the totals are exact"});
         if (row->foreign_calls > 0 && !row->reason)
             list_add(remarks, {name, "the API's own work cannot explain the count of some calls; "
                                      "the reported total includes them"});
