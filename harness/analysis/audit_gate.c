@@ -156,6 +156,20 @@ static count_rows counts_of(audit_rows rows)
     return counts;
 }
 
+/* The limits were read before the program chose its events. NULL if it has each that they name. */
+static const char *event_not_counted(limit_list limits, audit_rows rows)
+{
+    LIST_FOR_EACH (limit, limits) {
+        bool is_counted = !limit->event;
+
+        LIST_FOR_EACH (row, rows)
+            is_counted |= text_equal(row->event, limit->event) && has_truth(row);
+        if (!is_counted)
+            return limit->event;
+    }
+    return NULL;
+}
+
 void audit_gate_judge(const struct audit_gate *gate, struct result *result,
                       struct rdpmc_error *verdict)
 {
@@ -165,6 +179,13 @@ void audit_gate_judge(const struct audit_gate *gate, struct result *result,
         return;
     if (result->exit_status > 0) {
         result_conclude(result, "Not compared with the baseline, since the program failed.");
+        return;
+    }
+
+    const char *missing = event_not_counted(gate->limits, result->regions);
+    if (missing) {
+        rdpmc_error_set(verdict, -EINVAL, "--fail-above: this run did not count %.200s", missing);
+        result_conclude(result, "Not passed: %s.", verdict->cause);
         return;
     }
     follow_moves(gate->baseline->regions, result->regions);

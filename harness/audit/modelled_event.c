@@ -66,6 +66,7 @@ static void add_part(struct modelled_event *event, const struct model *model, in
             weight * ((int64_t)(model->plus >> tally & 1) - (int64_t)(model->minus >> tally & 1));
     event->tallies |= model->plus | model->minus;
     event->part_count++;
+    event->general_counters += !model_is_instructions(model);
     event->depends_on_caches |= model_depends_on_caches(model);
     event->counts_misses = !(event->tallies & ((UINT64_C(1) << TALLY_FIRST_OF_CACHES) - 1));
 }

@@ -14,7 +14,7 @@ struct modelled_event {
     bool counts_misses; /* and nothing else */
     int64_t weights[TALLY_COUNT];
     uint64_t tallies; /* a mask of those that have a weight */
-    uint32_t part_count;
+    uint32_t part_count, general_counters;
 };
 
 /* It owns the events that it gives out, and gives the same one for the same question. */

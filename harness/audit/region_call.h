@@ -31,7 +31,8 @@ enum set_trait {
     SET_WITHOUT_USER = 8,
     SET_WITH_KERNEL = 16,
     SET_WITH_SOFTWARE = 32,
-    SET_WAS_READ = 64 /* since its start, before this reading */
+    SET_LARGE = 64,    /* it takes more than half of the general counters */
+    SET_WAS_READ = 128 /* since its start, before this reading */
 };
 
 struct judged_count {

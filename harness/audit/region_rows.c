@@ -107,11 +107,14 @@ static enum drop_in_reach reach_of(const struct audited_region *region, const ch
 {
     if (region->all.traits & (SET_MULTIPLEXED | SET_OF_OTHERS | SET_WITH_SOFTWARE))
         return REACH_NOT_THIS_SET;
-    if (region->linkage == LINKAGE_DROP_IN || g_str_has_prefix(event, COMPONENT_PREFIX))
-        return REACH_SERVING;
-    if (region->linkage == LINKAGE_STATIC)
-        return REACH_NOT_STATIC;
-    return region->linkage == LINKAGE_EMBEDDED ? REACH_NOT_EMBEDDED : REACH_SERVES;
+
+    const bool is_served =
+        region->linkage == LINKAGE_DROP_IN || g_str_has_prefix(event, COMPONENT_PREFIX);
+    if (!is_served && region->linkage != LINKAGE_SHARED)
+        return region->linkage == LINKAGE_STATIC ? REACH_NOT_STATIC : REACH_NOT_EMBEDDED;
+    if (region->api == API_PAPI_START_STOP && (region->all.traits & SET_LARGE))
+        return REACH_ONLY_READS;
+    return is_served ? REACH_SERVING : REACH_SERVES;
 }
 
 /* From a read to the next with next to nothing between them; from a layer's start of its set to its

@@ -17,6 +17,10 @@ static struct advice_row against_pollution(const struct audit_row *row)
         return advise(ADVICE_DROP_IN,
                       "Run the program in drop-in mode, which needs no change to it: 'pmc-compare "
                       "exec --drop-in'. 'audit --drop-in' shows what error is left.");
+    case REACH_ONLY_READS:
+        return advise(ADVICE_DROP_IN, "With this many events, PAPI_start makes system calls even "
+                                      "in drop-in mode. Count between two PAPI_read calls instead, "
+                                      "and run the program with 'pmc-compare exec --drop-in'.");
     case REACH_SERVING:
         return advise(ADVICE_INLINE_READER,
                       "These calls take the fast path already. " USE_INLINE_READER);

@@ -10,6 +10,7 @@ static void add_papi_call(struct replay *replay, struct replayed_thread *thread,
 {
     const struct counter_reading *begin = call->begin;
     const bool has_base = begin->kind == AUDIT_READ || begin->kind == AUDIT_WRITE;
+    uint32_t counters = 0;
 
     call->traits = set->traits;
     call->event_count = MIN((uint32_t)list_count(set->members), told->count);
@@ -20,7 +21,9 @@ static void add_papi_call(struct replay *replay, struct replayed_thread *thread,
         call->counts[i].reported =
             (int64_t)((uint64_t)told->values[i] - (has_base ? (uint64_t)begin->call.values[i] : 0));
         call->traits |= event->is_software ? SET_WITH_SOFTWARE : 0;
+        counters += event->general_counters;
     }
+    call->traits |= 2 * counters > GENERAL_COUNTERS ? SET_LARGE : 0;
     if (call->event_count < list_count(set->members))
         replay_skip(replay, "a large event set",
                     "an audit holds the first " G_STRINGIFY(AUDIT_VALUES) " events of a set");

@@ -2,6 +2,7 @@
 #include "audit_details.h"
 
 #define FIRST_TABLES 3
+#define MOST_TABLES 100
 #define FIRST_PLACES 4
 #define MOST_PLACES 20
 #define FIRST_THREADS 8
@@ -110,15 +111,15 @@ static void draw_thread_table(struct page *page, const struct thread_row *rows,
     }
 }
 
-/* The largest run of each of the first few regions. */
+/* The largest run of each of the first few regions. It sorts the runs, the largest first. */
 static row_runs first_runs(row_runs runs)
 {
-    row_runs sorted LIST_AUTO = {runs.array ? g_array_copy(runs.array) : NULL}, first = {0};
+    row_runs first = {0};
     text_list regions LIST_AUTO = {0};
 
-    if (sorted.array)
-        g_array_sort(sorted.array, by_falling_size);
-    LIST_FOR_EACH (run, sorted) {
+    if (runs.array)
+        g_array_sort(runs.array, by_falling_size);
+    LIST_FOR_EACH (run, runs) {
         if (list_count(first) == FIRST_TABLES || text_list_has(regions, run->region))
             continue;
         list_add(regions, run->region);
@@ -127,7 +128,8 @@ static row_runs first_runs(row_runs runs)
     return first;
 }
 
-/* Whether to draw all runs as a detail. Where details are left out, it says that there are more. */
+/* Whether to draw more runs as a detail. Where details are left out, it says that there are more.
+ */
 static bool start_rest(struct page *page, row_runs runs, size_t shown, size_t rows,
                        const char *title)
 {
@@ -153,10 +155,10 @@ void audit_draw_threads(struct page *page, const struct result *result)
     LIST_FOR_EACH (run, first)
         draw_thread_table(page, rows, run, FIRST_THREADS);
     if (!start_rest(page, runs, list_count(first), FIRST_THREADS,
-                    "All counts that differ by thread"))
+                    "More counts that differ by thread"))
         return;
-    LIST_FOR_EACH (run, runs)
-        draw_thread_table(page, rows, run, MOST_THREADS);
+    for (size_t i = 0; i < MIN(list_count(runs), MOST_TABLES); i++)
+        draw_thread_table(page, rows, &list_items(runs)[i], MOST_THREADS);
     page_end_detail(page);
 }
 
@@ -246,7 +248,7 @@ void audit_draw_misses(struct page *page, const struct result *result)
         draw_miss_table(page, result, run, data, FIRST_PLACES);
     if (!start_rest(page, lines, list_count(first), FIRST_PLACES + 1, "More lines and data"))
         return;
-    LIST_FOR_EACH (run, lines)
-        draw_miss_table(page, result, run, data, MOST_PLACES);
+    for (size_t i = 0; i < MIN(list_count(lines), MOST_TABLES); i++)
+        draw_miss_table(page, result, &list_items(lines)[i], data, MOST_PLACES);
     page_end_detail(page);
 }

@@ -56,6 +56,7 @@ enum audit_figure {
 enum drop_in_reach {
     REACH_SERVES,
     REACH_SERVING,
+    REACH_ONLY_READS, /* a set this large really starts and stops */
     REACH_NOT_STATIC,
     REACH_NOT_EMBEDDED,
     REACH_NOT_THIS_SET

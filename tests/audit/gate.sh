@@ -100,6 +100,8 @@ not_passed() {
     save -- "$REGIONS" nested
     gate 2 5% -- "$REGIONS" start_stop
     grep "baseline lacks.*'audit \.\.\." err
+    gate 2 LOADS=100 --events STORES -- "$REGIONS" nested
+    grep 'did not count LOADS' err
     gate 7 5% -- sh -c '"$REGIONS" nested; exit 7'
     finds '^Not compared with the baseline'
     mv result.json failed.json

@@ -7,7 +7,7 @@
 REGION=$(between begin end layered.c)
 
 linked_in() {
-    build cc layered.c -g "$AUDIT/layer.c" "$@"
+    build cc layered.c -g "$AUDIT/layer.c"
 }
 
 as_library() {

@@ -90,6 +90,21 @@ static void late_set_up(void)
     MUST(PAPI_stop(set, told));
 }
 
+/* Three events, on an array that nearly fills the L1D. */
+static void large_set(void)
+{
+    open_set(PAPI_L1_DCM);
+    MUST(PAPI_add_event(set, PAPI_LD_INS) || PAPI_add_event(set, PAPI_BR_INS));
+    if (is_cured)
+        MUST(PAPI_start(set));
+    for (int round = 0; round < ROUNDS; round++) {
+        walk(array, 448);
+        MUST(is_cured ? PAPI_read(set, told) : PAPI_start(set));
+        walk(array, 448);
+        MUST(is_cured ? PAPI_read(set, told) : PAPI_stop(set, told));
+    }
+}
+
 static void first_region(void)
 {
     if (is_cured)
@@ -204,19 +219,13 @@ static void failed_read(void)
 int main(int argc, char **argv)
 {
     static const struct named_program programs[] = {
-        PROGRAM(removed_event),
-        PROGRAM(multiplexed),
-        PROGRAM(late_set_up),
-        PROGRAM(first_region),
-        PROGRAM(first_call),
-        PROGRAM(short_region),
-        PROGRAM(inner_regions),
-        PROGRAM(two_kinds),
-        PROGRAM(long_names),
-        PROGRAM(count_much),
-        PROGRAM(stopped_elsewhere),
-        PROGRAM(failed_read),
-        {0},
+        PROGRAM(removed_event), PROGRAM(multiplexed),
+        PROGRAM(late_set_up),   PROGRAM(first_region),
+        PROGRAM(first_call),    PROGRAM(large_set),
+        PROGRAM(short_region),  PROGRAM(inner_regions),
+        PROGRAM(two_kinds),     PROGRAM(long_names),
+        PROGRAM(count_much),    PROGRAM(stopped_elsewhere),
+        PROGRAM(failed_read),   {0},
     };
 
     memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */

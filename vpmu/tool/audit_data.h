@@ -20,6 +20,6 @@ void data_assign(uint64_t start, uint64_t bytes, uint32_t datum);
 uint32_t data_at(uint64_t address);
 
 /* The number by which the reader knows the datum, who is told of it if need be. */
-uint64_t data_announce(uint32_t datum);
+uint64_t data_announce(uint32_t index);
 
 #endif
