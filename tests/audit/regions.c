@@ -203,6 +203,35 @@ static void forks(void)
         waitpid(child, NULL, 0);
 }
 
+static void *count_in_thread(void *unused)
+{
+    start_stop();
+    return unused;
+}
+
+/* In the child, a new thread takes the place of the first. */
+static void *fork_in_thread(void *unused)
+{
+    const pid_t child = fork();
+    pthread_t thread;
+
+    if (child) {
+        waitpid(child, NULL, 0);
+        return unused;
+    }
+    pthread_create(&thread, NULL, count_in_thread, NULL);
+    pthread_join(thread, NULL);
+    exit(0);
+}
+
+static void thread_forks(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, fork_in_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
 static void *walk_in_thread(void *lines)
 {
     walk(lines, 1000);
@@ -319,13 +348,17 @@ static void allocates(void)
 int main(int argc, char **argv)
 {
     static const struct named_program programs[] = {
-        PROGRAM(start_stop), PROGRAM(reads),       PROGRAM(accum),
-        PROGRAM(wrappers),   PROGRAM(changed_set), PROGRAM(named_events),
-        PROGRAM(nested),     PROGRAM(odd_name),    PROGRAM(threads),
-        PROGRAM(forks),      PROGRAM(inherited),   PROGRAM(growing),
-        PROGRAM(dies),       PROGRAM(waits),       PROGRAM(never_stops),
-        PROGRAM(many_reads), PROGRAM(many_starts), PROGRAM(many_regions),
-        PROGRAM(in_region),  PROGRAM(allocates),   {0},
+        PROGRAM(start_stop),   PROGRAM(reads),
+        PROGRAM(accum),        PROGRAM(wrappers),
+        PROGRAM(changed_set),  PROGRAM(named_events),
+        PROGRAM(nested),       PROGRAM(odd_name),
+        PROGRAM(threads),      PROGRAM(forks),
+        PROGRAM(thread_forks), PROGRAM(inherited),
+        PROGRAM(growing),      PROGRAM(dies),
+        PROGRAM(waits),        PROGRAM(never_stops),
+        PROGRAM(many_reads),   PROGRAM(many_starts),
+        PROGRAM(many_regions), PROGRAM(in_region),
+        PROGRAM(allocates),    {0},
     };
 
     memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */

@@ -27,6 +27,7 @@ check "read to read" low_level reads papi-read first-read second-read
 check "accum to accum" low_level accum papi-accum first-accum second-accum
 check "the same while Linux moves the counters" low_level reads papi-read first-read second-read --fault preempt,overflow
 check "in both processes after fork" low_level forks papi-start-stop start stop
+check "in a thread of a thread's child" low_level thread_forks papi-start-stop start stop
 
 in_drop_in_mode() {
     needs_our_soname "$REGIONS"

@@ -98,10 +98,12 @@ static void narrow_listed_presets(void)
  * would see those signals, and a buffer in the part not yet grown would seem unmapped to us. */
 static void on_first_instruction(ThreadId thread)
 {
+    static bool has_begun; /* a later thread may get the first one's id */
     const Addr limit = VG_(thread_get_stack_max)(thread) - VG_(thread_get_stack_size)(thread);
 
-    if (thread != MAIN_THREAD)
+    if (has_begun)
         return;
+    has_begun = true;
     VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
     audit_begin_process();
 }
