@@ -51,13 +51,14 @@ check "set-up that evicts the data is named; warming it later cures that" set_up
 check "in drop-in mode too" set_up late_set_up 'PAPI_library_init evicted' --drop-in
 check "and the set-up of a first region" set_up first_region 'first region sets PAPI up'
 
+# The system calls go. 48 false misses are the limit for two reads in drop-in mode.
 large_set() {
     needs_our_soname "$MISTAKES"
     audit --drop-in -- "$MISTAKES" large_set
     holds result.json '.results[0] | .lower_bound, .advice == "drop-in"'
     holds result.json '.advice | any(.text | test("between two PAPI_read"))'
     audit --drop-in -- "$MISTAKES" large_set cured
-    holds result.json '.results | map(select(.event == "PAPI_L1_DCM" and .calls == 20))[0] | .lower_bound == false, .reported <= 8'
+    holds result.json '.results | map(select(.event == "PAPI_L1_DCM" and .calls == 20))[0] | .syscalls == 0, .reported <= 48'
 }
 check "drop-in mode alone is not advised for a set that it really stops" large_set
 

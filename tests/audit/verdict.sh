@@ -94,6 +94,18 @@ no_spinning() {
 }
 check "OpenMP's waiting is not in the truth, and runs agree" no_spinning
 
+# They write the same lines, so their misses depend on the order of their turns.
+same_turns() {
+    build cc openmp.c -fopenmp
+    for _ in 1 2 3 4 5; do
+        OMP_NUM_THREADS=5 audit --events L1D_REPLACEMENT -- ./app uneven
+        jq -c '[.results[], .by_thread[] | .total_true]' result.json
+    done >runs
+    holds runs '.[0] > 1000'
+    [ "$(sort -u runs | tee /dev/stderr | wc -l)" = 1 ]
+}
+check "five threads miss the same lines in every run" same_turns
+
 threads_apart() {
     openmp uneven --events STORES
     holds result.json '.by_thread | map([.thread, .rank, .calls, (.true / 1000 | floor)]) == [[0, null, 20, 1], [1, null, 20, 2]]'

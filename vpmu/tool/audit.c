@@ -12,6 +12,7 @@
 #include "audit_pinning.h"
 #include "audit_ring.h"
 #include "audit_thread.h"
+#include "audit_turns.h"
 #include "cache.h"
 #include "process.h"
 
@@ -27,6 +28,7 @@ void audit_init(void)
     object_note_entry(layout_entry_point());
     audit_thread_init();
     pinning_init();
+    turns_init();
     data_init();
 }
 

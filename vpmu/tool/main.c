@@ -9,6 +9,7 @@
 #include "audit.h"
 #include "audit_pinning.h"
 #include "audit_thread.h"
+#include "audit_turns.h"
 #include "bank.h"
 #include "cache.h"
 #include "instrument.h"
@@ -118,6 +119,7 @@ static void on_thread_create(ThreadId parent, ThreadId child)
 static void on_thread_start(ThreadId thread, ULong blocks)
 {
     (void)blocks;
+    turns_begin(thread);
     cache_switch_thread(thread);
     audit_thread_switch(thread);
     process_switch_thread(thread);

@@ -14,6 +14,7 @@
 #include "../vpmu.h"
 #include "audit.h"
 #include "audit_thread.h"
+#include "audit_turns.h"
 #include "blame.h"
 #include "cache.h"
 #include "counter.h"
@@ -256,6 +257,8 @@ static int64_t serve(const struct call *call)
     case __NR_connect:
         daemon_await(a[1], a[2]);
         return PASS_ON;
+    case __NR_futex:
+        return turns_serve_futex(call->thread, a);
     case __NR_getrusage:
         return serve_getrusage((int32_t)a[0], a[1]);
     default:
@@ -310,6 +313,9 @@ static void after_real_call(ThreadId thread, UInt number, UWord *arguments, UInt
         if (!core_result(result)) {
             machine_note_fork();
             audit_thread_note_fork(thread);
+            turns_note_fork();
+        } else if (number == __NR_clone && (arguments[0] & CLONE_THREAD) && !sr_isError(result)) {
+            turns_note_thread((int32_t)sr_Res(result));
         }
         process_after_clone(thread, core_result(result));
         break;
