@@ -14,6 +14,7 @@ enum severity {
     SEVERITY_HIDDEN, /* only the kernel's code, which is not simulated, may make it matter */
     SEVERITY_MINOR,
     SEVERITY_SUBTRACTABLE,
+    SEVERITY_NESTED,
     SEVERITY_FALSE_COUNT,
     SEVERITY_UNEXPLAINED
 };
@@ -45,8 +46,9 @@ static enum severity severity_of(const struct audit_row *row, audit_rows rows)
     if (row->cause == CAUSE_FIRST_CALL || row->is_incidental ||
         (row->cause == CAUSE_OTHER_THREADS && are_others_minor(row, rows)))
         return SEVERITY_MINOR;
-    return row->depends_on_caches || row->cause == CAUSE_OTHER_THREADS ? SEVERITY_FALSE_COUNT
-                                                                       : SEVERITY_SUBTRACTABLE;
+    if (row->depends_on_caches || row->cause == CAUSE_OTHER_THREADS)
+        return SEVERITY_FALSE_COUNT;
+    return row->cause == CAUSE_NESTED ? SEVERITY_NESTED : SEVERITY_SUBTRACTABLE;
 }
 
 /* A region with many calls is more likely the one that the user is after. */

@@ -85,6 +85,7 @@ nested() {
     audit --events INSTRUCTIONS -- "$MISTAKES" inner_regions
     row outer INSTRUCTIONS '.cause == "nested", .advice == "unnest", .true < 405000, .reported > 500000'
     row inner INSTRUCTIONS '.advice == "two-copies"'
+    advises unnest
     audit --events INSTRUCTIONS -- "$MISTAKES" inner_regions cured
     finds 'Nothing needs doing'
 }
