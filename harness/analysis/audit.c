@@ -75,11 +75,11 @@ static void warn_of_gaps(struct result *result, const struct replay *replay, tex
             result->warnings,
             "The program's own figures of cycles mean nothing here, nor does its IPC: " NO_CYCLES
             ", and gave it one for each instruction.");
-    if (replay->has_likwid)
+    if (replay->has_likwid) {
         list_add(result->notes, "LIKWID's own figures of cycles, and its metrics from them, mean "
                                 "nothing here: " NO_CYCLES ".");
-    if (replay->has_likwid)
         warn(result, "LIKWID has no counter for", uncounted, ".");
+    }
 }
 
 static void describe_layers(struct result *result, const struct replay *replay)
@@ -127,15 +127,18 @@ static void conclude(struct result *result, const struct replay *replay)
 static int add_misses(struct result *result, const struct replay *replay,
                       const struct request *request, struct rdpmc_error *error)
 {
-    struct miss_lists lists = miss_rows_of(&replay->table, &replay->locator, &replay->data);
-    g_autoptr(GString) text = g_string_new("");
+    struct miss_lists lists =
+        miss_rows_of(&replay->table, &replay->locator, &replay->data, request->callgrind);
 
     result->miss_lines = lists.lines;
     result->miss_data = lists.data;
-    if (request->callgrind)
-        callgrind_write(text, lists.both, request->operands);
+    if (!request->callgrind)
+        return 0;
+
+    g_autoptr(GString) text = g_string_new("");
+    callgrind_write(text, lists.both, request->operands);
     list_free(lists.both);
-    return request->callgrind ? destination_write(request->callgrind, text, error) : 0;
+    return destination_write(request->callgrind, text, error);
 }
 
 /* What a failed program did until it failed is worth a report only if it has regions. */

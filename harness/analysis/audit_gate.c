@@ -39,28 +39,24 @@ int audit_gate_load(struct audit_gate *gate, struct request *request, struct rdp
     return 0;
 }
 
-static bool has_truth(const struct audit_row *row)
-{
-    return !isnan(row->totals[AUDIT_TRUE]);
-}
-
 /* The program chooses its events as it runs, so the limits may name those of the baseline. */
 int audit_gate_check(struct audit_gate *gate, struct result *result, struct rdpmc_error *error)
 {
     struct result *baseline = gate->baseline;
-    text_list *events = baseline ? &baseline->options.events : NULL;
 
-    if (!baseline || baseline_check(baseline, result, error))
-        return baseline ? error->code : 0;
+    if (!baseline)
+        return 0;
+    if (baseline_check(baseline, result, error))
+        return error->code;
     if (baseline->exit_status > 0)
         return rdpmc_fail(error, -EINVAL, "%.250s is no baseline: its program ended with status %g",
                           baseline->path, baseline->exit_status);
     LIST_FOR_EACH (row, baseline->regions) {
-        if (has_truth(row))
-            list_add(*events, row->event);
+        if (audit_row_has_truth(row))
+            list_add(baseline->options.events, row->event);
     }
-    text_list_distinct(events);
-    LIST_FOR_EACH (event, *events)
+    text_list_distinct(&baseline->options.events);
+    LIST_FOR_EACH (event, baseline->options.events)
         list_add(baseline->events, {.name = *event});
     return baseline_parse_limits(&gate->limits, &result->options, baseline, error);
 }
@@ -140,7 +136,7 @@ static count_rows counts_of(audit_rows rows)
     count_rows counts = {0};
 
     LIST_FOR_EACH (row, rows) {
-        if (!has_truth(row))
+        if (!audit_row_has_truth(row))
             continue;
 
         const uint32_t number = count_name(seen, text_printf("%s\n%s", row->event, row->region));
@@ -163,7 +159,7 @@ static const char *event_not_counted(limit_list limits, audit_rows rows)
         bool is_counted = !limit->event;
 
         LIST_FOR_EACH (row, rows)
-            is_counted |= text_equal(row->event, limit->event) && has_truth(row);
+            is_counted |= text_equal(row->event, limit->event) && audit_row_has_truth(row);
         if (!is_counted)
             return limit->event;
     }
@@ -196,7 +192,7 @@ void audit_gate_judge(const struct audit_gate *gate, struct result *result,
     baseline_compare(result, gate->baseline, (struct gated_rows){now, saved, places}, gate->limits,
                      verdict);
     LIST_FOR_EACH (row, result->regions) {
-        if (!has_truth(row))
+        if (!audit_row_has_truth(row))
             continue;
         row->total_baseline = count->baseline[RUN_FIRST];
         row->baseline = count->baseline[RUN_STEADY];

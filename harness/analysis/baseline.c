@@ -9,6 +9,8 @@
 #define MOST_NAMES 3
 #define ADVICE_RENEW "save a new one here with '%s ... --output FILE.json'"
 
+const char *const count_places[RUN_FIGURES] = {"", " in the steady state", " in the mean"};
+
 struct trait {
     const char *name, *saved, *now;
 };

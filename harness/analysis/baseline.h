@@ -13,6 +13,9 @@ int baseline_check(const struct result *baseline, const struct result *result,
 int baseline_parse_limits(limit_list *limits, struct options *options, const struct result *counted,
                           struct rdpmc_error *error);
 
+/* The `places` of the rows of `count`. */
+extern const char *const count_places[RUN_FIGURES];
+
 struct gated_rows {
     count_rows now, saved;
     const char *const *places; /* for each of a row's figures, such as " in the mean" */

@@ -158,7 +158,6 @@ static int load_baseline(struct result **baseline, limit_list *limits, struct re
 static int count(struct result *result, struct request *request, own_kernels own,
                  struct rdpmc_error *error)
 {
-    static const char *const places[RUN_FIGURES] = {"", " in the steady state", " in the mean"};
     limit_list limits LIST_AUTO = {0};
     struct result *baseline = NULL;
     struct plan plan;
@@ -174,8 +173,8 @@ static int count(struct result *result, struct request *request, own_kernels own
         status = measure(result, &plan, own, error);
     if (!status && baseline)
         baseline_compare(result, baseline,
-                         (struct gated_rows){result->counts, baseline->counts, places}, limits,
-                         &request->verdict);
+                         (struct gated_rows){result->counts, baseline->counts, count_places},
+                         limits, &request->verdict);
     else if (!status)
         divide_by_first_kernel(result->counts, list_count(plan.events.events));
     result_free(baseline);

@@ -64,7 +64,7 @@ static void add_summed(miss_rows *all, miss_rows rows, bool keeps_code, bool kee
 
 static void add_event(struct miss_lists *lists, const struct audited_region *region,
                       const struct event_sums *sums, const struct locator *locator,
-                      const struct data_names *names)
+                      const struct data_names *names, bool with_both)
 {
     miss_rows rows LIST_AUTO = {0};
 
@@ -85,17 +85,18 @@ static void add_event(struct miss_lists *lists, const struct audited_region *reg
         return;
     add_summed(&lists->lines, rows, true, false);
     add_summed(&lists->data, rows, false, true);
-    add_summed(&lists->both, rows, true, true);
+    if (with_both)
+        add_summed(&lists->both, rows, true, true);
 }
 
 struct miss_lists miss_rows_of(const struct region_table *table, const struct locator *locator,
-                               const struct data_names *names)
+                               const struct data_names *names, bool with_both)
 {
     struct miss_lists lists = {0};
 
     LIST_FOR_EACH (region, table->regions) {
         LIST_FOR_EACH (sums, (*region)->all.events)
-            add_event(&lists, *region, sums, locator, names);
+            add_event(&lists, *region, sums, locator, names, with_both);
     }
     return lists;
 }

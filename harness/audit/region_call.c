@@ -5,12 +5,12 @@
 
 bool error_matters(double error, double truth)
 {
-    return fabs(error) > MAX(NEGLIGIBLE_COUNT, truth * NEGLIGIBLE_PERCENT / 100);
+    return fabs(error) > MAX(AUDIT_NEGLIGIBLE_COUNT, truth * AUDIT_NEGLIGIBLE_PERCENT / 100);
 }
 
 double error_share(double error, double truth)
 {
-    return fabs(error) / (fabs(truth) + NEGLIGIBLE_COUNT);
+    return fabs(error) / (fabs(truth) + AUDIT_NEGLIGIBLE_COUNT);
 }
 
 static void split_count(struct judged_count *count, const struct counter_reading *begin,
@@ -64,7 +64,7 @@ static enum audit_cause cause_in_caches(const struct region_call *call,
         tallies_l1d_fills(&end->after.work) - tallies_l1d_fills(&begin->before.work);
     const struct work_span inner = inner_work(call);
 
-    if (2 * ABS(evicted_by_set_up(call, count->event)) >= ABS(count->reported - count->truth))
+    if (2 * llabs(evicted_by_set_up(call, count->event)) >= llabs(count->reported - count->truth))
         return CAUSE_SET_UP;
     if (2 * (tallies_l1d_fills(inner.to) - tallies_l1d_fills(inner.from)) > fills)
         return CAUSE_NESTED;

@@ -6,10 +6,6 @@
 #include "modelled_event.h"
 #include "result/audit_rows.h"
 
-/* An error matters if it exceeds both. */
-#define NEGLIGIBLE_COUNT 8
-#define NEGLIGIBLE_PERCENT 2
-
 /* A call that read the counters, or set them. */
 struct counter_reading {
     enum audit_kind kind;

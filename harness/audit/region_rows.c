@@ -222,7 +222,7 @@ static struct thread_row thread_row_of(const struct audited_region *region,
 
 static bool counts_differ(double one, double other, double percent)
 {
-    return fabs(one - other) > fmax(NEGLIGIBLE_COUNT, fmin(one, other) * percent / 100);
+    return fabs(one - other) > fmax(AUDIT_NEGLIGIBLE_COUNT, fmin(one, other) * percent / 100);
 }
 
 /* Totals get more room: the thread that comes first also runs the dynamic linker. */
@@ -231,8 +231,9 @@ static bool threads_differ(const struct thread_row *a, const struct thread_row *
     const double calls = fmax(a->calls, b->calls);
 
     return counts_differ(a->figures[AUDIT_REPORTED], b->figures[AUDIT_REPORTED],
-                         NEGLIGIBLE_PERCENT) ||
-           counts_differ(a->figures[AUDIT_TRUE], b->figures[AUDIT_TRUE], NEGLIGIBLE_PERCENT) ||
+                         AUDIT_NEGLIGIBLE_PERCENT) ||
+           counts_differ(a->figures[AUDIT_TRUE], b->figures[AUDIT_TRUE],
+                         AUDIT_NEGLIGIBLE_PERCENT) ||
            counts_differ(a->totals[AUDIT_TRUE] / calls, b->totals[AUDIT_TRUE] / calls,
                          TOTALS_PERCENT);
 }

@@ -140,7 +140,7 @@ static void name_worst(struct result *result, const struct audit_row *row)
                         text_number(row->true_min), text_number(row->true_max));
 }
 
-/* A row that has no cause and no advice has not been judged. */
+/* A row without a cause is not known to be right if it lacks a truth or has foreign calls. */
 static double count_unjudged(const struct result *result)
 {
     double count = 0;
@@ -165,7 +165,7 @@ static void conclude(struct result *result, const struct ranked_row *worst, text
         result_conclude(result, "%s error exceeds both %d events and %d%% of the truth.",
                         unjudged || list_count(wrappers) ? "In what was judged, no"
                                                          : "Nothing needs doing: no",
-                        NEGLIGIBLE_COUNT, NEGLIGIBLE_PERCENT);
+                        AUDIT_NEGLIGIBLE_COUNT, AUDIT_NEGLIGIBLE_PERCENT);
     if (unjudged)
         result_conclude(result, "%s count%s not judged; the report says why.",
                         text_number(unjudged), unjudged == 1 ? " was" : "s were");

@@ -65,7 +65,7 @@ void audit_draw_gate(struct page *page, const struct result *result)
     }
     table_add_column(table, COLUMN_TEXT, "gate");
     LIST_FOR_EACH (row, result->regions) {
-        if (isnan(row->totals[AUDIT_TRUE]))
+        if (!audit_row_has_truth(row))
             continue;
         table_add_text(table, text_join(row->event, " in ", row->region));
         table_add_number(table, row->total_baseline, "");

@@ -6,7 +6,6 @@
 #define MOST_BARS 15
 #define MOST_CHARTS 8
 #define MOST_NAMES 4
-#define NEGLIGIBLE 8
 
 static const char *const figure_names[AUDIT_FIGURES] = {"reported", "true", "overhead",
                                                         "pollution"};
@@ -73,19 +72,20 @@ static void remark_on_calls(struct page *page, const struct audit_row *row)
 {
     const char *text = "";
 
-    if (row->true_max - row->true_min > fmax(NEGLIGIBLE, row->true_min / 10))
+    if (row->true_max - row->true_min > fmax(AUDIT_NEGLIGIBLE_COUNT, row->true_min / 10))
         text = text_printf("A call's truth runs from %s to %s.", text_number(row->true_min),
                            text_number(row->true_max));
-    if (row->wrong_calls > 0 &&
-        (row->wrong_calls < row->calls || fabs(row->wrong_reported - row->figures[AUDIT_REPORTED]) >
-                                              fmax(NEGLIGIBLE, fabs(row->wrong_reported) / 10)))
+    if (row->wrong_calls > 0 && (row->wrong_calls < row->calls ||
+                                 fabs(row->wrong_reported - row->figures[AUDIT_REPORTED]) >
+                                     fmax(AUDIT_NEGLIGIBLE_COUNT, fabs(row->wrong_reported) / 10)))
         text = text_join(
             text, " ",
             text_printf("%s of the calls %s wrong, as with %s for a true %s.",
                         row->wrong_calls == row->calls ? "All" : text_number(row->wrong_calls),
                         row->wrong_calls == 1 ? "is" : "are", text_number(row->wrong_reported),
                         text_number(row->wrong_true)));
-    if (row->total_unseen > fmax(NEGLIGIBLE * row->calls, row->totals[AUDIT_TRUE] / 50))
+    if (row->total_unseen > fmax(AUDIT_NEGLIGIBLE_COUNT * row->calls,
+                                 row->totals[AUDIT_TRUE] * AUDIT_NEGLIGIBLE_PERCENT / 100))
         text = text_join(text, " ",
                          text_printf("Other threads made %s more, which the counters never saw.",
                                      text_number(row->total_unseen)));
@@ -205,10 +205,9 @@ static void draw_legend(struct page *page, const struct result *result)
 static void draw_lead(struct page *page, const struct result *result)
 {
     page_add(page, BLOCK_FINDING, "%s", result->finding ? result->finding : "");
-    if (list_count(result->advice) > 1)
+    if (list_count(result->advice) > 1) {
         page_add(page, BLOCK_HEADING, "What to do");
-    LIST_FOR_EACH (advice, result->advice) {
-        if (list_count(result->advice) > 1)
+        LIST_FOR_EACH (advice, result->advice)
             page_add(page, BLOCK_ITEM, "%s, for %s: %s",
                      advice->advice ? audit_advice_names[advice->advice] : "no remedy",
                      text_list_enumerate(advice->regions, MOST_NAMES),
@@ -244,7 +243,7 @@ static void list_figures(figure_list *figures, const struct result *result)
                                 text_join(figure_names[figure], ", ", "per call"),
                                 text_printf("%s in %s%s", row->event, row->region,
                                             text_after(", ", audit_api_names[row->api])),
-                                value, row->reason, .negligible = NEGLIGIBLE});
+                                value, row->reason, .negligible = AUDIT_NEGLIGIBLE_COUNT});
         }
     }
 }

@@ -4,6 +4,10 @@
 
 #include "count_row.h"
 
+/* An error matters if it exceeds both. */
+#define AUDIT_NEGLIGIBLE_COUNT 8
+#define AUDIT_NEGLIGIBLE_PERCENT 2
+
 enum audit_api {
     API_NONE, /* a whole program */
     API_PAPI_START_STOP,
@@ -122,6 +126,11 @@ typedef LIST(struct audit_row) audit_rows;
 typedef LIST(struct thread_row) thread_rows;
 typedef LIST(struct miss_row) miss_rows;
 typedef LIST(struct unjudged_row) unjudged_rows;
+
+static inline bool audit_row_has_truth(const struct audit_row *row)
+{
+    return !isnan(row->totals[AUDIT_TRUE]);
+}
 
 /* What makes one row more worth showing than another. */
 static inline double miss_row_size(const struct miss_row *row)

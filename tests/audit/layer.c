@@ -2,16 +2,11 @@
  * whose names look like PAPI's and TAU's. Other macros rename the layer's functions. */
 #include <papi.h>
 
+#include "layer.h"
 #include "walk.h"
 
 #define BOOK_LINES 128
 #define OWN_LINES 1000
-
-void tool_open(void);
-void tool_begin(void);
-void tool_end(void);
-void PAPI_kernel(const char *array);
-void Tau_decay(const char *array);
 
 static char book[BOOK_LINES * LINE_BYTES] = {1};
 static int set = PAPI_NULL;

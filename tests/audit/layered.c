@@ -2,16 +2,11 @@
  * books. With an argument it calls its two own functions instead. */
 #include <string.h>
 
+#include "layer.h"
 #include "walk.h"
 
 #define ROUNDS 20
 #define WARM_LINES 448
-
-void tool_open(void);
-void tool_begin(void);
-void tool_end(void);
-void PAPI_kernel(const char *array);
-void Tau_decay(const char *array);
 
 _Alignas(4096) static char array[1024 * LINE_BYTES];
 

@@ -36,11 +36,9 @@ static enum gate judged_by(const char *limit, struct result *baseline, struct re
     list_add(result->events, {.name = "CYCLES"});
     CU_ASSERT(limits_parse(&limits, limit, result, &verdict) == 0);
     result->options.limits = limit;
-    baseline_compare(
-        result, baseline,
-        (struct gated_rows){result->counts, baseline->counts,
-                            (const char *const[]){"", " in the steady state", " in the mean"}},
-        limits, &verdict);
+    baseline_compare(result, baseline,
+                     (struct gated_rows){result->counts, baseline->counts, count_places}, limits,
+                     &verdict);
 
     const enum gate gate = list_items(result->counts)->gate;
     CU_ASSERT((list_count(result->warnings) > 0) ==

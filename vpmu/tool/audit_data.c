@@ -6,7 +6,6 @@
 #include "core.h"
 
 #include "pub_tool_hashtable.h"
-#include "pub_tool_xarray.h"
 
 #define GRANULE_BYTES 16 /* as malloc aligns */
 #define PAGE_GRANULES (PAGE_BYTES / GRANULE_BYTES)

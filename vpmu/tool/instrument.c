@@ -79,24 +79,26 @@ static void count_access(struct translation *t, bool is_store, IRExpr *address, 
                          IRExpr *guard)
 {
     IRExpr **arguments = mkIRExprVec_2(address, emit_constant(bytes));
-    IRExpr **audited = mkIRExprVec_3(address, emit_constant(bytes), emit_constant(t->address));
 
     if (t->opcode.kind == OPCODE_REGISTER_BIT)
         return;
     t->has_loaded |= !is_store;
     if (t->opcode.kind == OPCODE_REPEATED)
         add_one_if(t, is_store ? TALLY_REPEATED_STORES : TALLY_REPEATED_LOADS, guard);
-    if (is_store && t->opcode.streams)
+    if (is_store && t->opcode.streams) {
         emit_call(t->out, CALL_OF(cache_stream, arguments), guard);
-    else if (machine.settings.audit[0])
+    } else if (machine.settings.audit[0]) {
+        IRExpr **audited = mkIRExprVec_3(address, emit_constant(bytes), emit_constant(t->address));
+
         emit_call(t->out,
                   is_store ? CALL_OF(cache_store_audited, audited)
                            : CALL_OF(cache_load_audited, audited),
                   guard);
-    else
+    } else {
         emit_call(t->out,
                   is_store ? CALL_OF(cache_store, arguments) : CALL_OF(cache_load, arguments),
                   guard);
+    }
     if (machine.settings.blame[0])
         emit_call(t->out,
                   CALL_OF(blame_access,
