@@ -99,6 +99,15 @@ static void note_totals(struct sampling *sampling, const long long *before)
     sampling->has_totals = true;
 }
 
+static bool windows_differ(const struct sampling *sampling)
+{
+    bool differ = false;
+
+    for (uint32_t i = 0; i < sampling->pass->count; i++)
+        differ |= measure_differs(sampling->most[i], sampling->least[i]);
+    return differ;
+}
+
 /* The two orders take turns as in 00111100, so that a task that is slow on every second, third or
  * fourth call is not always slow in the same kind of run. */
 static __attribute__((noinline)) int take_window(struct sampling *sampling, bool is_empty,
@@ -131,6 +140,10 @@ static int take_undisturbed(struct sampling *sampling, bool is_empty, struct mea
         status = take_window(sampling, is_empty, sample);
         if (notes)
             note_totals(sampling, before);
+        /* Where runs differ, leaving some out moves the mean more than a longer read does. */
+        if (status == PAPI_RDPMC_DISTURBED && notes && sampling->pass->locked &&
+            sampling->group.bare_cpu < 0 && windows_differ(sampling))
+            status = PAPI_OK;
         sampling->pass->discarded += status != PAPI_OK;
         if (sampling->pass->task->on_progress)
             sampling->pass->task->on_progress();
@@ -155,9 +168,8 @@ static int take_repetition(struct sampling *sampling)
     pass->done++;
 
     /* The slow calls are the likeliest to be disturbed, and must not be left out for it. */
-    for (uint32_t i = 0; !pass->locked && pass->discarded && i < pass->count; i++)
-        status |= measure_differs(sampling->most[i], sampling->least[i]) ? PAPI_RDPMC_DISTURBED : 0;
-    return status;
+    return !pass->locked && pass->discarded && windows_differ(sampling) ? PAPI_RDPMC_DISTURBED
+                                                                        : PAPI_OK;
 }
 
 static int take_samples(struct sampling *sampling, struct rdpmc_error *error)

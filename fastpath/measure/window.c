@@ -145,6 +145,27 @@ static inline void flush(uintptr_t address)
     __asm__ __volatile__("clflush (%0)" : : "r"(address) : "memory");
 }
 
+static inline uint32_t page_updates(const papi_rdpmc_reader_t *reader)
+{
+    uint32_t sum = 0;
+
+    for (uint32_t i = 0; i < reader->events; i++)
+        sum += reader->page[i]->lock;
+    return sum;
+}
+
+/* A read starts again if Linux updates a page during it, and then costs more than the empty
+ * window's did. That is as rare for a long task as for a short one. */
+static inline __attribute__((always_inline)) int
+read_at_usual_cost(const papi_rdpmc_reader_t *reader, long long *totals)
+{
+    const uint32_t before = page_updates(reader);
+
+    if (papi_rdpmc_read(reader, totals) != PAPI_OK)
+        return PAPI_ECLOST;
+    return page_updates(reader) == before ? PAPI_OK : PAPI_RDPMC_DISTURBED;
+}
+
 /* The second read would miss on its own lines after a large task, and hit after the empty one. They
  * are flushed, so that it misses after both. */
 static __attribute__((noinline)) int run_locked(const struct measure_window *window,
@@ -156,8 +177,13 @@ static __attribute__((noinline)) int run_locked(const struct measure_window *win
     } own = {.reader = *window->reader};
     const struct measure_task task = *window->task;
     const uint32_t events = own.reader.events;
-    int status = papi_rdpmc_read(&own.reader, own.start);
+    int status;
 
+    do
+        status = read_at_usual_cost(&own.reader, own.start);
+    while (status == PAPI_RDPMC_DISTURBED);
+    if (status != PAPI_OK)
+        return status;
     for (uint32_t i = 0; i < events; i++)
         flush((uintptr_t)own.reader.page[i]);
     flush(papi_rdpmc_thread());
@@ -165,7 +191,7 @@ static __attribute__((noinline)) int run_locked(const struct measure_window *win
         flush((uintptr_t)&own + offset);
     papi_rdpmc_fence(PAPI_RDPMC_FENCE_MFENCE);
     run(task.argument, task.size);
-    status |= papi_rdpmc_read(&own.reader, own.stop);
+    status = read_at_usual_cost(&own.reader, own.stop);
     for (uint32_t i = 0; i < events; i++)
         counts[i] = own.stop[i] - own.start[i];
     return status;
@@ -175,6 +201,7 @@ int measure_window_take(const struct measure_window *window, struct measure_samp
 {
     const struct measure_task *task = window->task;
     measure_function *const run = window->is_empty ? task->empty : task->run;
+    bool is_disturbed = false;
 
     if (!window->is_empty)
         task->prepare(task->argument, task->size);
@@ -184,8 +211,11 @@ int measure_window_take(const struct measure_window *window, struct measure_samp
         if (run_at(window, place) == MEASURE_FIRST)
             task->prepare(task->argument, task->size);
         papi_rdpmc_fence(PAPI_RDPMC_FENCE_MFENCE);
-        if (run_locked(window, run, sample->counts[run_at(window, place)]) != PAPI_OK)
-            return PAPI_ECLOST;
+
+        const int status = run_locked(window, run, sample->counts[run_at(window, place)]);
+        if (status == PAPI_ECLOST)
+            return status;
+        is_disturbed |= status == PAPI_RDPMC_DISTURBED;
     }
-    return PAPI_OK;
+    return is_disturbed ? PAPI_RDPMC_DISTURBED : PAPI_OK;
 }

@@ -32,7 +32,8 @@ struct measure_window {
     bool locked;       /* it survives preemption and overflow, and reads the kernel's pages */
 };
 
-/* PAPI_OK, PAPI_RDPMC_DISTURBED or PAPI_ECLOST. */
+/* PAPI_OK, PAPI_RDPMC_DISTURBED or PAPI_ECLOST. A locked window that is disturbed still has counts,
+ * which include a read that started again. */
 int measure_window_take(const struct measure_window *window, struct measure_sample *sample);
 
 #endif

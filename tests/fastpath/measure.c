@@ -185,7 +185,10 @@ static void preempted(void)
                                     .argument = written(lines * LINE_BYTES)};
     papi_rdpmc_result_t results[4];
 
-    HOLDS(expect_spin(ROUNDS).locked);
+    const papi_rdpmc_result_t spun = expect_spin(ROUNDS);
+    HOLDS(spun.locked);
+    IS(spun.max, ROUNDS * four_per_round[0]); /* no run counts a read that started again */
+    IS(spun.mean, ROUNDS * four_per_round[0]);
     OK(papi_rdpmc_measure(&task, NAMES("LOADS", "STORES", "BRANCHES", "L1D_LOAD_MISS"), 4,
                           results));
     HOLDS(results[3].locked);
@@ -252,7 +255,7 @@ static void spin_long_now_and_then(void *unused)
     spin((void *)(++calls % period ? 100L : 100100L));
 }
 
-/* A locked read that is preempted starts again, in the task's window or in the empty one. */
+/* Such a task's window is kept even if its last read was preempted, and started again. */
 static bool is_near(double figure, double expected)
 {
     return fabs(figure - expected) <= 32;
