@@ -15,6 +15,7 @@ struct tables {
     struct relocations lazy, eager;
     const Elf64_Sym *symbols;
     const char *names;
+    uint64_t soname; /* among the names; the first of them is empty */
 };
 
 struct segments {
@@ -81,8 +82,17 @@ static struct tables tables_of(const struct link_map *object)
             tables.symbols = (const Elf64_Sym *)address;
         else if (entry->d_tag == DT_STRTAB)
             tables.names = (const char *)address;
+        else if (entry->d_tag == DT_SONAME)
+            tables.soname = value;
     }
     return tables;
+}
+
+const char *binding_soname(const struct link_map *object)
+{
+    const struct tables tables = tables_of(object);
+
+    return tables.names ? tables.names + tables.soname : "";
 }
 
 /* The relocation of slot `number` or of the next one, whose number it stores; NULL after the last.

@@ -12,6 +12,9 @@ const struct link_map *binding_object_at(uintptr_t address);
 /* The main program. Its `l_next` leads to the others. */
 const struct link_map *binding_program(void);
 
+/* Empty if it has none. */
+const char *binding_soname(const struct link_map *object);
+
 /* Gives the new target of a slot for the function `name`; 0 leaves the `present` one. */
 typedef uintptr_t binding_choice(const struct link_map *object, const char *name,
                                  uintptr_t present);

@@ -56,6 +56,8 @@ bool opens_are_seen(void)
     return has_seen_test;
 }
 
+__thread __typeof__(opens_observer) opens_observer;
+
 HIDDEN uintptr_t opens_route(const struct interposed_call *call);
 __attribute__((used)) uintptr_t opens_route(const struct interposed_call *call)
 {
@@ -65,6 +67,8 @@ __attribute__((used)) uintptr_t opens_route(const struct interposed_call *call)
 
     if (attr == &test_event)
         has_seen_test = true;
+    else if (attr && opens_observer)
+        opens_observer(attr, task, cpu, call->arguments[5]);
     if (attr && attr->type != PERF_TYPE_SOFTWARE && attr->type != PERF_TYPE_TRACEPOINT &&
         attr->type != PERF_TYPE_BREAKPOINT)
         opens_before(call->caller, task == 0 && cpu == -1 && !attr->inherit);

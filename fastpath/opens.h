@@ -6,6 +6,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct perf_event_attr;
+
+/* While it is set, it is told of each event that the calling thread opens. */
+extern __thread void (*opens_observer)(const struct perf_event_attr *attr, int32_t task,
+                                       int32_t cpu, uint64_t flags);
+
 /* False if the program's calls of `syscall` do not come here, as when dlopen loaded this. */
 bool opens_are_seen(void);
 

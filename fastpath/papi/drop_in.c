@@ -2,25 +2,16 @@
 #include "drop_in.h"
 
 #include "behind.h"
+#include "fastpath/drop_in_variable.h"
 #include "fastpath/notice.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define VARIABLE "PAPI_RDPMC_DROP_IN"
 
 static bool is_on;
 
 static void read_variable(void)
 {
-    const char *value = getenv(VARIABLE);
-
-    if (behind_has_front())
-        return;
-    is_on = value && *value ? !strcmp(value, "1") : behind_wants_drop_in();
-    if (!is_on && value && *value && strcmp(value, "0") != 0)
-        notice("drop-in mode is off: " VARIABLE " is '%s', and its values are 1 and 0", value);
+    is_on = !behind_has_front() && drop_in_variable(behind_wants_drop_in());
 }
 
 bool drop_in_is_on(void)

@@ -10,8 +10,12 @@ static struct advice_row advise(enum audit_advice advice, const char *text)
 
 static struct advice_row against_pollution(const struct audit_row *row)
 {
-    if (row->api == API_LIKWID)
-        return advise(ADVICE_INLINE_READER, "Drop-in mode is for PAPI only. " USE_INLINE_READER);
+    const char *library = row->api == API_LIKWID ? "liblikwid" : "libpapi";
+
+    if (row->api == API_LIKWID && row->reach == REACH_SERVING && row->lower_bound)
+        return advise(
+            ADVICE_INLINE_READER,
+            "Drop-in mode has left these markers to LIKWID, and said why. " USE_INLINE_READER);
     switch (row->reach) {
     case REACH_SERVES:
         return advise(ADVICE_DROP_IN,
@@ -26,13 +30,14 @@ static struct advice_row against_pollution(const struct audit_row *row)
                       "These calls take the fast path already. " USE_INLINE_READER);
     case REACH_NOT_STATIC:
         return advise(ADVICE_INLINE_READER,
-                      "Drop-in mode needs the shared libpapi. " USE_INLINE_READER);
+                      text_printf("Drop-in mode needs the shared %s. " USE_INLINE_READER, library));
     case REACH_NOT_EMBEDDED:
         return advise(ADVICE_SHARED_PAPI,
-                      text_printf("PAPI is linked into %s, where drop-in mode cannot reach it. "
-                                  "Build that with the shared libpapi, and then run the program "
+                      text_printf("%s is linked into %s, where drop-in mode cannot reach it. "
+                                  "Build that with the shared %s, and then run the program "
                                   "with 'pmc-compare exec --drop-in'.",
-                                  row->library ? basename(row->library) : "a library"));
+                                  row->api == API_LIKWID ? "LIKWID" : "PAPI",
+                                  row->library ? basename(row->library) : "a library", library));
     default:
         return advise(
             ADVICE_INLINE_READER,

@@ -14,15 +14,28 @@
 
 /* Workers get a fixed environment, so that the user's locale and PAPI_, LIKWID_ and LIBPFM_
  * variables cannot change what is counted or how it is printed. */
-static void make_environment(struct session *session)
+static void make_environment(struct session *session, struct drop_in_library front)
 {
     const char *path = getenv("PATH"), **variable = session->environment;
 
     *variable++ = "LC_ALL=C";
     *variable++ = "PERF_CONFIG=/dev/null";
-    *variable++ = text_printf("LD_LIBRARY_PATH=%s", library_path_without_ours());
+    *variable++ = text_printf("LD_LIBRARY_PATH=%s",
+                              text_join(front.folder, ":", library_path_without_ours()));
     *variable++ = text_printf("PATH=%s", path ? path : "/usr/bin:/bin");
-    *variable = text_printf("TMPDIR=%s", session->scratch);
+    *variable++ = text_printf("TMPDIR=%s", session->scratch);
+    if (front.preload) {
+        *variable++ = DROP_IN_VARIABLE "=1";
+        *variable = text_after("LD_PRELOAD=", front.preload);
+    }
+}
+
+struct session session_in_drop_in_mode(const struct session *session)
+{
+    struct session changed = *session;
+
+    make_environment(&changed, drop_in_library());
+    return changed;
 }
 
 static void look_natively(struct session *session)
@@ -73,7 +86,7 @@ int session_open(struct session *session, const struct settings *settings, text_
     if (status)
         return status;
     look_natively(session);
-    make_environment(session);
+    make_environment(session, (struct drop_in_library){NULL, ""});
     return 0;
 }
 

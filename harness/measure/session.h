@@ -15,7 +15,7 @@ struct session {
     double timeout;
     const char *scratch;
     const char *blame_file;     /* set to have the virtual PMU trace the windows */
-    const char *environment[6]; /* ends with NULL */
+    const char *environment[8]; /* ends with NULL */
     text_list parameters;       /* NAME=VALUE, which workers get besides */
     text_list *warnings;
     uint32_t *remedies; /* for each method of the table that was asked for and could not run */
@@ -41,5 +41,8 @@ void warning_add_once(text_list *warnings, const char *warning); /* which may be
 
 /* A copy whose workers run on the real CPU. It shares the original's memory, and is not closed. */
 struct session session_native(const struct session *session);
+
+/* A copy whose workers run as under `exec --drop-in`. It is not closed. */
+struct session session_in_drop_in_mode(const struct session *session);
 
 #endif

@@ -57,15 +57,19 @@ static void allow_silence(struct worker_run *run, double seconds)
     run->patience = seconds;
 }
 
-static pid_t start_process(const struct worker_run *run, const char *worker, int socket,
-                           struct rdpmc_error *error)
+static pid_t start_process(const struct worker_run *run, const char *worker, const struct job *job,
+                           int socket, struct rdpmc_error *error)
 {
     const struct session *session = run->session;
+    const struct method_entry *method = method_named(job->method);
+    const struct session place = method && method->traits & METHOD_IN_DROP_IN_MODE
+                                     ? session_in_drop_in_mode(session)
+                                     : *session;
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     const int descriptors[] = {nothing, run->log, run->log, [JOB_SOCKET] = socket};
     text_list argv LIST_AUTO = {0}, environment LIST_AUTO = {0};
 
-    for (const char *const *variable = session->environment; *variable; variable++)
+    for (const char *const *variable = place.environment; *variable; variable++)
         list_add(environment, *variable);
     LIST_FOR_EACH (parameter, session->parameters)
         list_add(environment, *parameter);
@@ -117,7 +121,7 @@ void worker_start(struct worker_run *run, const struct session *session, const c
         return;
     }
     run->socket = ends[0];
-    run->pid = start_process(run, worker, ends[1], &run->failure);
+    run->pid = start_process(run, worker, job, ends[1], &run->failure);
     close(ends[1]);
     if (run->pid < 0) {
         close(run->socket);

@@ -1,4 +1,5 @@
-/* likwid: the marker API, set up through its environment variables as likwid-perfctr -m would. */
+/* likwid and likwid-rdpmc: the marker API, set up through its environment variables as
+ * likwid-perfctr -m would. The second has the front of drop-in mode preloaded. */
 #include "config.h"
 
 #include "likwid_counters.h"
@@ -20,6 +21,7 @@
 #define REGION "r"
 #define TIMED_REGION "t" /* its calls must not add to those of a window */
 #define COMMAND_NEWER_LIKWID "./compare --with-likwid=PREFIX"
+#define FRONT_SAYS "papi-rdpmc: " /* as when it leaves the markers to LIKWID */
 #define FIRST_DESCRIPTORS 64
 #define APPENDED_EVENTS_MAX 4 /* LIKWID adds the fixed counters to every list */
 
@@ -103,6 +105,8 @@ static int choose_access(const struct job *job, struct rdpmc_error *error)
         set_number("LIKWID_PERF_PID", (uint32_t)getpid()); /* which needs no privilege */
         return likwid_counters_by_perf_event(counters, job, &cpu, error);
     }
+    if (job->stand_in)
+        return rdpmc_fail(error, -ENODEV, "the stand-in has no msr device");
     device = msr_device_open(job->cpu, error);
     if (device < 0 && (device != -EACCES || !has_daemon()))
         return rdpmc_advise(rdpmc_error_wrap(error, device,
@@ -155,6 +159,8 @@ static int check_complaints(struct rdpmc_error *error)
     for (const char *line; (line = strsep(&rest, "\n"));) {
         if (strcasestr(line, "unsupported processor"))
             return refuse_cpu(error);
+        if (!strncmp(line, FRONT_SAYS, strlen(FRONT_SAYS)))
+            return rdpmc_fail(error, -ENOTSUP, "%s", line + strlen(FRONT_SAYS));
         if (strstr(line, "in use"))
             return rdpmc_advise(rdpmc_error_set(error, -EPERM, "LIKWID says: %s", line),
                                 ADVICE_FORCE);
@@ -280,6 +286,8 @@ static void print_library(void)
         puts(", but this CPU is newer than it\n" COMMAND_NEWER_LIKWID);
 }
 
-METHOD(likwid, .open = open_markers, .close = likwid_markerClose, .measure = measure,
-       .remedies = remedies, .counts_whole_cpu = counts_whole_cpu, .call = call_pair,
-       .print_library = print_library);
+#define MARKERS                                                                                    \
+    .open = open_markers, .close = likwid_markerClose, .measure = measure,                         \
+    .counts_whole_cpu = counts_whole_cpu, .call = call_pair
+METHOD(likwid, MARKERS, .remedies = remedies, .print_library = print_library);
+METHOD(likwid_rdpmc, MARKERS, .remedies = remedies);

@@ -10,6 +10,7 @@ static const struct purpose {
     {"a short region, exactly", {"papi-inline", "rdpmc"}},
     {"code that calls PAPI_read", {"papi-rdpmc", "papi"}},
     {"named regions", {"papi-hl-rdpmc", "papi-hl", "likwid"}},
+    {"code with LIKWID's markers", {"likwid-rdpmc"}},
     {"a whole program", {"perf-stat"}},
 };
 

@@ -2,7 +2,7 @@
  * becomes plain memory that permits rdpmc. Each rdpmc becomes rdtsc, which has the same length and
  * outputs, when it first faults.
  *
- * libc's syscall and mmap are diverted by a jump at their entry, which is taken out again. A
+ * libc's syscall, mmap and stat are diverted by a jump at their entry, which is taken out again. A
  * wrapper or a seccomp filter would stay, and add its own cost to the calls that are timed. */
 #include "stand_in.h"
 
@@ -11,12 +11,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <linux/perf_event.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
@@ -34,7 +36,7 @@ struct __attribute__((packed)) jump {
 static struct diversion {
     uint8_t *entry;
     uint8_t original[sizeof(struct jump)];
-} diversions[2];
+} diversions[3];
 
 /* The page stays executable throughout: this very code may be on it. */
 static int write_code(uint8_t *at, const uint8_t *code, size_t bytes)
@@ -118,11 +120,21 @@ static void *diverted_mmap(void *address, size_t bytes, int protection, int flag
     return page;
 }
 
+/* LIKWID drops the events of a PMU that sysfs does not list. */
+static int diverted_stat(const char *path, struct stat *file)
+{
+    return fstatat(
+        AT_FDCWD, strcmp(path, RDPMC_PMU_DIRECTORY "/cpu") ? path : RDPMC_PMU_DIRECTORY "/software",
+        file, 0);
+}
+
 static int divert(struct diversion *diversion, const char *function, uintptr_t target)
 {
     const struct jump jump = {{0x49, 0xbb}, target, {0x41, 0xff, 0xe3}};
 
     diversion->entry = dlsym(dlopen(LIBC_SO, RTLD_LAZY), function);
+    if (!diversion->entry) /* glibc has stat from 2.33 on */
+        return 0;
     memcpy(diversion->original, diversion->entry, sizeof jump);
     return write_code(diversion->entry, (const uint8_t *)&jump, sizeof jump);
 }
@@ -149,6 +161,8 @@ int stand_in_begin(struct rdpmc_error *error)
     int status = divert(&diversions[0], "syscall", (uintptr_t)diverted_syscall);
     if (!status)
         status = divert(&diversions[1], "mmap", (uintptr_t)diverted_mmap);
+    if (!status)
+        status = divert(&diversions[2], "stat", (uintptr_t)diverted_stat);
     if (status)
         return rdpmc_fail(error, status,
                           "the stand-in for a counter must change the worker's code, and a "
@@ -161,6 +175,6 @@ int stand_in_begin(struct rdpmc_error *error)
 
 void stand_in_end(void)
 {
-    for (size_t i = 0; i < sizeof diversions / sizeof diversions[0]; i++)
+    for (size_t i = 0; i < sizeof diversions / sizeof diversions[0] && diversions[i].entry; i++)
         write_code(diversions[i].entry, diversions[i].original, sizeof diversions[i].original);
 }

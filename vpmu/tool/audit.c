@@ -129,8 +129,8 @@ static void record_call(const struct pending *pending, int32_t result)
         object_announce(audited->frames[audited->depth - 1 - i].site);
     misses_tell();
 
-    struct audit_call *call = audit_call_claim(&pending->call, result, process_task());
-    call->linkage = object_linkage(pending->library);
+    struct audit_call *call =
+        audit_call_claim(&pending->call, result, process_task(), object_linkage(pending->library));
     call->library = library;
     call->inner = pending == &audited->low_level && audited->high_level.call.function;
     call->layered = audited->outermost->role == ROLE_LAYER;
@@ -240,7 +240,7 @@ static struct pending *enter_function(uint64_t sp, struct object *library,
     if (function->signature == TAKES_UNKNOWN || audited->low_level.call.function ||
         pending->call.function)
         return NULL;
-    if (function->signature == TAKES_MARKER)
+    if (function->signature == TAKES_MARKER || function->signature == TAKES_FORTRAN_MARKER)
         pinning_take_cpu();
     if (audited->outermost->role == ROLE_LAYER)
         audit_thread_book();

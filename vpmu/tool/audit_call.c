@@ -90,12 +90,19 @@ static void add_reading(struct audit_call *told, const struct model *model, uint
 }
 
 /* LIKWID keeps its readings to itself. It got them from the perf events that it opened for this
- * CPU, which all threads share; or else from the msr device. */
+ * CPU, which all threads share; or else from the CPU's counters. Drop-in mode puts events of the
+ * thread's own in the place of the former. */
 static void collect_readings(struct audit_call *told, const struct task *task)
 {
     const uint32_t cpu = host_cpu();
     const struct bank *bank = &machine.banks[cpu];
 
+    for (const struct event *event = task->events; event; event = event->next) {
+        if (told->linkage == LINKAGE_DROP_IN && event->had_rdpmc)
+            add_reading(told, event->model, event->last_read);
+    }
+    if (told->count)
+        return;
     FOR_EACH_SLOT (event) {
         if (event->task && event->was_read && event->owner_pid == task->pid &&
             event->cpu == (int32_t)cpu)
@@ -132,7 +139,7 @@ static struct audit_record *claim(const struct api_call *call)
 }
 
 struct audit_call *audit_call_claim(const struct api_call *call, int32_t result,
-                                    const struct task *task)
+                                    const struct task *task, enum audit_linkage linkage)
 {
     const uint64_t *arguments = call->arguments;
     struct audit_record *record = claim(call);
@@ -141,6 +148,7 @@ struct audit_call *audit_call_claim(const struct api_call *call, int32_t result,
     told->failed = result != 0 && record->kind != AUDIT_MARKER_GET; /* which returns nothing */
     told->set = (int32_t)arguments[0];
     told->count = 0;
+    told->linkage = linkage;
     switch (call->function->signature) {
     case TAKES_VALUES:
         told->count = read_values(told->values, arguments[1]);
@@ -167,6 +175,11 @@ struct audit_call *audit_call_claim(const struct api_call *call, int32_t result,
         told->values[0] = (int32_t)arguments[0];
         break;
     case TAKES_MARKER:
+        collect_readings(told, task);
+        break;
+    case TAKES_FORTRAN_MARKER:
+        read_fortran_text(record->text, arguments[0], (uint32_t)arguments[1]);
+        told->failed = false;
         collect_readings(told, task);
         break;
     case TAKES_FORTRAN_REGION:

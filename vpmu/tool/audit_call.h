@@ -17,7 +17,7 @@ void audit_call_begin(struct api_call *call);
 
 /* Claims the call's record, with its text, its values and whether it failed. */
 struct audit_call *audit_call_claim(const struct api_call *call, int32_t result,
-                                    const struct task *task);
+                                    const struct task *task, enum audit_linkage linkage);
 
 /* What an allocator gave; it starts at 0 if that failed. */
 struct extent audit_call_block(const struct api_call *call, uint64_t result);

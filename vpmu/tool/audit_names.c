@@ -59,6 +59,15 @@ static const struct followed_function {
     {"perfmon_readGroupThreadCounters", AUDIT_UNFOLLOWED, TAKES_OWN_SETS},
 };
 
+/* LIKWID's own call the C ones, whose result tells whether they failed. The front's do not. */
+static const struct followed_function followed_in_front[] = {
+    {"likwid_markerstartregion_", AUDIT_MARKER_START, TAKES_FORTRAN_MARKER},
+    {"likwid_markerstopregion_", AUDIT_MARKER_STOP, TAKES_FORTRAN_MARKER},
+    {"likwid_markerinit_", AUDIT_NONE, TAKES_OWN_SETS},
+    {"likwid_markernextgroup_", AUDIT_NONE, TAKES_OWN_SETS},
+    {"likwid_markerclose_", AUDIT_NONE, TAKES_OWN_SETS},
+};
+
 static const struct followed_function allocators[] = {
     {"malloc", AUDIT_NONE, TAKES_BYTES},
     {"valloc", AUDIT_NONE, TAKES_BYTES},
@@ -247,6 +256,8 @@ struct api_function names_classify(const struct file_traits *file, const char *n
     const struct followed_function *known =
         stem ? find(followed, LENGTH(followed), name) : find(allocators, LENGTH(allocators), name);
 
+    if (!known && stem && file->has_front)
+        known = find(followed_in_front, LENGTH(followed_in_front), name);
     if (known)
         return (struct api_function){name, known->kind, known->signature,
                                      stem ? ROLE_LIBRARY : ROLE_ALLOCATOR};

@@ -27,6 +27,7 @@ enum signature {
     TAKES_REGION,
     TAKES_FORTRAN_REGION,
     TAKES_MARKER,
+    TAKES_FORTRAN_MARKER,
 
     /* Allocators. */
     TAKES_BYTES,

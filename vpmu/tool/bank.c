@@ -158,13 +158,27 @@ static struct event *holder(const struct task *task, uint32_t cpu, uint32_t coun
     return task->cpu == cpu ? task->on_counter[counter] : NULL;
 }
 
-uint64_t bank_read_counter(struct task *task, uint32_t cpu, uint32_t counter,
-                           const struct model **counted)
+static uint64_t read_counter(struct task *task, uint32_t cpu, uint32_t counter,
+                             const struct model **counted)
 {
     const struct event *event = holder(task, cpu, counter);
+    struct bank *bank = &machine.banks[cpu];
 
-    *counted = event ? event->model : bank_selected(&machine.banks[cpu], counter);
-    return event ? event->raw : *value_of(task, cpu, counter);
+    *counted = event ? event->model : bank_selected(bank, counter);
+    machine.settings.read_zero_cycles |= !event && *counted && !counts(*counted);
+    return bank->last_read[counter] = event ? event->raw : *value_of(task, cpu, counter);
+}
+
+uint64_t bank_rdpmc(struct task *task, uint32_t counter, const struct model **counted)
+{
+    struct event *event = task->on_counter[counter];
+
+    if (event) {
+        event->had_rdpmc = true;
+        event->last_read =
+            event->own.count + ((event->raw - (uint64_t)event->previous) & COUNTER_MASK);
+    }
+    return read_counter(task, task->cpu, counter, counted);
 }
 
 static int32_t counter_at(uint32_t msr)
@@ -209,9 +223,7 @@ bool bank_read(struct task *task, uint32_t cpu, uint32_t msr, uint64_t *value,
 
     *counted = NULL;
     if (counter != NO_COUNTER) {
-        *value = bank->last_read[counter] = bank_read_counter(task, cpu, counter, counted);
-        machine.settings.read_zero_cycles |=
-            *counted && !counts(*counted) && !holder(task, cpu, counter);
+        *value = read_counter(task, cpu, counter, counted);
     } else if (msr - MSR_EVTSEL0 < GENERAL_COUNTERS) {
         const struct event *event = holder(task, cpu, msr - MSR_EVTSEL0);
 

@@ -19,8 +19,7 @@ bool bank_advance(struct task *task, const struct tallies *work);
 void bank_overwrite(const struct event *event);
 
 /* `counted` receives the event of the counter that was read; NULL for other registers. */
-uint64_t bank_read_counter(struct task *task, uint32_t cpu, uint32_t counter,
-                           const struct model **counted);
+uint64_t bank_rdpmc(struct task *task, uint32_t counter, const struct model **counted);
 
 /* False where the CPU would fault, and for what is not modelled. */
 bool bank_read(struct task *task, uint32_t cpu, uint32_t msr, uint64_t *value,

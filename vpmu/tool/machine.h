@@ -56,8 +56,8 @@ struct event {
     struct reading own, exited_children;
     uint64_t turn; /* among groups that are not pinned, the lowest goes first */
     bool has_page; /* it has been mapped at some time */
-    bool was_read;
-    uint64_t last_read; /* by read() */
+    bool was_read, had_rdpmc;
+    uint64_t last_read; /* its count at the last of either */
 
     int32_t counter;
     uint64_t raw;          /* the counter's 48 bits */

@@ -123,8 +123,7 @@ uint64_t process_rdpmc(uint64_t ecx, uint64_t address)
     struct task *task = process_enter();
     fault_near_rdpmc(task);
 
-    const uint64_t value =
-        bank_read_counter(task, task->cpu, fixed ? GENERAL_COUNTERS + number : number, &counted);
+    const uint64_t value = bank_rdpmc(task, fixed ? GENERAL_COUNTERS + number : number, &counted);
     if (model_is_instructions(counted))
         blame_observe(task);
     process_leave();

@@ -29,10 +29,9 @@ static uintptr_t choose_without_front(const struct link_map *object, const char 
                                       uintptr_t present)
 {
     (void)present;
-    if (!is_of_papi(name) || binding_object_at(library_symbol(RTLD_DEFAULT, name)) !=
-                                 binding_object_at((uintptr_t)choose_without_front))
+    if (!is_of_papi(name) || !symbol_is_of_front(symbol_in(RTLD_DEFAULT, name)))
         return 0;
-    return library_is_other(object) ? library_function_of(object, name) : library_function(name);
+    return library_is_other(object) ? symbol_of(object, name) : library_function(name);
 }
 
 /* Takes the front out of the way of objects that it does not serve. */
@@ -85,7 +84,7 @@ __typeof__(PAPI_library_init) *behind_other_init(uintptr_t caller)
     if (!library_is_other(object))
         return NULL;
     step_aside();
-    return (__typeof__(&PAPI_library_init))library_function_of(object, "PAPI_library_init");
+    return (__typeof__(&PAPI_library_init))symbol_of(object, "PAPI_library_init");
 }
 
 bool behind_wants_drop_in(void)
@@ -114,8 +113,7 @@ bool behind_has_code(const struct link_map *object)
     if (!object || object == searched || behind_found)
         return false;
     searched = object;
-    if (binding_has_text(object, PAPI_MESSAGE) &&
-        !library_function_of(object, "papi_rdpmc_measure"))
+    if (binding_has_text(object, PAPI_MESSAGE) && !symbol_of(object, "papi_rdpmc_measure"))
         notice(
             "drop-in mode does not reach the PAPI in %s: it is linked in, or its calls are bound "
             "within it",
@@ -125,9 +123,9 @@ bool behind_has_code(const struct link_map *object)
 
 uintptr_t behind_libpfm4(const char *name)
 {
-    const uintptr_t global = library_symbol(RTLD_DEFAULT, name);
+    const uintptr_t global = symbol_in(RTLD_DEFAULT, name);
 
-    return global ? global : library_function_of(papi_code, name);
+    return global ? global : symbol_of(papi_code, name);
 }
 
 int behind_report(int status, const struct rdpmc_error *error)

@@ -3,10 +3,7 @@
 #define LIBRARY_H
 
 #include "../behind.h"
-
-/* dlsym itself, and not the one that stands in front of it. RTLD_NEXT means after the front. */
-HIDDEN uintptr_t library_symbol(void *scope, const char *name);
-HIDDEN uintptr_t library_dlsym(void);
+#include "fastpath/preloaded/symbol.h"
 
 /* A function of the libpapi behind the front; 0 if it has none, or if there is no libpapi. */
 HIDDEN uintptr_t library_function(const char *name);
@@ -14,9 +11,6 @@ HIDDEN uintptr_t library_function(const char *name);
 /* The object that has PAPI's code, or NULL. The first call that finds one chooses it for good: the
  * one that the program would bind to, or else that of `user`, or else any. `user` may be NULL. */
 HIDDEN const struct link_map *library_choose(const struct link_map *user);
-
-/* A function of the libpapi that the object itself was linked with; or 0. */
-HIDDEN uintptr_t library_function_of(const struct link_map *object, const char *name);
 
 /* Whether the object would not use the chosen libpapi, if the front were not there. */
 HIDDEN bool library_is_other(const struct link_map *object);

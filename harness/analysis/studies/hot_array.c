@@ -3,7 +3,6 @@
 
 #include "kernels/table.h"
 #include "machine/home.h"
-#include "machine/library_path.h"
 #include "measure/results.h"
 
 #define MISSES "L1D_LOAD_MISS"
@@ -61,27 +60,11 @@ static void conclude(struct result *result, run_rows rows, const struct session 
                     left);
 }
 
-/* The workers' environment under `exec --drop-in`. Like the original, it is not closed. */
-static struct session in_drop_in_mode(const struct session *session)
-{
-    struct session changed = *session;
-    const struct drop_in_library library = drop_in_library();
-    const char *const environment[] = {
-        text_after(DROP_IN_VARIABLE, "=1"), text_after("LD_PRELOAD=", library.preload),
-        text_printf("LD_LIBRARY_PATH=%s",
-                    text_join(library.folder, ":", library_path_without_ours())),
-        text_after("TMPDIR=", session->scratch), NULL};
-
-    G_STATIC_ASSERT(sizeof environment <= sizeof changed.environment);
-    memcpy(changed.environment, environment, sizeof environment);
-    return changed;
-}
-
 /* The same binary that gave the rows of stock PAPI, with the front preloaded. */
 static int measure_drop_in(run_rows *cured, run_rows rows, const struct session *session,
                            struct settings settings, struct rdpmc_error *error)
 {
-    const struct session changed = in_drop_in_mode(session);
+    const struct session changed = session_in_drop_in_mode(session);
 
     settings.method_count = 0;
     LIST_FOR_EACH (row, rows) {

@@ -13,11 +13,13 @@
 #define LEAF_AMD_FEATURES 0x80000001
 #define LEAF_AMD_L1 0x80000005
 #define LEAF_L2_L3 0x80000006
+#define LEAF_AMD_SIZES 0x80000008
 #define LEAF_AMD_CACHES 0x8000001d
 #define LEAF_AMD_PMU 0x80000022
 
 #define HAS_CAPABILITIES_MSR (1U << 15)
 #define IS_HYBRID (1U << 15)
+#define AMD_HAS_RDPRU (1U << 4)
 #define AMD_HAS_TOPOLOGY (1U << 22)
 #define AMD_HAS_SIX_COUNTERS (1U << 23)
 #define SEE_LEAF_4 0xff01
@@ -120,6 +122,10 @@ static void amend_amd(const struct pmu_model *model, uint32_t number, struct pmu
     case LEAF_L2_L3:
         leaf->ecx = kibibytes(1) << 16 | EIGHT_WAY_SHAPE;
         leaf->edx = kibibytes(2) / 512 << 18 | EIGHT_WAY_SHAPE;
+        break;
+    case LEAF_AMD_SIZES:
+        leaf->ebx |= AMD_HAS_RDPRU;
+        leaf->edx |= (PMU_CLOCKS - 1) << 16;
         break;
     case LEAF_AMD_CACHES:
         describe_cache(leaf);

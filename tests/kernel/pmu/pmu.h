@@ -14,6 +14,7 @@
 #define PMU_COUNT_MASK ((UINT64_C(1) << PMU_WIDTH) - 1)
 #define PMU_GENERAL_MAX 8
 #define PMU_FIXED_MAX 4
+#define PMU_CLOCKS 2
 #define PMU_FIXED0 32 /* its bit in the global registers */
 
 /* What is counted; an event is a sum of these. The last three groups go by who had the line. */
@@ -66,7 +67,7 @@ struct pmu {
     struct pmu_model model;
     uint64_t seen[PMU_MODES][PMU_TALLIES];
     uint64_t count[PMU_FIXED0 + PMU_FIXED_MAX], select[PMU_GENERAL_MAX];
-    uint64_t fixed_control, global_control, global_status, extra[4];
+    uint64_t fixed_control, global_control, global_status, extra[4], clock;
     bool wants_interrupt; /* the caller delivers it, and clears this */
 };
 

@@ -121,6 +121,12 @@ static struct msr find_amd(struct pmu *pmu, uint32_t address)
         return offset % 2 ? (struct msr){PLAIN, &pmu->count[offset / 2], ALL, PMU_COUNT_MASK}
                           : (struct msr){PLAIN, &pmu->select[offset / 2], ALL, ALL};
     switch (address) {
+    case MSR_AMD_CLOCK0:
+    case MSR_AMD_CLOCK0 + 1: /* the core runs at twice its nominal rate */
+        pmu->clock = (pmu->tallies[PMU_USER][PMU_INSTRUCTIONS] +
+                      pmu->tallies[PMU_KERNEL][PMU_INSTRUCTIONS]) /
+                     (address == MSR_AMD_CLOCK0 ? 2 : 1);
+        return (struct msr){.kind = READ_ONLY, .place = &pmu->clock};
     case MSR_AMD_GLOBAL_STATUS:
         return provided(has_global, (struct msr){.kind = READ_ONLY, .place = &pmu->global_status});
     case MSR_AMD_GLOBAL_CONTROL:

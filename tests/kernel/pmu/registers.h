@@ -5,6 +5,8 @@
 
 #include "pmu.h"
 
+#define MSR_AMD_CLOCK0 0xc00000e7 /* MPERF, then APERF */
+
 enum pmu_access {
     PMU_NOT_OURS,
     PMU_DONE,

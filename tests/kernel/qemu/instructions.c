@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The helpers for cpuid, rdmsr, wrmsr, rdpmc and pause, and the overflow interrupt. */
+/* The helpers for cpuid, rdmsr, wrmsr, rdpmc, rdpru and pause, and the overflow interrupt. */
 #include "qemu/osdep.h"
 
 #include "cpu.h"
@@ -131,6 +131,20 @@ void helper_pmu_rdpmc(CPUX86State *env)
         raise_exception_ra(env, EXCP0D_GPF, GETPC());
     if (user && rdpmc_traps)
         run_hypervisor(env);
+    give_result(env, value);
+}
+
+/* The carry flag says whether ECX names a register. */
+void helper_pmu_rdpru(CPUX86State *env)
+{
+    const uint32_t number = env->regs[R_ECX];
+    uint64_t value = 0;
+
+    if (env->pmu.model.core != PMU_ZEN)
+        raise_exception_ra(env, EXCP06_ILLOP, GETPC());
+    CC_SRC = number < PMU_CLOCKS ? CC_C : 0;
+    if (number < PMU_CLOCKS)
+        pmu_read_msr(&env->pmu, MSR_AMD_CLOCK0 + number, &value);
     give_result(env, value);
 }
 

@@ -1,0 +1,29 @@
+/* A string from Fortran, which pads it with spaces and passes its length last. */
+#ifndef LIKWID_FORTRAN_TEXT_H
+#define LIKWID_FORTRAN_TEXT_H
+
+#include "papi_component/papi_rdpmc_page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+PAPI_RDPMC_INLINE size_t fortran_trimmed(const char *text, int length)
+{
+    size_t kept = length > 0 ? (size_t)length : 0;
+
+    while (kept && text[kept - 1] == ' ')
+        kept--;
+    return kept;
+}
+
+/* Runs the statement with `copy`, the same string for C. */
+#define WITH_C_STRING(text, length, statement)                                                     \
+    do {                                                                                           \
+        char *copy = strndup(text, fortran_trimmed(text, length));                                 \
+                                                                                                   \
+        if (copy)                                                                                  \
+            statement;                                                                             \
+        free(copy);                                                                                \
+    } while (0)
+
+#endif
