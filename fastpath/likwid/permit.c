@@ -9,37 +9,31 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define CHILD_STACK_BYTES (256 << 10)
 
 struct request {
-    const struct rdpmc_cpu *cpu;
-    struct rdpmc_error *error;
+    struct perf_event_attr attr;
+    int result; /* a descriptor, or a negative errno */
 };
 
-static papi_rdpmc_page_t *mapping;
-static pid_t owner; /* a forked child has no such mapping */
-
-static int map_event(void *argument)
+static int open_event(void *argument)
 {
-    static const struct rdpmc_event any = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
-                                           PERF_COUNT_HW_INSTRUCTIONS, 0};
-    const struct request *request = argument;
-    struct rdpmc_group group;
+    struct request *request = argument;
+    const int event =
+        (int)syscall(SYS_perf_event_open, &request->attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
-    if (!rdpmc_group_open(&group, request->cpu, &any, 1, false, request->error)) {
-        mapping = group.counters[0].mapping;
-        close(group.counters[0].fd);
-    }
+    request->result = event < 0 ? -errno : event;
     return 0;
 }
 
 /* Whenever a task that has an event gets a CPU, Linux's AMD driver writes the NMI watchdog's event
- * back to PMC0, which LIKWID has taken. So the event is that of a task that shares our memory and
- * ends at once. The program gets no signal of it. */
-static void map_event_of_other_task(struct request *request)
+ * back to PMC0, which LIKWID has taken. So the event is that of a task that ends at once. The
+ * program gets no signal of it. */
+static void open_in_other_task(struct request *request)
 {
     char *stack = malloc(CHILD_STACK_BYTES);
     sigset_t all, before;
@@ -47,34 +41,40 @@ static void map_event_of_other_task(struct request *request)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
 
-    const pid_t child =
-        stack ? clone(map_event, stack + CHILD_STACK_BYTES, CLONE_VM | CLONE_VFORK, request) : -1;
+    const pid_t child = stack ? clone(open_event, stack + CHILD_STACK_BYTES,
+                                      CLONE_VM | CLONE_VFORK | CLONE_FILES, request)
+                              : -1;
     if (child < 0)
-        rdpmc_error_set(request->error, -EAGAIN, "cannot start a task: %s", strerror(errno));
+        request->result = -errno;
     else
         waitpid(child, NULL, __WCLONE);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(stack);
 }
 
-int permit_rdpmc(const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
+int permit_open(const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
 {
-    struct request request = {cpu, error};
+    static const struct rdpmc_event any = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
+                                           PERF_COUNT_HW_INSTRUCTIONS, 0};
+    struct request request = {rdpmc_event_attr(&any, &cpu->pmu), -ECHILD};
 
-    if (mapping)
-        return 0;
-    rdpmc_error_set(error, -ECHILD, "the task that permits rdpmc was killed");
+    request.attr.disabled = true;
     if (cpu->core->vendor == RDPMC_VENDOR_AMD && rdpmc_watchdog_is_on())
-        map_event_of_other_task(&request);
+        open_in_other_task(&request);
     else
-        map_event(&request);
-    owner = getpid();
-    return mapping ? 0 : error->code;
+        open_event(&request);
+    return request.result >= 0 ? request.result
+                               : rdpmc_fail(error, request.result, "cannot open an event: %s",
+                                            strerror(-request.result));
 }
 
-void permit_revoke(void)
+int permit_rdpmc(int event, struct rdpmc_error *error)
 {
-    if (mapping && owner == getpid())
-        munmap(mapping, RDPMC_PAGE_BYTES);
-    mapping = NULL;
+    static bool is_permitted;
+
+    is_permitted =
+        is_permitted || mmap(NULL, RDPMC_PAGE_BYTES, PROT_READ, MAP_SHARED, event, 0) != MAP_FAILED;
+    return is_permitted
+               ? 0
+               : rdpmc_fail(error, -ENOMEM, "cannot map an event's page: %s", strerror(errno));
 }

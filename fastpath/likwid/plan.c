@@ -178,7 +178,7 @@ static int find_counters(struct marker_group *group, int32_t number, struct rdpm
                : rdpmc_fail(error, -ENOENT, "group %d has no event on a counter", number + 1);
 }
 
-/* A pinned group comes before LIKWID's events, which still run. */
+/* LIKWID's own events may be pinned too, so they stop for the trial. */
 static int take_observed(struct marker_group *group, uint32_t number, struct rdpmc_error *error)
 {
     struct rdpmc_group trial;
@@ -189,12 +189,14 @@ static int take_observed(struct marker_group *group, uint32_t number, struct rdp
         return rdpmc_fail(error, -EIO, "it has opened %u of the %u events of group %u",
                           observed.count, group->counters, number + 1);
     memcpy(group->opened, observed.events, sizeof group->opened);
+    likwid()->perfmon_stopCounters();
 
     int status =
         rdpmc_group_open(&trial, &marker_plan.cpu, group->opened, group->counters, false, error);
     if (!status)
         status = rdpmc_group_enable(&trial, error);
     rdpmc_group_close(&trial);
+    likwid()->perfmon_startCounters();
     return status ? rdpmc_wrap(error, status, "group %u: %s", number + 1, error->cause) : 0;
 }
 
@@ -230,32 +232,44 @@ static int plan_groups(struct rdpmc_error *error)
         if (find_counters(&marker_plan.groups[number], number, error))
             return error->code;
     }
-    return marker_plan.uses_perf_event ? observe_each_group(error) : 0;
+    return 0;
 }
 
-/* Opening an event makes Linux write its own back to the counters, so LIKWID programs them last. */
+static int plan_for_msrs(struct rdpmc_error *error)
+{
+    const int permit = permit_open(&marker_plan.cpu, error);
+
+    call_observed(likwid()->Init);
+    if (permit < 0)
+        return permit;
+
+    int status = observed.count
+                     ? rdpmc_fail(error, -ENOTSUP,
+                                  "it uses perf_event, and its configuration says otherwise")
+                     : plan_groups(error);
+    if (!status)
+        status = permit_rdpmc(permit, error);
+    close(permit);
+    return status;
+}
+
+static int plan_for_perf_event(struct rdpmc_error *error)
+{
+    call_observed(likwid()->Init);
+    return plan_groups(error) ? error->code : observe_each_group(error);
+}
+
 int marker_plan_make(struct rdpmc_error *error)
 {
-    const struct likwid_configuration *configuration;
-
     likwid()->init_configuration();
-    configuration = likwid()->get_configuration();
+
+    const struct likwid_configuration *configuration = likwid()->get_configuration();
     marker_plan.uses_perf_event =
         configuration && configuration->access_mode == LIKWID_ACCESS_PERF_EVENT;
     rdpmc_cpu_detect(&marker_plan.cpu);
-
-    int status = read_cpus(error);
-    if (!status)
-        status = check_cpu(error);
-    if (!status && !marker_plan.uses_perf_event)
-        status = permit_rdpmc(&marker_plan.cpu, error);
-    call_observed(likwid()->Init);
-    if (!status && !marker_plan.uses_perf_event && observed.count)
-        status =
-            rdpmc_fail(error, -ENOTSUP, "it uses perf_event, and its configuration says otherwise");
-    if (!status)
-        status = plan_groups(error);
-    if (status)
-        permit_revoke();
-    return status;
+    if (read_cpus(error) || check_cpu(error)) {
+        likwid()->Init();
+        return error->code;
+    }
+    return marker_plan.uses_perf_event ? plan_for_perf_event(error) : plan_for_msrs(error);
 }

@@ -2,6 +2,7 @@
  * Usage: regions CASE */
 #include "work.h"
 
+#include <papi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

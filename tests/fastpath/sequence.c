@@ -4,6 +4,7 @@
 #include "../component/seeded.h"
 #include "work.h"
 
+#include <papi.h>
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,8 +1,7 @@
-/* A loop of known counts, and PAPI's own header. */
+/* A loop of known counts. */
 #ifndef WORK_H
 #define WORK_H
 
-#include <papi.h>
 #include <stdint.h>
 
 /* So many rounds that PAPI's own share of a count rounds away. */
