@@ -5,6 +5,7 @@
 # path, events, and the most instructions and false misses at 32K
 CALL_TARGETS=('read 1 50 40' 'read 4 110 64' 'num-events 1 90 48' 'start-stop 1 120 64' 'accum 1 120 64'
     'regions 1 200 80' 'total 1 28 18')
+MARKER_TARGETS=('1 200 64' '4 200 80') # the same for LIKWID's markers, without a path
 CALL_SIZES=()
 for kilobytes in {4..64}; do
     CALL_SIZES+=($((kilobytes << 10)))
@@ -52,6 +53,13 @@ calls() {
             "$folder"/papi_hl_output/*.json >"$folder/counts" || return
     jq -s 'group_by(.bytes)[] | map(.count) | sort | .[length / 2 | floor]' "$folder/counts"
     rm -r "$folder"
+}
+
+# method_cost METHOD EVENTS: a window's simulated instructions, and its false misses at 32K, on one line.
+method_cost() {
+    "$BUILD/home/pmc-compare" --source virtual --caches fixed --methods "$1" --kernels hot-loads --size 32K \
+        --events INSTRUCTIONS,LOADS,L1D_LOAD_MISS,L1D_REPLACEMENT --group "$2" --format json |
+        jq -r '[.results[] | select(.event == "INSTRUCTIONS").m0, select(.event == "L1D_LOAD_MISS").m1] | @tsv'
 }
 
 # The most by which the misses in the second file exceed those in the first.

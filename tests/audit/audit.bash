@@ -24,10 +24,10 @@ build() {
     "$1" -O2 -pthread -o app "$AUDIT/$2" "${@:3}" -lpapi
 }
 
-# build_markers FILE: ./app, with the system's LIKWID.
+# build_markers FILE [OPTION...]: ./app, with the system's LIKWID unless the options name another.
 build_markers() {
     has_dependency likwid || skip "LIKWID is not installed"
-    cc -O2 -pthread -o app "$AUDIT/$1" -llikwid
+    cc -O2 -pthread -o app "$AUDIT/$1" "${@:2}" -llikwid
 }
 
 # finds PATTERN: the verdict matches.

@@ -97,13 +97,43 @@ markers() {
     lacks . err
     row inner LOADS '.api == "likwid", .calls == 9 * $n, .threads == $n, (.true | just_over(520)),
         .total_reported == ($told | map(.[0]) | add)' --slurpfile told out --argjson n "$1"
-    row inner L1D_LOAD_MISS '.true >= 72 and .true <= 72 + 3 * 9, .lower_bound, .advice == "inline-reader",
+    row inner L1D_LOAD_MISS '.true >= 72 and .true <= 72 + 3 * 9, .lower_bound, .advice == "drop-in",
         .total_reported == ($told | map(.[1]) | add)' --slurpfile told out
     row outer LOADS '.true >= 18 * 520 and .true <= 18 * 528'
     adds_up
 }
 check "LIKWID's markers nest, and agree with its own totals" markers 1
 check "in two threads, which get a CPU each" markers 2
+
+# The advice is followed. 80 false misses are the limit for four events in drop-in mode.
+markers_in_drop_in_mode() {
+    local prefix=${1:-}
+    [ "$(nproc)" -ge 2 ] || skip "LIKWID needs a CPU for each thread"
+    build_markers markers.c ${prefix:+"-I$prefix/include" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib"}
+    audit --drop-in --events LOADS,L1D_LOAD_MISS -- ./app 2
+    lacks . err
+    row inner LOADS '.api == "likwid", .calls == 18, (.true | just_over(520)), .syscalls == 0,
+        .total_reported == ($told | map(.[0]) | add)' --slurpfile told out
+    row inner L1D_LOAD_MISS '.true >= 72 and .true <= 72 + 3 * 9, .reported - .true <= 80, (.lower_bound | not),
+        .advice != "drop-in", .total_reported == ($told | map(.[1]) | add)' --slurpfile told out
+    adds_up
+}
+check "drop-in mode cures them" markers_in_drop_in_mode
+IFS=: read -ra prefixes <<<"${OTHER_LIKWIDS:-}"
+for prefix in "${prefixes[@]}"; do
+    check "with ${prefix##*/} too" markers_in_drop_in_mode "$prefix"
+done
+
+fortran_markers() {
+    needs gfortran
+    has_dependency likwid || skip "LIKWID is not installed"
+    [ -f /usr/include/likwid.mod ] || skip "this LIKWID has no module for Fortran"
+    gfortran -O2 -I/usr/include -o app "$SOURCE/tests/likwid/app.F90" -llikwid
+    audit --drop-in --events BRANCHES -- ./app
+    read -r calls count <out
+    row kept BRANCHES '.calls == $calls, .total_reported == $count' --argjson calls "$calls" --argjson count "$count"
+}
+check "and in Fortran, with a reset" fortran_markers
 
 through_perfctr() {
     needs likwid-perfctr

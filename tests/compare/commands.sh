@@ -164,7 +164,7 @@ blame() {
 }
 for case in rdpmc:worker papi-inline:worker papi-rdpmc:PAPI_read papi-hl-rdpmc:PAPI_hl_region_end \
     papi:PAPI_read papi-accum:PAPI_accum papi-hl:malloc \
-    likwid:liblikwid perf-stat:ld-linux perf-stat-region:write perf-read:read msr:pread; do
+    likwid-rdpmc:likwid_markerStopRegion likwid:liblikwid perf-stat:ld-linux perf-stat-region:write perf-read:read msr:pread; do
     check "blame ${case%:*}: the instructions sum to m0" blame "${case%:*}" "${case#*:}"
 done
 

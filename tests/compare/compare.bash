@@ -6,7 +6,7 @@ SANITIZED=$BUILD/home/pmc-compare-sanitized
 
 # The methods that this build can run, for --methods.
 methods=rdpmc,papi-inline,papi-rdpmc,papi-hl-rdpmc,papi,papi-accum,papi-hl,perf-read,msr
-is_left_out worker-likwid || methods+=,likwid
+is_left_out worker-likwid || methods+=,likwid-rdpmc,likwid
 "$COMPARE" --version >versions || exit 99
 if grep -q '^perf: [0-9]' versions; then
     methods+=,perf-stat,perf-stat-region

@@ -26,7 +26,7 @@ check "preempt: right answers, and disturbed samples are discarded" right_answer
 check "overflow: right answers" right_answers overflow 'row("rdpmc"; ".*"; ".*").discarded > 0'
 
 beside_the_watchdog() {
-    methods=${methods/,likwid/} right_answers watchdog 'all(.events[]; .pass == 1)'
+    methods=${methods/,likwid-rdpmc,likwid/} right_answers watchdog 'all(.events[]; .pass == 1)'
     needs_method likwid
     grep -q '^LIKWID.*perf_event' versions && return
     under watchdog 1 run --methods likwid --kernels hot-loads

@@ -18,19 +18,19 @@ hot_loads() {
 }
 check "hot-loads: rdpmc is exact, and two-copies fixes every method" hot_loads
 
-all_twelve() {
+all_methods() {
     needs_method likwid perf-stat
     cp hot.json result.json
-    result '[.results[].method] | unique | length == 12'
+    result '[.results[].method] | unique | length == 13'
     # One evicted line costs its set's eight ways, and each of these APIs touches over ten lines.
     result 'all(rows("papi|papi-hl|likwid"; "hot-loads"; "L1D_LOAD_MISS")[]; .pollution > 80 and .error_empty > 80)'
 }
-check "all twelve methods run, and papi, papi-hl and likwid pollute" all_twelve
+check "all thirteen methods run, and papi, papi-hl and likwid pollute" all_methods
 
 lower_bounds() {
     cp hot.json result.json
     # perf-read reads twice; msr reads each of four counters twice; perf is told twice, and answers.
-    result '{"rdpmc": 0, "papi-inline": 0, "papi-rdpmc": 0, "papi-hl-rdpmc": 0, "papi": 0,
+    result '{"rdpmc": 0, "papi-inline": 0, "papi-rdpmc": 0, "papi-hl-rdpmc": 0, "papi": 0, "likwid-rdpmc": 0,
         "perf-read": 2, "msr": 8, "perf-stat-region": 4} as $known
         | all(.results[]; if $known[.method] then .syscalls == $known[.method] else .syscalls > 0 end)'
     result 'all(.results[]; .lower_bound == (.syscalls > 0))'

@@ -43,10 +43,12 @@ stand_in() {
     [ -f all.json ] || skip "the host is too noisy"
     cp all.json result.json
     needs_stand_in
-    result 'all(.results[] | select(.call | test("rdpmc|inline|perf-read")); .stand_in and .samples + .discarded > 0)'
+    result 'all(.results[] | select(.call | test("^(?!likwid).*(rdpmc|inline|perf-read)")); .stand_in and .samples + .discarded > 0)'
     result 'all(.results[] | select(.call | test("^papi(-accum|-hl)?$")); .stand_in or (.reason | test("paranoid|libpfm4")))'
-    result 'all(.results[] | select(.call == "msr" or .call == "likwid"); (ok or .stand_in | not) and (.reason | test($cause)))' \
-        --arg cause "$NO_COUNTERS"
+    local msrs='msr|likwid'
+    ! grep -q '^LIKWID.*perf_event' versions || msrs=msr
+    result 'all(.results[] | select(.call | test($msrs)); (ok or .stand_in | not) and (.reason | test($cause)))' \
+        --arg cause "$NO_COUNTERS" --arg msrs "$msrs"
     result 'all(.results[]; .counted_misses == null) and all(.results[] | select(.control); .stand_in | not)'
     needs_method perf-stat-region
     result '.results[] | select(.call == "perf-stat-region") | .stand_in'
@@ -92,7 +94,7 @@ default_run() {
     ! has_pmu || skip "this machine has a PMU"
     "$COMPARE" --reps 1 --size 16K --group 2 --events LOADS,L1D_LOAD_MISS --format json >result.json
     result '.simulated and .timing.source == "clock" and (.timing.simulated | not)'
-    result '[.timing.results[] | select(.control | not)] | length == 11 and all(.size == 16384 and .events_read == 2)'
+    result '[.timing.results[] | select(.control | not)] | length == 12 and all(.size == 16384 and .events_read == 2)'
 }
 check "a default run times the same array and number of events as it simulates" default_run
 

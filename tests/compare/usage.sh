@@ -62,7 +62,7 @@ completion() {
     }
     completes doctor doc
     completes --cpu-model explain --cpu
-    completes rdpmc,likwid --methods rdpmc,lik
+    completes rdpmc,likwid-rdpmc --methods rdpmc,likwid-
     completes hot-array study hot
     completes mfence --fence m
     completes html --format h

@@ -32,4 +32,20 @@ for target in "${CALL_TARGETS[@]}"; do
     [ "$path" = total ] ||
         check "$path of $events: from 4K to 64K, never more than 2 misses worse than stock" never_worse "$path" "$events"
 done
+
+# A start touches at least the stack's line, which costs the ways of its set.
+markers_within() {
+    local instructions misses
+    needs jq
+    ! is_left_out worker-likwid || skip "built without LIKWID"
+    method_cost likwid-rdpmc "$1" >cost
+    read -r instructions misses <cost
+    echo "$instructions instructions, $misses misses"
+    [[ $instructions -gt 0 && $instructions -le $2 && $misses -ge 8 && $misses -le $3 ]]
+}
+for target in "${MARKER_TARGETS[@]}"; do
+    read -r events instructions misses <<<"$target"
+    check "drop-in, LIKWID's markers of $events: at most $instructions instructions and $misses false misses" \
+        markers_within "$events" "$instructions" "$misses"
+done
 finish

@@ -52,12 +52,12 @@ hardware_tests() {
     for setting in "${@:3}"; do
         who=${setting%:*} watchdog=${setting#*:} missing=''
         if [ "$who" = user ]; then
-            missing='likwid|msr'
+            missing='likwid.*|msr'
         elif [[ $watchdog = 1 && $cpu != zen* ]]; then
-            missing=likwid
+            missing='likwid.*'
         fi
         # Debian's LIKWID knows only the others, and on Ice Lake it needs the uncore's devices.
-        [[ $cpu =~ ^(haswell|broadwell|skylake|zen2|zen3)$ ]] || missing+='|likwid'
+        [[ $cpu =~ ^(haswell|broadwell|skylake|zen2|zen3)$ ]] || missing+='|likwid.*'
         # Stock PAPI does not start on a CPU that its libpfm4 does not know.
         [ "$cpu" != meteor-lake ] || missing+='|papi|papi-accum|papi-hl'
         words+=("WHO=$who" "WATCHDOG=$watchdog" "SETTING=$who, watchdog $watchdog" "MAY_BE_MISSING=$missing"

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define MSR_INTEL_FULL_WIDTH_PMC0 0x4c1
-#define MSR_AMD_PMC0 0xc0010201
 #define COUNTER_RANGE (UINT64_C(1) << 48)
 #define DEPTH 40
 #define THREADS 30
@@ -109,18 +108,18 @@ static void times(void)
     HAS("awake", 1, 1);
 }
 
+/* For the virtual PMU. */
 static void advance_counter(uint64_t by)
 {
-    const off_t address = __builtin_cpu_is("amd") ? MSR_AMD_PMC0 : MSR_INTEL_FULL_WIDTH_PMC0;
     char path[32];
     uint64_t value;
 
     snprintf(path, sizeof path, "/dev/cpu/%d/msr", cpus[0]);
 
     const int device = open(path, O_RDWR);
-    HOLDS(pread(device, &value, sizeof value, address) == sizeof value);
+    HOLDS(pread(device, &value, sizeof value, MSR_INTEL_FULL_WIDTH_PMC0) == sizeof value);
     value = (value + by) % COUNTER_RANGE;
-    HOLDS(pwrite(device, &value, sizeof value, address) == sizeof value);
+    HOLDS(pwrite(device, &value, sizeof value, MSR_INTEL_FULL_WIDTH_PMC0) == sizeof value);
     close(device);
 }
 
