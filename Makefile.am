@@ -30,7 +30,7 @@ ALL_LOCAL =
 CLEAN_LOCAL =
 INSTALL_LOCAL =
 UNINSTALL_LOCAL =
-BENCHMARKS = bench-calls bench-component bench-markers bench-run
+BENCHMARKS = bench-calls bench-component bench-run
 
 include papi_component.am
 include fastpath/fastpath.am

@@ -62,6 +62,16 @@ method_cost() {
         jq -r '[.results[] | select(.event == "INSTRUCTIONS").m0, select(.event == "L1D_LOAD_MISS").m1] | @tsv'
 }
 
+# loop_misses --stock|--drop-in EVENTS: those of bench/marker-loop, simulated.
+loop_misses() {
+    local cpu events=(MEM_LOAD_UOPS_RETIRED_L1_MISS:PMC0 L1D_REPLACEMENT:PMC1 BR_INST_RETIRED_ALL_BRANCHES:PMC2
+        MEM_UOPS_RETIRED_LOADS_ALL:PMC3)
+    cpu=$(awk -F '[-,\t]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+    LIKWID_EVENTS=$(IFS=, && echo "${events[*]:0:$2}") LIKWID_THREADS=$cpu LIKWID_MODE=0 LIKWID_FORCE=1 LIKWID_PERF_PID=0 \
+        LIKWID_FILEPATH=/dev/null taskset -c "$cpu" "$BUILD/home/pmc-compare" exec --source virtual --caches fixed \
+        --nominal-cycles "$1" -- "$BUILD/bench/marker-loop"
+}
+
 # The most by which the misses in the second file exceed those in the first.
 worst_excess() {
     paste "$1" "$2" | awk 'NR == 1 || $2 - $1 > most { most = $2 - $1 } END { print most }'

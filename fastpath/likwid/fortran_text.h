@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef void fortran_call(const char *text, int length);
+
 PAPI_RDPMC_INLINE size_t fortran_trimmed(const char *text, int length)
 {
     size_t kept = length > 0 ? (size_t)length : 0;

@@ -1,78 +1,208 @@
-/* LIKWID's calls on a region. A start only notes the name and the counters, and a stop reads them
- * before it does anything else. */
+/* The start and the stop of a region. A start finds the region before it reads the counters, and a
+ * stop after. The counters are a CPU's, so each asks for its CPU on both sides of them. */
+#include "fastpath/notice.h"
 #include "fortran_text.h"
 #include "library.h"
-#include "open_regions.h"
+#include "own_counters.h"
+#include "sharers.h"
 
 #include <errno.h>
-#include <math.h>
 
 #define OUT_OF_LINE __attribute__((noinline))
+/* Above its 48 bits, a counter's value at a start has room for how far it is known to have gone
+ * since, in these units. So it may wrap many times in a region, as long as others stop meanwhile.
+ */
+#define KNOWN_SHIFT 40
+#define QUARTER_SHIFT (PAPI_RDPMC_USUAL_WIDTH - 2)
 
-/* The name ends at a null byte or after `most` bytes. False if it must be done the long way. */
-PAPI_RDPMC_INLINE bool note_start(const char *name, size_t most)
-{
-    const struct marker_turn turn = marker_turn();
+struct stop_reading {
+    struct region_visitor visitor;
+    struct marker_turn turn;
+    const uint64_t *values;
+};
 
-    if (RARELY(!turn.number))
-        return false;
-
-    struct marker_thread *thread = marker_this_thread();
-    struct marker_start *start = (struct marker_start *)&thread->log[thread->log_used];
-    size_t end = thread->log_used + sizeof *start + turn.values * sizeof start->values[0];
-    do {
-        if (RARELY(end >= MARKER_LOG_BYTES))
-            return false;
-    } while ((thread->log[end++] = (char)(most-- ? *name++ : 0)));
-    if (RARELY(marker_read(turn, true, &start->reading, start->values) != MARKER_READ))
-        return false;
-    thread->log_used = (uint32_t)(end + -end % _Alignof(struct marker_start));
-    return true;
-}
-
-static struct marker_name name_of(const char *text, size_t most)
-{
-    return (struct marker_name){text, most == SIZE_MAX ? strlen(text) : strnlen(text, most)};
-}
-
-static OUT_OF_LINE int pass_on(int (*call)(const char *), const char *name, size_t most)
+static OUT_OF_LINE int pass_on(int (*call)(const char *), struct marker_name name)
 {
     int code = -ENOMEM;
 
-    if (most == SIZE_MAX)
-        return call(name);
-    WITH_C_STRING(name, (int)most, code = call(copy));
+    if (name.most == SIZE_MAX)
+        return call(name.text);
+    WITH_C_STRING(name.text, (int)name.most, code = call(copy));
     return code;
 }
 
-/* The log is full, the name is too long for it, or the thread has no counters yet. */
-static OUT_OF_LINE int start_slowly(const char *name, size_t most)
+/* False if the thread has moved meanwhile. */
+PAPI_RDPMC_INLINE bool open_region(struct marker_region *region, struct marker_turn turn,
+                                   uint32_t cpu)
+{
+    if (USUALLY(marker_cpu_and_time(&region->started) == cpu)) {
+        region->turn = turn.number;
+        return true;
+    }
+    region->turn = 0;
+    return false;
+}
+
+/* For a region's first start, and for whatever is unusual. As in LIKWID, a second start takes the
+ * place of the first. */
+static OUT_OF_LINE int start_slowly(struct marker_name name)
 {
     const struct marker_turn turn = marker_turn();
 
     if (!turn.number)
-        return pass_on(likwid()->StartRegion, name, most);
-    open_regions_make_ready(turn);
-    return note_start(name, most) ? 0 : open_regions_start(turn, name_of(name, most));
+        return pass_on(likwid()->StartRegion, name);
+    for (;;) {
+        const uint32_t cpu = marker_cpu();
+        struct marker_table *table = marker_table_of(cpu);
+        struct marker_region *region = table ? region_table_get(table, name, turn.group) : NULL;
+
+        if (!region)
+            return -EFAULT;
+        if (region->turn == turn.number)
+            notice("region '%s' was started again before it was stopped", region->name);
+        own_counters_prepare(turn);
+        region->opening = turn.uses_perf_event ? marker_thread.opening : 0;
+        if (!marker_read(turn, region->words))
+            region->opening = 0;
+        if (open_region(region, turn, cpu))
+            return 0;
+    }
+}
+
+PAPI_RDPMC_INLINE int start(struct marker_name name)
+{
+    const struct marker_turn turn = marker_turn();
+
+    if (RARELY(!turn.number))
+        return start_slowly(name);
+
+    const uint64_t key = marker_key(name, turn.group);
+    const uintptr_t thread = marker_caller();
+    const uint32_t cpu = marker_cpu();
+    struct marker_table *table = marker_table_of(cpu);
+    struct marker_region *region = USUALLY(table) ? marker_find(table, key, thread) : NULL;
+    if (RARELY(!region || region->turn))
+        return start_slowly(name);
+    if (turn.uses_perf_event)
+        region->opening = marker_thread_of(thread)->opening;
+    return USUALLY(marker_read(turn, region->words) && open_region(region, turn, cpu))
+               ? 0
+               : start_slowly(name);
+}
+
+PAPI_RDPMC_INLINE uint64_t counted_since(uint64_t start, uint64_t now)
+{
+    const uint64_t known = start >> PAPI_RDPMC_USUAL_WIDTH << KNOWN_SHIFT;
+
+    return known + ((now - start - known) & MARKER_COUNT_MASK);
+}
+
+static void advance_if_open(struct region_visitor *visitor, struct marker_region *region)
+{
+    const struct stop_reading *now = (const struct stop_reading *)visitor;
+
+    if (region->thread != papi_rdpmc_thread() || region->turn != now->turn.number)
+        return;
+    for (uint32_t i = 0; i < now->turn.counters; i++)
+        region->words[i] = (region->words[i] & MARKER_COUNT_MASK) |
+                           counted_since(region->words[i], now->values[i]) >>
+                               KNOWN_SHIFT << PAPI_RDPMC_USUAL_WIDTH;
+}
+
+/* The signature has changed since the region's last stop. */
+static OUT_OF_LINE void look_closer(struct marker_region *region, struct marker_turn turn,
+                                    uint32_t cpu, const uint64_t *values)
+{
+    struct stop_reading now = {{advance_if_open}, turn, values};
+
+    if (turn.uses_perf_event)
+        region->shared_ticks += sharers_ticks_since(cpu, region->started);
+    else
+        region_table_visit(marker_table_of(cpu), &now.visitor);
+}
+
+static OUT_OF_LINE int refuse_stop(struct marker_name name, struct marker_turn turn, uint32_t cpu)
+{
+    struct marker_table *table = marker_table_of(cpu);
+    struct marker_region *region = table ? region_table_get(table, name, turn.group) : NULL;
+
+    if (!region)
+        return -EFAULT;
+    region->turn = 0;
+    notice("a stop of region '%s' is left out: its thread had not started it, or has moved to "
+           "another CPU or group since",
+           region->name);
+    return -EFAULT;
+}
+
+/* Returns the counters' signature. That changes when one of a CPU's passes a quarter of its range,
+ * or when Linux has touched the thread's own, as it does at a context switch. */
+PAPI_RDPMC_INLINE uint32_t add_counts(struct marker_region *region, struct marker_turn turn,
+                                      const uint64_t *values, uintptr_t thread)
+{
+    uint64_t *counts = marker_totals(region, turn.values)->counts;
+    uint32_t signature = 0;
+    size_t i = 0;
+
+    if (turn.uses_perf_event) {
+        signature = marker_thread_of(thread)->pages[0]->lock;
+    } else {
+        for (; i < turn.counters; i++) {
+            counts[i] += counted_since(region->words[i], values[i]);
+            signature = signature << 2 | (uint32_t)(values[i] >> QUARTER_SHIFT);
+        }
+    }
+    for (; i < turn.values; i++) /* Linux's totals and AMD's clocks have 64 bits */
+        counts[i] += values[i] - region->words[i];
+    return signature;
+}
+
+PAPI_RDPMC_INLINE struct marker_name name_of(const char *text, int length)
+{
+    return (struct marker_name){text, length < 0 ? SIZE_MAX : fortran_trimmed(text, length)};
+}
+
+/* A length that is not negative is Fortran's. The values end where the room for them does, next to
+ * the stack's other lines. */
+PAPI_RDPMC_INLINE int stop(const char *text, int length)
+{
+    const struct marker_turn turn = marker_turn();
+    uint64_t room[RDPMC_GROUP_MAX], *const values = &room[RDPMC_GROUP_MAX - turn.values], ticks;
+
+    if (RARELY(!turn.number))
+        return pass_on(likwid()->StopRegion, name_of(text, length));
+
+    const uint32_t cpu = marker_cpu_and_time(&ticks);
+    const bool has_values = marker_read(turn, values);
+    struct marker_table *table = USUALLY(marker_cpu() == cpu) ? marker_table_of(cpu) : NULL;
+    const uintptr_t thread = marker_caller();
+    struct marker_region *region =
+        USUALLY(table) ? marker_find(table, marker_key(name_of(text, length), turn.group), thread)
+                       : NULL;
+    if (RARELY(!region || region->turn != turn.number))
+        return refuse_stop(name_of(text, length), turn, cpu);
+
+    struct marker_totals *totals = marker_totals(region, turn.values);
+    region->turn = 0;
+    totals->calls++;
+    totals->ticks += ticks - region->started;
+    if (turn.uses_perf_event &&
+        RARELY(!has_values || region->opening != marker_thread_of(thread)->opening)) {
+        region->missed_counts = true;
+        return 0;
+    }
+
+    const uint32_t signature = add_counts(region, turn, values, thread);
+    if (RARELY(signature != totals->signature)) {
+        totals->signature = signature;
+        look_closer(region, turn, cpu, values);
+    }
+    return 0;
 }
 
 int likwid_markerStartRegion(const char *name)
 {
-    return USUALLY(note_start(name, SIZE_MAX)) ? 0 : start_slowly(name, SIZE_MAX);
-}
-
-/* A length that is not negative is Fortran's. */
-PAPI_RDPMC_INLINE int stop(const char *name, int length)
-{
-    const struct marker_turn turn = marker_turn();
-    struct marker_values end;
-    const enum marker_outcome outcome = USUALLY(turn.number)
-                                            ? marker_read(turn, false, &end.reading, end.values)
-                                            : MARKER_NO_COUNTERS;
-    const size_t most = length < 0 ? SIZE_MAX : fortran_trimmed(name, length);
-
-    return turn.number ? open_regions_stop(name_of(name, most), &end, outcome)
-                       : pass_on(likwid()->StopRegion, name, most);
+    return start(name_of(name, -1));
 }
 
 int likwid_markerStopRegion(const char *name)
@@ -80,97 +210,15 @@ int likwid_markerStopRegion(const char *name)
     return stop(name, -1);
 }
 
-int likwid_markerRegisterRegion(const char *name)
-{
-    const struct marker_turn turn = marker_turn();
-
-    if (!turn.number)
-        return likwid()->RegisterRegion(name);
-    open_regions_make_ready(turn);
-    open_regions_sums(turn, name_of(name, SIZE_MAX));
-    return 0;
-}
-
-int likwid_markerResetRegion(const char *name)
-{
-    const struct marker_turn turn = marker_turn();
-
-    return turn.number ? open_regions_reset(turn, name_of(name, SIZE_MAX))
-                       : likwid()->ResetRegion(name);
-}
-
-/* The sums are as of the region's last stop. */
-static struct marker_sums copy_of_sums(struct marker_turn turn, const char *name)
-{
-    const struct marker_sums *sums = open_regions_sums(turn, name_of(name, SIZE_MAX));
-    struct marker_sums copy = {.group = turn.group};
-
-    if (sums) {
-        sums_lock(sums->cpu);
-        copy = *sums;
-        sums_unlock(sums->cpu);
-    }
-    return copy;
-}
-
-void likwid_markerGetRegion(const char *name, int *event_count, double *counts, double *seconds,
-                            int *calls)
-{
-    const struct marker_turn turn = marker_turn();
-
-    if (!turn.number) {
-        likwid()->GetRegion(name, event_count, counts, seconds, calls);
-        return;
-    }
-
-    const struct marker_sums sums = copy_of_sums(turn, name);
-    if (calls)
-        *calls = (int)sums.totals.calls;
-    if (seconds)
-        *seconds = (double)sums.totals.ticks / marker_plan.ticks_per_second;
-    if (!event_count || !counts)
-        return;
-    if (*event_count > marker_plan.groups[turn.group].events)
-        *event_count = marker_plan.groups[turn.group].events;
-    for (int event = 0; event < *event_count; event++) {
-        uint64_t count;
-
-        counts[event] = sums_count(&sums, (uint32_t)event, &count) ? (double)count : NAN;
-    }
-}
-
 /* LIKWID's own Fortran bindings allocate a copy of the name, within the region at a stop. */
-typedef void fortran_call(const char *name, int length);
-PAPI_RDPMC_API fortran_call likwid_markerstartregion_, likwid_markerstopregion_,
-    likwid_markerregisterregion_, likwid_markerresetregion_;
-PAPI_RDPMC_API void likwid_markergetregion_(const char *name, int *event_count, double *counts,
-                                            double *seconds, int *calls, int length);
+PAPI_RDPMC_API fortran_call likwid_markerstartregion_, likwid_markerstopregion_;
 
 void likwid_markerstartregion_(const char *name, int length)
 {
-    const size_t most = fortran_trimmed(name, length);
-
-    if (RARELY(!note_start(name, most)))
-        start_slowly(name, most);
+    start(name_of(name, length));
 }
 
 void likwid_markerstopregion_(const char *name, int length)
 {
     stop(name, length);
-}
-
-void likwid_markerregisterregion_(const char *name, int length)
-{
-    WITH_C_STRING(name, length, likwid_markerRegisterRegion(copy));
-}
-
-void likwid_markerresetregion_(const char *name, int length)
-{
-    WITH_C_STRING(name, length, likwid_markerResetRegion(copy));
-}
-
-void likwid_markergetregion_(const char *name, int *event_count, double *counts, double *seconds,
-                             int *calls, int length)
-{
-    WITH_C_STRING(name, length, likwid_markerGetRegion(copy, event_count, counts, seconds, calls));
 }

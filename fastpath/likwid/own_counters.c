@@ -18,7 +18,7 @@ static __thread struct own_counters *own;
 
 static void close_own(void)
 {
-    marker_thread.pages_turn = 0;
+    marker_thread.turn = 0;
     if (!own)
         return;
     rdpmc_threads_lock();
@@ -36,12 +36,7 @@ static void in_child(void)
 
     LIST_FOREACH (each, &all, link)
         rdpmc_group_disown(&each->group);
-    marker_thread.pages_turn = 0;
-}
-
-bool own_counters_run(struct marker_turn turn)
-{
-    return marker_thread.pages_turn == turn.number && marker_thread.pages[0]->index;
+    marker_thread.turn = 0;
 }
 
 static int open_own(const struct marker_group *group, struct rdpmc_error *error)
@@ -59,8 +54,9 @@ static int open_own(const struct marker_group *group, struct rdpmc_error *error)
     return status ? status : rdpmc_group_enable(&own->group, error);
 }
 
-void own_counters_start(struct marker_turn turn)
+static __attribute__((noinline)) void start_own(struct marker_turn turn)
 {
+    static uint32_t openings;
     struct rdpmc_error error;
 
     close_own();
@@ -71,7 +67,15 @@ void own_counters_start(struct marker_turn turn)
     }
     for (uint32_t i = 0; i < turn.counters; i++)
         marker_thread.pages[i] = own->group.counters[i].page;
-    marker_thread.pages_turn = turn.number;
+    marker_thread.opening = __atomic_add_fetch(&openings, 1, __ATOMIC_RELAXED);
+    marker_thread.turn = turn.number;
+}
+
+void own_counters_prepare(struct marker_turn turn)
+{
+    if (turn.uses_perf_event &&
+        (marker_thread.turn != turn.number || !marker_thread.pages[0]->index))
+        start_own(turn);
 }
 
 void own_counters_stop_all(void)

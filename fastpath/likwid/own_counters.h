@@ -4,11 +4,9 @@
 
 #include "reading.h"
 
-/* Whether the calling thread's count, for this turn. */
-HIDDEN bool own_counters_run(struct marker_turn turn);
-
-/* Opens them anew. A failure gets a line on standard error. */
-HIDDEN void own_counters_start(struct marker_turn turn);
+/* Opens the calling thread's, unless they count already or the turn needs none. A failure gets a
+ * line on standard error. */
+HIDDEN void own_counters_prepare(struct marker_turn turn);
 
 /* Those of all threads. Each closes its own later, since it may be reading them now. */
 HIDDEN void own_counters_stop_all(void);

@@ -1,15 +1,14 @@
-/* What a start or a stop needs to read the counters. Against a full L1, each line that a start
- * touches costs the region a whole set's misses, so there are few: the head of `marker_setting`,
- * the head of the thread's log and, under perf_event, the thread's pages. */
+/* What a start or a stop needs to read the counters. Against a full L1, each cache set that they
+ * touch costs the program that set's misses, so there are few: the head of `marker_setting` and,
+ * under perf_event, the head of `marker_thread`. The former shares its set with the kernel's pages.
+ */
 #ifndef LIKWID_READING_H
 #define LIKWID_READING_H
 
 #include "papi_component/counters/reader.h"
-#include "plan.h"
+#include "region_table.h"
 
 #define MARKER_COUNT_MASK (UINT64_MAX >> (64 - PAPI_RDPMC_USUAL_WIDTH))
-#define MARKER_LOG_BYTES 1016
-#define MARKER_LINE_BYTES 64
 #define MARKER_ECX_ROTATION 2 /* it brings RDPMC_ECX_FIXED into the low byte */
 
 /* The counters as set up for one group. It is loaded and stored as a whole. */
@@ -21,39 +20,19 @@ struct marker_turn {
 };
 
 struct marker_setting {
-    _Alignas(MARKER_LINE_BYTES) struct marker_turn turn;
+    _Alignas(RDPMC_PAGE_BYTES) struct marker_turn turn;
+    struct marker_table *tables;
     int32_t thread_offset; /* of `marker_thread`, from any thread's address */
     bool has_thread_register;
     uint8_t ecx[RDPMC_GROUP_MAX];
     uint8_t measured[MARKER_CPUS_MAX / 8]; /* a bit for each CPU */
 };
 
-struct marker_reading {
-    uint64_t ticks;
-    uint32_t turn;
-    uint16_t cpu;
-    uint8_t group, count;
-};
-
-/* A start that has only been noted. The region's name follows the values. */
-struct marker_start {
-    struct marker_reading reading;
-    uint64_t values[];
-};
-
+/* Its own counters, under perf_event. */
 struct marker_thread {
-    _Alignas(MARKER_LINE_BYTES) uint32_t log_used;
-    uint32_t pages_turn; /* that the pages are for */
-    char log[MARKER_LOG_BYTES];
+    _Alignas(MARKER_LINE_BYTES) uint32_t turn; /* that they are for */
+    uint32_t opening;                          /* it tells them from all earlier ones */
     const papi_rdpmc_page_t *pages[RDPMC_GROUP_MAX];
-};
-
-enum marker_outcome {
-    MARKER_READ,
-    MARKER_UNMEASURED_CPU,
-    MARKER_MOVED,      /* to another CPU, in the middle of it */
-    MARKER_NO_COUNTERS /* the thread's own are not open, or Linux has taken them; the time was read
-                        */
 };
 
 extern HIDDEN struct marker_setting marker_setting;
@@ -71,18 +50,20 @@ PAPI_RDPMC_INLINE struct marker_turn marker_turn(void)
     return turn;
 }
 
-/* `&marker_thread` would load from the GOT and from the thread's control block. */
-PAPI_RDPMC_INLINE struct marker_thread *marker_this_thread(void)
+PAPI_RDPMC_INLINE uintptr_t marker_caller(void)
 {
-    const uintptr_t thread = USUALLY(marker_setting.has_thread_register)
-                                 ? papi_rdpmc_thread_register()
-                                 : papi_rdpmc_thread();
+    return USUALLY(marker_setting.has_thread_register) ? papi_rdpmc_thread_register()
+                                                       : papi_rdpmc_thread();
+}
 
-    return (struct marker_thread *)(thread + marker_setting.thread_offset);
+/* `&marker_thread` would load from the GOT and from the thread's control block. */
+PAPI_RDPMC_INLINE const struct marker_thread *marker_thread_of(uintptr_t thread)
+{
+    return (const struct marker_thread *)(thread + marker_setting.thread_offset);
 }
 
 /* Linux keeps the CPU's number in the register that rdtscp reads. */
-PAPI_RDPMC_INLINE uint16_t marker_cpu_and_time(uint64_t *ticks)
+PAPI_RDPMC_INLINE uint32_t marker_cpu_and_time(uint64_t *ticks)
 {
     uint32_t low, high, place;
 
@@ -91,9 +72,18 @@ PAPI_RDPMC_INLINE uint16_t marker_cpu_and_time(uint64_t *ticks)
     return place % MARKER_CPUS_MAX;
 }
 
-PAPI_RDPMC_INLINE bool marker_is_measured(uint32_t cpu)
+PAPI_RDPMC_INLINE uint32_t marker_cpu(void)
 {
-    return marker_setting.measured[cpu / 8] >> cpu % 8 & 1;
+    uint64_t unused;
+
+    return marker_cpu_and_time(&unused);
+}
+
+/* NULL if LIKWID does not measure that CPU. */
+PAPI_RDPMC_INLINE struct marker_table *marker_table_of(uint32_t cpu)
+{
+    return USUALLY(marker_setting.measured[cpu / 8] >> cpu % 8 & 1) ? &marker_setting.tables[cpu]
+                                                                    : NULL;
 }
 
 PAPI_RDPMC_INLINE uint32_t marker_ecx(size_t value)
@@ -114,52 +104,35 @@ PAPI_RDPMC_INLINE uint64_t marker_read_clock(uint32_t ecx)
     return (uint64_t)high << 32 | low;
 }
 
-/* A pinned group that has lost its counters stays without them, so the pages' times need no look.
- */
-PAPI_RDPMC_INLINE bool marker_read_values(struct marker_turn turn, uint64_t *values)
+/* False if the thread's own counters are not open, or Linux has taken them. A pinned group then
+ * stays without, so the pages' times need no look. */
+PAPI_RDPMC_INLINE bool marker_read(struct marker_turn turn, uint64_t *values)
 {
     size_t i = 0;
 
     if (turn.uses_perf_event) {
-        const struct marker_thread *thread = marker_this_thread();
+        const struct marker_thread *own = marker_thread_of(marker_caller());
 
-        if (RARELY(thread->pages_turn != turn.number))
+        if (RARELY(own->turn != turn.number))
             return false;
+        papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
         do {
             uint64_t total;
 
-            if (RARELY(!papi_rdpmc_sample_total(thread->pages[i], &total)))
+            if (RARELY(!papi_rdpmc_sample_total(own->pages[i], &total)))
                 return false;
             values[i] = total;
         } while (++i < turn.counters);
     } else {
+        papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
         do
-            values[i] = papi_rdpmc_raw(marker_ecx(i));
+            values[i] = papi_rdpmc_raw(marker_ecx(i)) & MARKER_COUNT_MASK;
         while (++i < turn.counters);
     }
     for (; i < turn.values; i++)
         values[i] = marker_read_clock(marker_ecx(i));
+    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
     return true;
-}
-
-/* The counters are a CPU's, so the CPU is asked for on both sides of them. Of the two times, the
- * one inside the region is kept. */
-PAPI_RDPMC_INLINE enum marker_outcome marker_read(struct marker_turn turn, bool is_start,
-                                                  struct marker_reading *reading, uint64_t *values)
-{
-    uint64_t ticks;
-    const uint16_t cpu = marker_cpu_and_time(&ticks);
-
-    if (is_start && RARELY(!marker_is_measured(cpu)))
-        return MARKER_UNMEASURED_CPU;
-    *reading = (struct marker_reading){ticks, turn.number, cpu, turn.group, turn.values};
-    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
-
-    const bool has_values = marker_read_values(turn, values);
-    papi_rdpmc_fence(PAPI_RDPMC_FENCE_LFENCE);
-    if (RARELY(marker_cpu_and_time(is_start ? &reading->ticks : &ticks) != reading->cpu))
-        return MARKER_MOVED;
-    return USUALLY(has_values) ? MARKER_READ : MARKER_NO_COUNTERS;
 }
 
 #endif

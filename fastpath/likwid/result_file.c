@@ -9,6 +9,7 @@
 #include "result_file.h"
 
 #include "fastpath/notice.h"
+#include "reading.h"
 #include "sums.h"
 
 #include <errno.h>
@@ -20,49 +21,65 @@
 #include <unistd.h>
 
 struct row {
-    struct marker_sums sums; /* a copy, whose order becomes the region's */
-    uint32_t column;
+    struct marker_region *region;
+    uint32_t column; /* of its CPU, in LIKWID's list */
+    uint64_t order;  /* the region's first use, on any CPU */
 };
 
 struct rows {
+    struct region_visitor visitor;
     struct row *first;
-    size_t count;
+    size_t count, room;
+    uint32_t column;
+    bool lacks_memory;
 };
 
-static bool take_cpu(struct rows *rows, uint32_t column)
+static void add_row(struct region_visitor *visitor, struct marker_region *region)
 {
-    const uint32_t cpu = marker_plan.cpus[column];
-    size_t count = rows->count;
+    struct rows *rows = (struct rows *)visitor;
 
-    for (uint32_t earlier = 0; earlier < column; earlier++) {
-        if (marker_plan.cpus[earlier] == cpu)
-            return true;
+    if (rows->count == rows->room) {
+        struct row *grown = reallocarray(rows->first, 2 * rows->room + 1, sizeof *grown);
+
+        rows->lacks_memory |= !grown;
+        if (!grown)
+            return;
+        rows->first = grown;
+        rows->room = 2 * rows->room + 1;
     }
-    sums_lock(cpu);
-    for (const struct marker_sums *sums = sums_first(cpu); sums; sums = sums->next)
-        count++;
+    rows->first[rows->count++] = (struct row){region, rows->column, region->first_used};
+}
 
-    struct row *grown = reallocarray(rows->first, count + 1, sizeof *grown);
-    rows->first = grown ? grown : rows->first;
-    for (const struct marker_sums *sums = sums_first(cpu); grown && sums; sums = sums->next)
-        grown[rows->count++] = (struct row){*sums, column};
-    sums_unlock(cpu);
-    return grown;
+static void collect(struct rows *rows)
+{
+    for (; rows->column < marker_plan.cpu_count; rows->column++) {
+        const uint32_t cpu = marker_plan.cpus[rows->column];
+        bool is_repeated = false;
+
+        for (uint32_t earlier = 0; earlier < rows->column; earlier++)
+            is_repeated |= marker_plan.cpus[earlier] == cpu;
+        if (!is_repeated)
+            region_table_visit(&marker_setting.tables[cpu], &rows->visitor);
+    }
+}
+
+static int compare(uint64_t one, uint64_t other)
+{
+    return (one > other) - (one < other);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    const struct row *one = a, *other = b;
+
+    return compare(one->region->key, other->region->key) ?: compare(one->order, other->order);
 }
 
 static int by_order(const void *a, const void *b)
 {
     const struct row *one = a, *other = b;
 
-    if (one->sums.order != other->sums.order)
-        return one->sums.order < other->sums.order ? -1 : 1;
-    return (int)one->column - (int)other->column;
-}
-
-static int by_region(const void *a, const void *b)
-{
-    return sums_compare(&((const struct row *)a)->sums, &((const struct row *)b)->sums)
-               ?: by_order(a, b);
+    return compare(one->order, other->order) ?: compare(one->region->key, other->region->key) ?: compare(one->column, other->column);
 }
 
 /* Leaves the rows that have calls, with the regions in the order of their first use. */
@@ -70,19 +87,20 @@ static void arrange(struct rows *rows)
 {
     size_t kept = 0;
 
-    qsort(rows->first, rows->count, sizeof *rows->first, by_region);
+    qsort(rows->first, rows->count, sizeof *rows->first, by_key);
     for (size_t next = 0; next < rows->count;) {
-        const struct marker_sums region = rows->first[next].sums;
+        const struct row head = rows->first[next];
+        const uint32_t values = marker_plan.groups[head.region->group].values;
         const size_t before = kept;
 
-        for (; next < rows->count && !sums_compare(&region, &rows->first[next].sums); next++) {
+        for (; next < rows->count && rows->first[next].region->key == head.region->key; next++) {
             rows->first[kept] = rows->first[next];
-            rows->first[kept].sums.order = region.order;
-            kept += rows->first[kept].sums.totals.calls > 0;
+            rows->first[kept].order = head.order;
+            kept += marker_totals(rows->first[kept].region, values)->calls > 0;
         }
         if (kept == before)
-            notice("region '%s' is left out of group %u: no call of it has ended", region.name.text,
-                   region.group + 1);
+            notice("region '%s' is left out of group %u: no call of it has ended",
+                   head.region->name, head.region->group + 1);
     }
     rows->count = kept;
     qsort(rows->first, rows->count, sizeof *rows->first, by_order);
@@ -90,15 +108,15 @@ static void arrange(struct rows *rows)
 
 static bool starts_region(const struct rows *rows, size_t i)
 {
-    return !i || rows->first[i].sums.order != rows->first[i - 1].sums.order;
+    return !i || rows->first[i].region->key != rows->first[i - 1].region->key;
 }
 
 static void print_row(FILE *file, int32_t region, const struct marker_sums *sums)
 {
     const uint32_t events = marker_plan.groups[sums->group].events;
 
-    fprintf(file, "%d %u %u %u %.0fe-9 %u", region, sums->group, sums->cpu, sums->totals.calls,
-            1e9 * (double)sums->totals.ticks / marker_plan.ticks_per_second, events);
+    fprintf(file, "%d %u %u %u %.0fe-9 %u", region, sums->group, sums->cpu, sums->calls,
+            1e9 * (double)sums->ticks / marker_plan.ticks_per_second, events);
     for (uint32_t event = 0; event < events; event++) {
         uint64_t count;
 
@@ -118,19 +136,26 @@ static int32_t print(FILE *file, const struct rows *rows)
         regions += starts_region(rows, i);
     fprintf(file, "%u %d %u\n", marker_plan.cpu_count, regions, marker_plan.group_count);
     for (size_t i = 0; i < rows->count; i++) {
-        const struct marker_sums *sums = &rows->first[i].sums;
+        const struct marker_region *named = rows->first[i].region;
 
         if (!starts_region(rows, i))
             continue;
         fprintf(file, "%d:", region++);
-        for (const char *byte = sums->name.text; *byte; byte++)
+        for (const char *byte = named->name; *byte; byte++)
             fputc(*byte == '\n' || *byte == '\r' ? ' ' : *byte, file);
-        fprintf(file, "-%u\n", sums->group);
+        fprintf(file, "-%u\n", named->group);
     }
     region = -1;
-    for (size_t i = 0; i < rows->count; i++) {
+    for (size_t i = 0; i < rows->count;) {
+        const struct row head = rows->first[i];
+        struct marker_sums sums = {.cpu = marker_plan.cpus[head.column],
+                                   .group = head.region->group};
+
         region += starts_region(rows, i);
-        print_row(file, region, &rows->first[i].sums);
+        do
+            sums_add(&sums, rows->first[i++].region);
+        while (i < rows->count && !starts_region(rows, i) && rows->first[i].column == head.column);
+        print_row(file, region, &sums);
     }
     return regions;
 }
@@ -149,16 +174,14 @@ static int32_t write_rows(const char *path, const struct rows *rows)
 
 int32_t result_file_write(const char *path)
 {
-    struct rows rows = {NULL, 0};
+    struct rows rows = {.visitor = {add_row}};
     struct stat left;
-    int32_t status = 0;
 
-    for (uint32_t column = 0; !status && column < marker_plan.cpu_count; column++)
-        status = take_cpu(&rows, column) ? 0 : -ENOMEM;
-    if (!status && rows.first) {
+    collect(&rows);
+    if (rows.count)
         arrange(&rows);
-        status = write_rows(path, &rows);
-    }
+
+    const int32_t status = rows.lacks_memory ? -ENOMEM : write_rows(path, &rows);
     free(rows.first);
     if (status >= 0)
         return status;

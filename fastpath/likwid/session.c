@@ -4,7 +4,6 @@
 #include "fastpath/notice.h"
 #include "fortran_text.h"
 #include "library.h"
-#include "open_regions.h"
 #include "own_counters.h"
 #include "result_file.h"
 #include "sharers.h"
@@ -33,6 +32,7 @@ static void begin_turn(void)
     if (marker_plan.uses_perf_event)
         likwid()->perfmon_stopCounters();
     marker_begin_turn((uint32_t)likwid()->perfmon_getIdOfActiveGroup() % marker_plan.group_count);
+    own_counters_prepare(marker_turn());
 }
 
 static int start_serving(struct rdpmc_error *error)
@@ -42,13 +42,12 @@ static int start_serving(struct rdpmc_error *error)
         likwid()->Init();
         return error->code;
     }
-    if (marker_plan_make(error) || sums_prepare(error) ||
-        (marker_plan.uses_perf_event && sharers_watch(error)))
+    if (marker_plan_make(error) || (marker_plan.uses_perf_event && sharers_watch(error)))
         return error->code;
+    if (!(marker_setting.tables = region_tables_make()))
+        return rdpmc_fail(error, -ENOMEM, "out of memory");
     likwid_bind_callers();
     begin_turn();
-    open_regions_forget_before(marker_turn().number);
-    open_regions_make_ready(marker_turn());
     return 0;
 }
 
@@ -67,11 +66,8 @@ void likwid_markerInit(void)
 
 void likwid_markerThreadInit(void)
 {
-    const struct marker_turn turn = marker_turn();
-
     likwid()->ThreadInit();
-    if (turn.number)
-        open_regions_make_ready(turn);
+    own_counters_prepare(marker_turn());
 }
 
 void likwid_markerNextGroup(void)
@@ -81,7 +77,6 @@ void likwid_markerNextGroup(void)
     if (marker_turn().number && marker_plan.group_count > 1) {
         own_counters_stop_all();
         begin_turn();
-        open_regions_make_ready(marker_turn());
     }
     pthread_mutex_unlock(&mutex);
 }
@@ -139,7 +134,7 @@ FORTRAN(likwid_markerthreadinit_, likwid_markerThreadInit)
 FORTRAN(likwid_markernextgroup_, likwid_markerNextGroup)
 FORTRAN(likwid_markerclose_, likwid_markerClose)
 
-PAPI_RDPMC_API void likwid_markerwritefile_(const char *path, int length);
+PAPI_RDPMC_API fortran_call likwid_markerwritefile_;
 void likwid_markerwritefile_(const char *path, int length)
 {
     WITH_C_STRING(path, length, likwid_markerWriteFile(copy));

@@ -88,32 +88,32 @@ void sharers_forget(void)
     }
 }
 
-uint64_t sharers_switches(uint32_t cpu)
-{
-    return rings[cpu] ? __atomic_load_n(&rings[cpu]->page.data_head, __ATOMIC_ACQUIRE) /
-                            sizeof(struct switch_record)
-                      : 0;
-}
-
 /* It goes back in time. A task that exits leaves no record, so each turn lasts until the next. If
  * the ring does not reach back far enough, what it has stands for the whole. */
-double sharers_part(uint32_t cpu, double seconds)
+uint64_t sharers_ticks_since(uint32_t cpu, uint64_t ticks)
 {
     static __thread uint32_t self;
-    const uint64_t capacity = RING_BYTES / sizeof(struct switch_record),
-                   head = sharers_switches(cpu);
+    const uint64_t capacity = RING_BYTES / sizeof(struct switch_record);
+    const double elapsed = (double)(__builtin_ia32_rdtsc() - ticks);
     struct timespec time;
 
+    if (!rings[cpu])
+        return 0;
     clock_gettime(CLOCK_MONOTONIC, &time);
     if (!self)
         self = (uint32_t)syscall(SYS_gettid);
 
+    const uint64_t head = __atomic_load_n(&rings[cpu]->page.data_head, __ATOMIC_ACQUIRE) /
+                          sizeof(struct switch_record);
     const uint64_t now = (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
-    uint64_t span = (uint64_t)(seconds * NANOSECONDS) + 1, later = now, shared = 0;
+    uint64_t span = (uint64_t)(elapsed / marker_plan.ticks_per_second * NANOSECONDS) + 1,
+             later = now, shared = 0;
     for (uint64_t back = 1; back <= head && back <= capacity; back++) {
         const struct switch_record record = rings[cpu]->records[(head - back) % capacity];
 
-        if (record.nanoseconds > later || now - record.nanoseconds > span)
+        if (record.nanoseconds > later) /* it has come, or been written over, just now */
+            continue;
+        if (now - record.nanoseconds > span)
             break;
         if (record.thread != self && !(record.header.misc & PERF_RECORD_MISC_SWITCH_OUT))
             shared += later - record.nanoseconds;
@@ -121,5 +121,5 @@ double sharers_part(uint32_t cpu, double seconds)
         if (back == capacity)
             span = now - later + 1;
     }
-    return (double)shared / (double)span;
+    return (uint64_t)(elapsed * (double)shared / (double)span);
 }

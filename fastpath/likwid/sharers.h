@@ -9,10 +9,7 @@
 HIDDEN int sharers_watch(struct rdpmc_error *error);
 HIDDEN void sharers_forget(void);
 
-/* It changes whenever one of the program's tasks gets or leaves the CPU. */
-HIDDEN uint64_t sharers_switches(uint32_t cpu);
-
-/* The part of the last `seconds` for which they had the CPU, from 0 to 1. */
-HIDDEN double sharers_part(uint32_t cpu, double seconds);
+/* For how many ticks they have had the CPU since that time. */
+HIDDEN uint64_t sharers_ticks_since(uint32_t cpu, uint64_t ticks);
 
 #endif

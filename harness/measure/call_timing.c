@@ -5,7 +5,6 @@
 #include "event_samples.h"
 #include "kernels/table.h"
 #include "machine/hypervisor.h"
-#include "machine/parts.h"
 #include "progress.h"
 #include "timing_controls.h"
 #include "timing_row.h"
@@ -87,11 +86,6 @@ static int open_counters(struct clock_run *run, struct result *result, struct rd
     return 0;
 }
 
-static bool lacks_msrs(const struct clock_run *run, const struct method_entry *method)
-{
-    return run->job.stand_in && method->traits & METHOD_READS_MSRS;
-}
-
 static void run_worker(struct clock_run *run, struct timed_method *timed)
 {
     const struct method_entry *method = timed->method;
@@ -104,7 +98,9 @@ static void run_worker(struct clock_run *run, struct timed_method *timed)
     while (worker_next(&worker, &record))
         timed->costs.of[timed->costs.count++] = record.timing;
     run->session.remedies[method - method_table] |= worker.remedies;
-    timed->failure = worker.failure.code && lacks_msrs(run, method) ? run->no_pmu : worker.failure;
+    /* LIKWID's worker says so if it needs the msr device. */
+    timed->failure =
+        run->job.stand_in && worker.failure.code == -ENXIO ? run->no_pmu : worker.failure;
 }
 
 static uint32_t count_figures(const struct timed_method *timed)
@@ -206,8 +202,7 @@ static void time_methods(struct clock_run *run, struct result *result, double se
             continue;
 
         struct timed_method *timed = list_add(all, {.method = method});
-        /* A LIKWID that was built for perf_event does without them. */
-        if (lacks_msrs(run, method) && !text_equal(method->worker, LIKWID_WORKER))
+        if (run->job.stand_in && method->traits & METHOD_READS_MSRS)
             timed->failure = run->no_pmu;
     }
     for (uint32_t turn = 0; turn < TIMING_PROCESSES_MAX; turn++) {

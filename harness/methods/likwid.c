@@ -105,8 +105,6 @@ static int choose_access(const struct job *job, struct rdpmc_error *error)
         set_number("LIKWID_PERF_PID", (uint32_t)getpid()); /* which needs no privilege */
         return likwid_counters_by_perf_event(counters, job, &cpu, error);
     }
-    if (job->stand_in)
-        return rdpmc_fail(error, -ENODEV, "the stand-in has no msr device");
     device = msr_device_open(job->cpu, error);
     if (device < 0 && (device != -EACCES || !has_daemon()))
         return rdpmc_advise(rdpmc_error_wrap(error, device,
@@ -206,6 +204,8 @@ static void call_pair(void)
 
 static int open_markers(const struct job *job, struct rdpmc_error *error)
 {
+    if (job->stand_in && !uses_perf_event())
+        return rdpmc_fail(error, -ENXIO, "the stand-in has no msr device");
     rdpmc_cpu_detect(&cpu);
     event_count = job->event_count;
 

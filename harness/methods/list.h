@@ -19,10 +19,9 @@
     row(papi_accum, "papi-accum", "worker-papi", 0,                                                \
         "PAPI_accum there, today's PAPI_read_counters")                                            \
     row(papi_hl, "papi-hl", "worker-papi", 0, "PAPI_hl_region_begin and _end")                     \
-    row(likwid_rdpmc, "likwid-rdpmc", "worker-likwid",                                             \
-        METHOD_NEEDS_PMU | METHOD_READS_MSRS | METHOD_IN_DROP_IN_MODE,                             \
+    row(likwid_rdpmc, "likwid-rdpmc", "worker-likwid", METHOD_NEEDS_PMU | METHOD_IN_DROP_IN_MODE,  \
         "LIKWID's marker API in drop-in mode")                                                     \
-    row(likwid, "likwid", "worker-likwid", METHOD_NEEDS_PMU | METHOD_READS_MSRS,                   \
+    row(likwid, "likwid", "worker-likwid", METHOD_NEEDS_PMU,                                       \
         "LIKWID's marker API")                                                                     \
     row(perf_stat, "perf-stat", "worker-direct", METHOD_STARTS_PROCESS | METHOD_HAS_NO_CALL,       \
         "perf stat around the whole process")                                                      \

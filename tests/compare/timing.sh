@@ -46,7 +46,7 @@ stand_in() {
     result 'all(.results[] | select(.call | test("^(?!likwid).*(rdpmc|inline|perf-read)")); .stand_in and .samples + .discarded > 0)'
     result 'all(.results[] | select(.call | test("^papi(-accum|-hl)?$")); .stand_in or (.reason | test("paranoid|libpfm4")))'
     local msrs='msr|likwid'
-    ! grep -q '^LIKWID.*perf_event' versions || msrs=msr
+    grep -q '^LIKWID.*msr device' versions || msrs=msr
     result 'all(.results[] | select(.call | test($msrs)); (ok or .stand_in | not) and (.reason | test($cause)))' \
         --arg cause "$NO_COUNTERS" --arg msrs "$msrs"
     result 'all(.results[]; .counted_misses == null) and all(.results[] | select(.control); .stand_in | not)'

@@ -42,10 +42,13 @@ markers_within() {
     read -r instructions misses <cost
     echo "$instructions instructions, $misses misses"
     [[ $instructions -gt 0 && $instructions -le $2 && $misses -ge 8 && $misses -le $3 ]]
+    misses=$(loop_misses --drop-in "$1")
+    echo "$misses in a loop"
+    [[ $misses -ge 8 && $misses -le 80 ]]
 }
 for target in "${MARKER_TARGETS[@]}"; do
     read -r events instructions misses <<<"$target"
-    check "drop-in, LIKWID's markers of $events: at most $instructions instructions and $misses false misses" \
+    check "drop-in, LIKWID's markers of $events: at most $instructions instructions and $misses false misses; 80 in a loop" \
         markers_within "$events" "$instructions" "$misses"
 done
 finish

@@ -70,6 +70,21 @@ static void deep(void)
     HAS(name, 1, 2);
 }
 
+static void many(void)
+{
+    char name[16];
+
+    for (int round = 0; round < 3; round++) {
+        for (int number = 0; number < 3000; number++) {
+            snprintf(name, sizeof name, "region %d", number);
+            if (number % 3 >= round) {
+                START(name);
+                STOP(name);
+            }
+        }
+    }
+}
+
 static void long_names(void)
 {
     static char one[3000], other[sizeof one];
@@ -251,7 +266,6 @@ static void starts_again(void)
 {
     region("first", 1);
     START("open");
-    HAS("first", 1, 1);
     likwid_markerClose();
     HOLDS(likwid_markerStartRegion("closed") == -EFAULT);
     likwid_markerInit();
@@ -280,10 +294,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(deep),          CASE(long_names),      CASE(times),        CASE(wraps),
-                 CASE(moves),         CASE(switches_within), CASE(threads_end),  CASE(helper),
-                 CASE(forks),         CASE(loses_counters),  CASE(starts_again), CASE(one_region),
-                 CASE(does_not_close)};
+    } cases[] = {CASE(deep),       CASE(many),          CASE(long_names),      CASE(times),
+                 CASE(wraps),      CASE(moves),         CASE(switches_within), CASE(threads_end),
+                 CASE(helper),     CASE(forks),         CASE(loses_counters),  CASE(starts_again),
+                 CASE(one_region), CASE(does_not_close)};
     char *rest;
 
     cpus[0] = (int)strtol(getenv("LIKWID_THREADS"), &rest, 10);

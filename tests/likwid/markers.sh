@@ -27,6 +27,11 @@ fortran() {
     [ "$(rows_of_results | cut -d '|' -f 1,3)" = 'kept-0|3' ]
 }
 
+many_regions() {
+    passes many
+    rows_of_results | awk -F '|' '$1 != "region " NR - 1 "-0" || $3 != (NR - 1) % 3 + 1 { exit 1 } END { exit NR != 3000 }'
+}
+
 no_file_without_close() {
     passes does_not_close
     [ ! -e results ]
@@ -130,9 +135,10 @@ for prefix in "${prefixes[@]}"; do
     [ -n "$uses_perf_event" ] || check "$label: likwid-perfctr in direct mode" through_perfctr -M 0
     [[ -z $prefix || -n $uses_perf_event ]] || continue # the rest is the front's own, in each mode
     check "$label: regions nest deeply, and overlap" passes deep
+    check "$label: 3,000 regions stay apart" many_regions
     check "$label: threads come and go" passes threads_end
-    check "$label: a call whose thread moved is left out" passes moves "region 'r' is left out: its thread moved"
-    check "$label: so is one with a switch of groups" passes switches_within 'the group was switched' 'left out of group 1'
+    check "$label: a call whose thread moved is left out" passes moves "stop of region 'r' is left out.*another CPU"
+    check "$label: so is one with a switch of groups" passes switches_within "stop of region 'r' is left out.*group" 'left out of group 1'
     check "$label: a forked child counts" passes forks
     check "$label: an event that LIKWID drops has no count" dropped_event
     check "$label: a counter outside the core is left to LIKWID" other_counters
@@ -153,7 +159,7 @@ check "times are right" passes times
 check "a program that does not close leaves no file" no_file_without_close
 check "a file that cannot be written is named" unwritable
 check "a CPU that LIKWID does not measure has no regions" unmeasured_cpu
-check "the markers start again after a close" passes starts_again "'open' is left out" "'open' was stopped by a thread that had not"
+check "the markers start again after a close" passes starts_again "'open' is left out" "stop of region 'open'" "'open' is left out"
 check "a program with perfmon calls of its own is left to LIKWID" own_perfmon_calls
 check "so is a version whose file we do not know" unknown_version
 check "PAPI_RDPMC_DROP_IN=0 turns it off" turned_off
