@@ -160,22 +160,29 @@ static int32_t print(FILE *file, const struct rows *rows)
     return regions;
 }
 
+/* A part of the file would pass for the whole, so it is removed. */
 static int32_t write_rows(const char *path, const struct rows *rows)
 {
     FILE *file = fopen(path, "we");
+    struct stat written;
 
     if (!file)
         return -errno;
 
     const int32_t regions = print(file, rows);
     const bool has_failed = ferror(file);
-    return fclose(file) || has_failed ? -errno : regions;
+    if (fclose(file) == 0 && !has_failed)
+        return regions;
+
+    const int32_t cause = errno;
+    if (lstat(path, &written) == 0 && S_ISREG(written.st_mode))
+        unlink(path);
+    return -cause;
 }
 
 int32_t result_file_write(const char *path)
 {
     struct rows rows = {.visitor = {add_row}};
-    struct stat left;
 
     collect(&rows);
     if (rows.count)
@@ -183,10 +190,7 @@ int32_t result_file_write(const char *path)
 
     const int32_t status = rows.lacks_memory ? -ENOMEM : write_rows(path, &rows);
     free(rows.first);
-    if (status >= 0)
-        return status;
-    notice("cannot write LIKWID's results to %s: %s", path, strerror(-status));
-    if (!stat(path, &left) && S_ISREG(left.st_mode))
-        unlink(path);
+    if (status < 0)
+        notice("cannot write LIKWID's results to %s: %s", path, strerror(-status));
     return status;
 }

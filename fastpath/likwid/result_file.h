@@ -4,7 +4,7 @@
 
 #include "fastpath/interpose.h"
 
-/* The number of regions in it, or a negative errno. A failure leaves no file, and gets a line on
+/* The number of regions in it, or a negative errno. A failure gets a line on
  * standard error. */
 HIDDEN int32_t result_file_write(const char *path);
 
