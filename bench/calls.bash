@@ -1,4 +1,4 @@
-# Runs bench/calls on one libpapi or another; the benchmark and the tests share this.
+# Measures what PAPI's calls and LIKWID's markers cost; the benchmarks and the tests share this.
 # It needs BUILD, and in the array `launcher` what to run the program under.
 # shellcheck shell=bash disable=SC2154,SC2034,SC2016 # shared variables; jq has $variables too
 

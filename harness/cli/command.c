@@ -101,6 +101,7 @@ const struct command commands[] = {
      OPTIONS_EXPORTS, .run = command_env},
     {"exec", "-- PROGRAM [ARG...]", "Run a program with our libpapi, on the virtual PMU if need be",
      "  pmc-compare exec --drop-in -- ./a.out\n"
+     "  pmc-compare exec --drop-in -- likwid-perfctr -C 0-3 -g L2 -m ./a.out\n"
      "  pmc-compare exec -- papi_component_avail\n"
      "  pmc-compare exec --source virtual --fault preempt,overflow -- ./a.out\n"
      "  pmc-compare exec --counter 0=0x4108D1 -- ./a.out\n",
