@@ -18,13 +18,13 @@ PAPI_RDPMC_INLINE size_t fortran_trimmed(const char *text, int length)
     return kept;
 }
 
-/* Runs the statement with `copy`, the same string for C. */
-#define WITH_C_STRING(text, length, statement)                                                     \
+/* Evaluates the expression with `copy`, the same string for C. */
+#define WITH_C_STRING(text, length, expression)                                                    \
     do {                                                                                           \
         char *copy = strndup(text, fortran_trimmed(text, length));                                 \
                                                                                                    \
         if (copy)                                                                                  \
-            statement;                                                                             \
+            (expression);                                                                          \
         free(copy);                                                                                \
     } while (0)
 

@@ -44,7 +44,7 @@ struct likwid_configuration {
                                             row(uint64_t, timer_getCycleClock, (void))
 
 struct likwid_calls {
-#define MARKER(name) __typeof__(likwid_marker##name) *name;
+#define MARKER(name) __typeof__(likwid_marker##name) *(name);
 #define OTHER(result, name, parameters)                                                            \
     result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
     EACH_MARKER_CALL(MARKER) EACH_LIKWID_CALL(OTHER)

@@ -10,8 +10,7 @@
 
 #define OUT_OF_LINE __attribute__((noinline))
 /* Above its 48 bits, a counter's value at a start has room for how far it is known to have gone
- * since, in these units. So it may wrap many times in a region, as long as others stop meanwhile.
- */
+ * since, shifted by this. So it may wrap many times in a region, if others stop meanwhile. */
 #define KNOWN_SHIFT 40
 #define QUARTER_SHIFT (PAPI_RDPMC_USUAL_WIDTH - 2)
 

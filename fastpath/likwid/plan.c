@@ -56,7 +56,7 @@ static void call_observed(void (*call)(void))
 
 static int read_cpus(struct rdpmc_error *error)
 {
-    const char *const list = getenv("LIKWID_THREADS");
+    const char *const list = getenv("LIKWID_THREADS") ?: "";
     char *end;
 
     marker_plan.cpu_count = 0;

@@ -13,19 +13,15 @@ _Static_assert(sizeof(struct marker_region) / MARKER_LINE_BYTES % 2,
 static struct marker_table *tables;
 static uint32_t table_count;
 
-static void visit_tree(struct marker_region *region, struct region_visitor *visitor)
-{
-    if (!region || !__atomic_load_n(&region->name, __ATOMIC_ACQUIRE))
-        return;
-    for (size_t i = 0; i < 2; i++)
-        visit_tree(__atomic_load_n(&region->children[i], __ATOMIC_ACQUIRE), visitor);
-    visitor->visit(visitor, region);
-}
-
 void region_table_visit(struct marker_table *table, struct region_visitor *visitor)
 {
-    for (size_t i = 0; i < sizeof table->buckets / sizeof table->buckets[0]; i++)
-        visit_tree(&table->buckets[i], visitor);
+    for (struct marker_region *region = __atomic_load_n(&table->latest, __ATOMIC_ACQUIRE);
+         region;) {
+        struct marker_region *earlier = region->earlier;
+
+        visitor->visit(visitor, region);
+        region = earlier;
+    }
 }
 
 static void free_region(struct region_visitor *visitor, struct marker_region *region)
@@ -72,7 +68,8 @@ static struct marker_region *take_spare(struct marker_table *table)
 }
 
 /* It runs in a region's first start, so the usual name is copied without libc. */
-static void describe(struct marker_region *region, struct marker_name name, uint8_t group)
+static void describe(struct marker_table *table, struct marker_region *region,
+                     struct marker_name name, uint8_t group)
 {
     size_t length = 0;
 
@@ -85,6 +82,9 @@ static void describe(struct marker_region *region, struct marker_name name, uint
     region->group = group;
     region->first_used = __builtin_ia32_rdtsc();
     __atomic_store_n(&region->name, whole ? whole : region->short_name, __ATOMIC_RELEASE);
+    while (!__atomic_compare_exchange_n(&table->latest, &region->earlier, region, false,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
 }
 
 struct marker_region *region_table_get(struct marker_table *table, struct marker_name name,
@@ -99,7 +99,7 @@ struct marker_region *region_table_get(struct marker_table *table, struct marker
         return region;
     if (__atomic_compare_exchange_n(&last->thread, &(uintptr_t){0}, thread, false, __ATOMIC_ACQUIRE,
                                     __ATOMIC_RELAXED)) {
-        describe(last, name, group);
+        describe(table, last, name, group);
         return last;
     }
     if (!(region = take_spare(table))) {
@@ -107,7 +107,7 @@ struct marker_region *region_table_get(struct marker_table *table, struct marker
         return NULL;
     }
     region->thread = thread;
-    describe(region, name, group);
+    describe(table, region, name, group);
     for (struct marker_region *found = NULL; !__atomic_compare_exchange_n(
              marker_child(last, &path), &found, region, false, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE);
          found = NULL)

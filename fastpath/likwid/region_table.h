@@ -30,17 +30,19 @@ struct marker_region {
         words[RDPMC_GROUP_MAX + sizeof(struct marker_totals) / sizeof(uint64_t) + RDPMC_GROUP_MAX];
 
     struct marker_region *children[2]; /* of the same bucket, by the key's next bit */
+    struct marker_region *earlier;     /* of the same table */
     uint64_t first_used;               /* in ticks */
     uint64_t shared_ticks; /* in which its CPU ran other tasks of the program, uncounted */
     char *name;
     uint8_t group;
     bool missed_counts, was_reset;
-    char short_name[101];
+    char short_name[93];
 };
 
 /* One CPU's. */
 struct marker_table {
     struct marker_region buckets[1 << MARKER_BUCKET_BITS], spares[MARKER_SPARE_REGIONS];
+    struct marker_region *latest;
     uint32_t spares_taken;
 };
 
@@ -106,6 +108,7 @@ struct region_visitor {
     void (*visit)(struct region_visitor *visitor, struct marker_region *region);
 };
 
+/* The visitor may free the region. */
 HIDDEN void region_table_visit(struct marker_table *table, struct region_visitor *visitor);
 
 #endif

@@ -90,8 +90,7 @@ int likwid_markerWriteFile(const char *path)
     return regions < 0 ? regions : 0;
 }
 
-/* LIKWID gives the counters back only if it has a region to write. Our file then replaces its own.
- */
+/* LIKWID gives the counters back only if it has a region to write. Our file replaces its own. */
 static void close_likwid(void)
 {
     if (marker_plan.uses_perf_event)

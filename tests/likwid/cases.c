@@ -300,7 +300,7 @@ int main(int argc, char **argv)
                  CASE(one_region), CASE(does_not_close)};
     char *rest;
 
-    cpus[0] = (int)strtol(getenv("LIKWID_THREADS"), &rest, 10);
+    cpus[0] = (int)strtol(getenv("LIKWID_THREADS") ?: "", &rest, 10);
     cpus[1] = *rest ? (int)strtol(rest + 1, NULL, 10) : cpus[0];
     for (size_t i = 0; argc == 2 && i < sizeof cases / sizeof cases[0]; i++) {
         if (strcmp(argv[1], cases[i].name) != 0)

@@ -13,8 +13,8 @@ cpus=$first_cpu,$second_cpu
 branches=BR_INST_RETIRED_ALL_BRANCHES instructions=INSTR_RETIRED_ANY
 groups=("$branches:PMC0" "$branches:PMC0,$branches:PMC1")
 if [ -z "${ON_HARDWARE:-}" ]; then
-    source=(--source virtual --nominal-cycles)
-elif source=(--source hardware) && grep -q AuthenticAMD /proc/cpuinfo; then
+    with_pmu=(--source virtual --nominal-cycles)
+elif with_pmu=(--source hardware) && grep -q AuthenticAMD /proc/cpuinfo; then
     branches=RETIRED_BRANCH_INSTR instructions=RETIRED_INSTRUCTIONS
     groups=("$branches:PMC0,$instructions:PMC1" "$branches:PMC0,$instructions:PMC3")
 fi
@@ -25,7 +25,7 @@ marked() {
     rm -f results
     LIKWID_MODE=0 LIKWID_FORCE=1 LIKWID_PERF_EXECPID=1 LIKWID_PERF_PID=0 LIKWID_FILEPATH=${LIKWID_FILEPATH:-results} \
         LIKWID_THREADS=${LIKWID_THREADS:-$cpus} LIKWID_EVENTS=${LIKWID_EVENTS:-"${groups[0]}|${groups[1]}"} \
-        "$COMPARE" exec "${source[@]}" "$@"
+        "$COMPARE" exec "${with_pmu[@]}" "$@"
 }
 
 # says PATTERN...: the front's lines in the file `err`.
@@ -88,7 +88,7 @@ known_answers() {
 # through_perfctr [OPTION...]
 through_perfctr() {
     needs "$perfctr"
-    exits 0 "${become[@]}" "$COMPARE" exec "${source[@]}" --drop-in -- \
+    exits 0 "${become[@]}" "$COMPARE" exec "${with_pmu[@]}" --drop-in -- \
         "$perfctr" "$@" -f -O -C "$cpus" -g "${groups[0]}" -g "${second_group:-${groups[1]}}" -m "$programs/app"
     ! grep -q 'not a valid region description: outer-0$' err || skip "this likwid-perfctr cannot read a valid marker file with this libc"
     known_answers

@@ -10,7 +10,7 @@ needs_virtual_pmu
 in_a_job_script() {
     needs "$perfctr"
     # shellcheck disable=SC2016 # for the inner shell
-    exits 0 "$COMPARE" exec "${source[@]}" --stock -- bash -c 'eval "$("$COMPARE" env --drop-in)" && "$@"' - \
+    exits 0 "$COMPARE" exec "${with_pmu[@]}" --stock -- bash -c 'eval "$("$COMPARE" env --drop-in)" && "$@"' - \
         "$perfctr" -O -C "$cpus" -g "${groups[0]}" -g "${groups[1]}" -m "$programs/app"
     known_answers
 }
@@ -106,7 +106,7 @@ turned_off() {
 }
 
 without_perfctr() {
-    exits 0 "$COMPARE" exec "${source[@]}" --drop-in -- "$programs/app"
+    exits 0 "$COMPARE" exec "${with_pmu[@]}" --drop-in -- "$programs/app"
     says
     grep 'Running without Marker API' err
 }

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 {
     uint16_t seed[3] = {1, 2, argc == 3 ? (uint16_t)strtoul(argv[1], NULL, 10) : 0};
     char *rest;
-    const int first = (int)strtol(getenv("LIKWID_THREADS"), &rest, 10);
+    const int first = (int)strtol(getenv("LIKWID_THREADS") ?: "", &rest, 10);
     const int cpus[2] = {first, *rest ? (int)strtol(rest + 1, NULL, 10) : first};
 
     likwid_markerInit();
