@@ -90,7 +90,7 @@ static bool has_daemon(void)
 
 static uint32_t remedies(const struct job *job)
 {
-    if (!knows_cpu() || uses_perf_event() ||
+    if (job->stand_in || !knows_cpu() || uses_perf_event() ||
         likwid_cannot_count(&job->events[0].event, job->events[0].raw, cpu.core->vendor))
         return 0;
     return (msr_device_remedies(job->cpu) & (has_daemon() ? REMEDY_MSR_DRIVER : ~0U)) |
