@@ -1,6 +1,7 @@
 /* The loaded objects, and the slots through which they call other objects' functions. */
 #include "binding.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -59,6 +60,11 @@ const struct link_map *binding_object_at(uintptr_t address)
 const struct link_map *binding_program(void)
 {
     return _r_debug.r_map;
+}
+
+const char *binding_name(const struct link_map *object)
+{
+    return *object->l_name ? object->l_name : program_invocation_name;
 }
 
 static struct tables tables_of(const struct link_map *object)

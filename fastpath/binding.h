@@ -12,6 +12,9 @@ const struct link_map *binding_object_at(uintptr_t address);
 /* The main program. Its `l_next` leads to the others. */
 const struct link_map *binding_program(void);
 
+/* For a message: its path, or the program's name. */
+const char *binding_name(const struct link_map *object);
+
 /* Empty if it has none. */
 const char *binding_soname(const struct link_map *object);
 

@@ -89,11 +89,6 @@ uintptr_t likwid_front_function(const char *name)
     return 0;
 }
 
-static const char *name_of(const struct link_map *object)
-{
-    return *object->l_name ? object->l_name : program_invocation_name;
-}
-
 /* These set the counters up anew, or give what LIKWID's own markers last read from them. */
 static int check_other_uses(struct rdpmc_error *error)
 {
@@ -106,7 +101,8 @@ static int check_other_uses(struct rdpmc_error *error)
     for (const struct link_map *object = binding_program(); object; object = object->l_next) {
         for (size_t i = 0; object != library && i < sizeof calls / sizeof calls[0]; i++) {
             if (binding_has_slot(object, calls[i]))
-                return rdpmc_fail(error, -ENOTSUP, "%s also calls %s", name_of(object), calls[i]);
+                return rdpmc_fail(error, -ENOTSUP, "%s also calls %s", binding_name(object),
+                                  calls[i]);
         }
     }
     return 0;
@@ -124,7 +120,7 @@ int32_t likwid_check(struct rdpmc_error *error)
         soname[stem] > NEWEST_KNOWN || soname[stem + 1])
         return rdpmc_fail(error, -ENOTSUP,
                           "we know the result file of LIKWID 5.0 to 5.%c, and this is %s",
-                          NEWEST_KNOWN, *soname ? soname : name_of(library));
+                          NEWEST_KNOWN, *soname ? soname : binding_name(library));
     return check_other_uses(error) ? error->code : soname[stem] - '0';
 }
 

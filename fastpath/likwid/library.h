@@ -30,18 +30,20 @@ struct likwid_configuration {
 #define LIKWID_ACCESS_PERF_EVENT (-1)
 
 /* row(result, name, parameters) */
+/* clang-format off */
 #define EACH_LIKWID_CALL(row)                                                                      \
     row(int, init_configuration, (void))                                                           \
-        row(const struct likwid_configuration *, get_configuration, (void))                        \
-            row(int, perfmon_getNumberOfGroups, (void))                                            \
-                row(int, perfmon_getIdOfActiveGroup, (void))                                       \
-                    row(int, perfmon_getNumberOfEvents, (int group))                               \
-                        row(const char *, perfmon_getCounterName, (int group, int event))          \
-                            row(double, perfmon_getResult, (int group, int event, int thread))     \
-                                row(int, perfmon_startCounters, (void))                            \
-                                    row(int, perfmon_stopCounters, (void))                         \
-                                        row(int, perfmon_readMarkerFile, (const char *path))       \
-                                            row(uint64_t, timer_getCycleClock, (void))
+    row(const struct likwid_configuration *, get_configuration, (void))                            \
+    row(int, perfmon_getNumberOfGroups, (void))                                                    \
+    row(int, perfmon_getIdOfActiveGroup, (void))                                                   \
+    row(int, perfmon_getNumberOfEvents, (int group))                                               \
+    row(const char *, perfmon_getCounterName, (int group, int event))                              \
+    row(double, perfmon_getResult, (int group, int event, int thread))                             \
+    row(int, perfmon_startCounters, (void))                                                        \
+    row(int, perfmon_stopCounters, (void))                                                         \
+    row(int, perfmon_readMarkerFile, (const char *path))                                           \
+    row(uint64_t, timer_getCycleClock, (void))
+/* clang-format on */
 
 struct likwid_calls {
 #define MARKER(name) __typeof__(likwid_marker##name) *(name);

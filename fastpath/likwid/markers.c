@@ -1,7 +1,7 @@
 /* The start and the stop of a region. A start finds the region before it reads the counters, and a
  * stop after. The counters are a CPU's, so each asks for its CPU on both sides of them. */
+#include "fastpath/fortran_text.h"
 #include "fastpath/notice.h"
-#include "fortran_text.h"
 #include "library.h"
 #include "own_counters.h"
 #include "sharers.h"
@@ -52,8 +52,7 @@ static OUT_OF_LINE int start_slowly(struct marker_name name)
         return pass_on(likwid()->StartRegion, name);
     for (;;) {
         const uint32_t cpu = marker_cpu();
-        struct marker_table *table = marker_table_of(cpu);
-        struct marker_region *region = table ? region_table_get(table, name, turn.group) : NULL;
+        struct marker_region *region = marker_region_on(cpu, name, turn);
 
         if (!region)
             return -EFAULT;
@@ -122,8 +121,7 @@ static OUT_OF_LINE void look_closer(struct marker_region *region, struct marker_
 
 static OUT_OF_LINE int refuse_stop(struct marker_name name, struct marker_turn turn, uint32_t cpu)
 {
-    struct marker_table *table = marker_table_of(cpu);
-    struct marker_region *region = table ? region_table_get(table, name, turn.group) : NULL;
+    struct marker_region *region = marker_region_on(cpu, name, turn);
 
     if (!region)
         return -EFAULT;

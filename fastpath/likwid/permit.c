@@ -54,9 +54,7 @@ static void open_in_other_task(struct request *request)
 
 int permit_open(const struct rdpmc_cpu *cpu, struct rdpmc_error *error)
 {
-    static const struct rdpmc_event any = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
-                                           PERF_COUNT_HW_INSTRUCTIONS, 0};
-    struct request request = {rdpmc_event_attr(&any, &cpu->pmu), -ECHILD};
+    struct request request = {rdpmc_event_attr(&rdpmc_any_event, &cpu->pmu), -ECHILD};
 
     request.attr.disabled = true;
     if (cpu->core->vendor == RDPMC_VENDOR_AMD && rdpmc_watchdog_is_on())

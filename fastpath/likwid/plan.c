@@ -57,15 +57,18 @@ static void call_observed(void (*call)(void))
 static int read_cpus(struct rdpmc_error *error)
 {
     const char *const list = getenv("LIKWID_THREADS") ?: "";
+    bool is_listed[MARKER_CPUS_MAX] = {false};
     char *end;
 
     marker_plan.cpu_count = 0;
-    for (const char *next = list; marker_plan.cpu_count < MARKER_CPUS_MAX; next = end + 1) {
+    for (const char *next = list;; next = end + 1) {
         const uint64_t cpu = strtoul(next, &end, 10);
 
         if (end == next || cpu >= MARKER_CPUS_MAX || (*end && *end != ','))
             break;
-        marker_plan.cpus[marker_plan.cpu_count++] = (uint16_t)cpu;
+        if (!is_listed[cpu])
+            marker_plan.cpus[marker_plan.cpu_count++] = (uint16_t)cpu;
+        is_listed[cpu] = true;
         if (!*end)
             return 0;
     }
@@ -125,7 +128,7 @@ static int add_clock(struct marker_group *group, uint32_t event, const char *nam
     return 0;
 }
 
-/* With SMT on, LIKWID names more counters than there are, and has dropped their events. */
+/* rdpmc would fault on a counter that the CPU does not have. */
 static int add_counter(struct marker_group *group, uint32_t event, const char *name,
                        struct rdpmc_error *error)
 {

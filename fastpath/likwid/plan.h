@@ -24,7 +24,7 @@ struct marker_plan {
     bool uses_perf_event;
     struct marker_group *groups;
     uint32_t group_count;
-    uint16_t cpus[MARKER_CPUS_MAX]; /* that LIKWID measures, in its order */
+    uint16_t cpus[MARKER_CPUS_MAX]; /* that LIKWID measures, in its order; each once */
     uint32_t cpu_count;
     double ticks_per_second;
 };

@@ -1,6 +1,6 @@
 /* The calls that register, get and reset a region. Each is about the CPU that the caller is on. */
+#include "fastpath/fortran_text.h"
 #include "fastpath/notice.h"
-#include "fortran_text.h"
 #include "library.h"
 #include "own_counters.h"
 #include "sums.h"
@@ -11,9 +11,7 @@
 /* NULL on a CPU that is not measured. */
 static struct marker_region *own_region(struct marker_turn turn, uint32_t cpu, const char *name)
 {
-    struct marker_table *table = marker_table_of(cpu);
-
-    return table ? region_table_get(table, (struct marker_name){name, SIZE_MAX}, turn.group) : NULL;
+    return marker_region_on(cpu, (struct marker_name){name, SIZE_MAX}, turn);
 }
 
 int likwid_markerRegisterRegion(const char *name)

@@ -86,6 +86,15 @@ PAPI_RDPMC_INLINE struct marker_table *marker_table_of(uint32_t cpu)
                                                                     : NULL;
 }
 
+/* The calling thread's, which is added if need be. NULL for such a CPU, or without memory. */
+static inline struct marker_region *marker_region_on(uint32_t cpu, struct marker_name name,
+                                                     struct marker_turn turn)
+{
+    struct marker_table *table = marker_table_of(cpu);
+
+    return table ? region_table_get(table, name, turn.group) : NULL;
+}
+
 PAPI_RDPMC_INLINE uint32_t marker_ecx(size_t value)
 {
     const uint32_t rotated = marker_setting.ecx[value];

@@ -50,19 +50,6 @@ static void add_row(struct region_visitor *visitor, struct marker_region *region
     rows->first[rows->count++] = (struct row){region, rows->column, region->first_used};
 }
 
-static void collect(struct rows *rows)
-{
-    for (; rows->column < marker_plan.cpu_count; rows->column++) {
-        const uint32_t cpu = marker_plan.cpus[rows->column];
-        bool is_repeated = false;
-
-        for (uint32_t earlier = 0; earlier < rows->column; earlier++)
-            is_repeated |= marker_plan.cpus[earlier] == cpu;
-        if (!is_repeated)
-            region_table_visit(&marker_setting.tables[cpu], &rows->visitor);
-    }
-}
-
 static int compare(uint64_t one, uint64_t other)
 {
     return (one > other) - (one < other);
@@ -184,7 +171,8 @@ int32_t result_file_write(const char *path)
 {
     struct rows rows = {.visitor = {add_row}};
 
-    collect(&rows);
+    for (; rows.column < marker_plan.cpu_count; rows.column++)
+        region_table_visit(&marker_setting.tables[marker_plan.cpus[rows.column]], &rows.visitor);
     if (rows.count)
         arrange(&rows);
 

@@ -1,8 +1,8 @@
 /* From likwid_markerInit to likwid_markerClose. LIKWID sets the counters up, pins the threads and
  * switches the groups; the front serves either all regions in between, or none. */
 #include "fastpath/drop_in_variable.h"
+#include "fastpath/fortran_text.h"
 #include "fastpath/notice.h"
-#include "fortran_text.h"
 #include "library.h"
 #include "own_counters.h"
 #include "result_file.h"

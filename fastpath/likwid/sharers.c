@@ -69,7 +69,7 @@ int sharers_watch(struct rdpmc_error *error)
     int status = rdpmc_thread_watch(&watcher) ? 0 : -ENOMEM;
 
     for (uint32_t i = 0; !status && i < marker_plan.cpu_count; i++)
-        status = rings[marker_plan.cpus[i]] ? 0 : watch(marker_plan.cpus[i]);
+        status = watch(marker_plan.cpus[i]);
     if (!status)
         return 0;
     sharers_forget();

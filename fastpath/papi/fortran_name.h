@@ -1,8 +1,9 @@
-/* A name from Fortran, which pads it with spaces and passes its length last. */
+/* A name from Fortran, within PAPI's limit. */
 #ifndef FORTRAN_NAME_H
 #define FORTRAN_NAME_H
 
 #include "behind.h"
+#include "fastpath/fortran_text.h"
 
 typedef void fortran_region_call(const char *name, int *check, int length);
 PAPI_RDPMC_API fortran_region_call papif_hl_region_begin_, papif_hl_region_end_;
@@ -14,10 +15,9 @@ struct fortran_name {
 /* As PAPI takes it: cut to its limit, and without the padding. */
 PAPI_RDPMC_INLINE size_t fortran_length(const char *name, int length)
 {
-    size_t kept = length < PAPI_MAX_STR_LEN ? (size_t)length : PAPI_MAX_STR_LEN;
+    const size_t kept =
+        fortran_trimmed(name, length < PAPI_MAX_STR_LEN ? length : PAPI_MAX_STR_LEN);
 
-    while (kept && name[kept - 1] == ' ')
-        kept--;
     return kept - (kept == PAPI_MAX_STR_LEN);
 }
 

@@ -29,9 +29,8 @@ SAME_PLACE(pmc_width);
 
 const char *const rdpmc_fence_names[] = {"none", "lfence", "mfence", "cpuid", NULL};
 
-/* Any hardware event does to learn of the PMU, or to hold the permission for rdpmc. */
-static const struct rdpmc_event any_event = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
-                                             PERF_COUNT_HW_INSTRUCTIONS, 0};
+const struct rdpmc_event rdpmc_any_event = {RDPMC_EVENT_GENERIC, RDPMC_DOMAIN_USER,
+                                            PERF_COUNT_HW_INSTRUCTIONS, 0};
 
 struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
                                         const struct rdpmc_pmu *pmu)
@@ -143,7 +142,7 @@ enum rdpmc_access rdpmc_access_probe(const struct rdpmc_cpu *cpu, struct rdpmc_e
     struct rdpmc_counter counter = {.fd = -1};
 
     /* The event stays disabled: on a counter it would overwrite what wrmsr had programmed. */
-    const int status = open_counter(&counter, &any_event, &cpu->pmu, -1, reason);
+    const int status = open_counter(&counter, &rdpmc_any_event, &cpu->pmu, -1, reason);
 
     if (status == -ENOENT || status == -ENOSYS || (status == -EACCES && !cpu->pmu.listed)) {
         rdpmc_error_set(reason, -ENODEV, "no PMU: the kernel has no hardware counters");
@@ -175,7 +174,7 @@ static int open_bare(struct rdpmc_group *group, const struct rdpmc_cpu *cpu, uin
     if (pinned < 0)
         return pinned;
 
-    const int status = open_counter(counter, &any_event, &cpu->pmu, -1, error);
+    const int status = open_counter(counter, &rdpmc_any_event, &cpu->pmu, -1, error);
     if (status)
         return status;
     group->bare_cpu = pinned;

@@ -47,6 +47,9 @@ enum rdpmc_access {
 /* By papi_rdpmc_fence_t; it ends with NULL. */
 extern const char *const rdpmc_fence_names[];
 
+/* Any hardware event does to learn of the PMU, or to hold the permission for rdpmc. */
+extern const struct rdpmc_event rdpmc_any_event;
+
 /* What perf_event_open takes for the event. The caller includes the struct's definition. */
 struct perf_event_attr rdpmc_event_attr(const struct rdpmc_event *event,
                                         const struct rdpmc_pmu *pmu);

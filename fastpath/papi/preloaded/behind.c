@@ -117,7 +117,7 @@ bool behind_has_code(const struct link_map *object)
         notice(
             "drop-in mode does not reach the PAPI in %s: it is linked in, or its calls are bound "
             "within it",
-            *object->l_name ? object->l_name : program_invocation_name);
+            binding_name(object));
     return false;
 }
 

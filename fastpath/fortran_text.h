@@ -1,6 +1,6 @@
 /* A string from Fortran, which pads it with spaces and passes its length last. */
-#ifndef LIKWID_FORTRAN_TEXT_H
-#define LIKWID_FORTRAN_TEXT_H
+#ifndef FORTRAN_TEXT_H
+#define FORTRAN_TEXT_H
 
 #include "papi_component/papi_rdpmc_page.h"
 
