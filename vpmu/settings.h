@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "decoder/encoding.h"
 #include "model.h"
 #include "vpmu.h"
 
@@ -50,6 +51,22 @@ struct geometry {
 /* Under tree-PLRU, an L1D of these ways gets Ice Lake's policy. */
 #define ICE_LAKE_WAYS 12
 
+enum refusal_cause {
+    REFUSED_NOTHING,
+    REFUSED_UNKNOWN,
+    REFUSED_BY_HOST,
+    REFUSED_MOVED_AREA /* an xrstor, whose AVX-512 registers are no longer kept */
+};
+
+/* An instruction that raised SIGILL. */
+struct refusal {
+    enum refusal_cause cause;
+    uint8_t bytes[INSTRUCTION_BYTES_MAX];
+    char extension[32];             /* as gcc names it; may be empty */
+    char file[SETTINGS_PATH_BYTES]; /* empty for generated code */
+    uint64_t address;               /* as the file was linked */
+};
+
 struct settings {
     uint64_t magic, seed;
     struct geometry caches[LEVEL_COUNT];
@@ -65,6 +82,7 @@ struct settings {
     /* The way back: a bit for each enum omission that a program has asked for. */
     uint32_t asked_for;
     bool read_zero_cycles;
+    struct refusal refusal;
 };
 
 #endif

@@ -2,17 +2,34 @@
 #include "explain.h"
 
 #include <err.h>
+#include <limits.h>
+#include <stdio.h>
 #include <unistd.h>
 
-#include "../settings.h"
+#include "refusal.h"
 
 #define NOMINAL_CYCLES "'exec --nominal-cycles' gives one for each instruction"
 
-void explain_omissions(int machine_fd)
+const char *escaped(const char *name)
+{
+    static char text[PATH_MAX];
+    size_t length = 0;
+
+    for (; *name && length + sizeof "\\xff" < sizeof text; name++)
+        length += (size_t)sprintf(text + length, *name < ' ' || *name > '~' ? "\\x%02x" : "%c",
+                                  (uint8_t)*name);
+    return text;
+}
+
+void explain_run(int machine_fd)
 {
     static struct settings settings;
 
-    if (pread(machine_fd, &settings, sizeof settings, 0) != sizeof settings || !settings.explains)
+    if (pread(machine_fd, &settings, sizeof settings, 0) != sizeof settings)
+        return;
+    if (settings.refusal.cause)
+        refusal_explain(&settings.refusal);
+    if (!settings.explains)
         return;
     for (enum omission omission = 0; omission < OMISSIONS; omission++) {
         if (settings.asked_for >> omission & 1)

@@ -3,6 +3,9 @@
 #define VPMU_EXPLAIN_H
 
 /* After the run, from the machine's shared memory. */
-void explain_omissions(int machine_fd);
+void explain_run(int machine_fd);
+
+/* So that a name cannot steer a terminal. The next call overwrites the result. */
+const char *escaped(const char *name);
 
 #endif

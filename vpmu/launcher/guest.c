@@ -70,18 +70,6 @@ static int search_path(const char *name)
     return error;
 }
 
-/* So that a name cannot steer a terminal. */
-static const char *escaped(const char *name)
-{
-    static char text[PATH_MAX];
-    size_t length = 0;
-
-    for (; *name && length + sizeof "\\xff" < sizeof text; name++)
-        length += (size_t)sprintf(text + length, *name < ' ' || *name > '~' ? "\\x%02x" : "%c",
-                                  (uint8_t)*name);
-    return text;
-}
-
 void guest_require_program(const char *name)
 {
     const int error = strchr(name, '/') ? check_file(name) : search_path(name);
@@ -196,7 +184,7 @@ int guest_run(const struct settings *settings, char *const command[])
             (signal.si_code != SI_KERNEL || signal.si_signo == SIGALRM) && signal.si_pid != child)
             kill(child, signal.si_signo);
     }
-    explain_omissions(STDIN_FILENO);
+    explain_run(STDIN_FILENO);
     return status;
 }
 

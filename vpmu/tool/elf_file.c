@@ -36,6 +36,22 @@ void elf_close(struct elf_file *file)
         VG_(close)(file->fd);
 }
 
+bool elf_code_address(const Elf64_Phdr *segments, uint32_t count, uint64_t offset,
+                      uint64_t *address)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const Elf64_Phdr *segment = &segments[i];
+        const uint64_t start = VG_PGROUNDDN(segment->p_offset);
+
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+            offset - start < segment->p_offset + segment->p_filesz - start) {
+            *address = offset - segment->p_offset + segment->p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
 struct elf_symbols elf_read_symbols(const struct elf_file *file, const Elf64_Shdr *section)
 {
     if (section->sh_link >= file->section_count)

@@ -26,6 +26,10 @@ struct elf_file elf_open(const char *path);
 /* The segments stay. */
 void elf_close(struct elf_file *file);
 
+/* Where the code at that offset of the file was linked. False if no code is there. */
+bool elf_code_address(const Elf64_Phdr *segments, uint32_t count, uint64_t offset,
+                      uint64_t *address);
+
 /* The caller frees what these allocate. */
 struct elf_symbols elf_read_symbols(const struct elf_file *file, const Elf64_Shdr *section);
 Elf64_Rela *elf_read_relocations(const struct elf_file *file, const Elf64_Shdr *section);

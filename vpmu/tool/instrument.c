@@ -11,8 +11,8 @@
 #include "emit.h"
 #include "privilege.h"
 #include "process.h"
+#include "refusal.h"
 
-#define SHOWN_BYTES 8
 #define CLIENT_REQUEST_INSTRUCTIONS 5
 
 struct translation {
@@ -117,12 +117,13 @@ static void count_load(struct translation *t, IRExpr *address, uint64_t bytes)
     t->vector_bytes += bytes;
 }
 
-static void end_instruction(struct translation *t, uint64_t target)
+/* For each way out of it; `guard` is NULL for the last. */
+static void end_instruction(struct translation *t, uint64_t target, IRExpr *guard)
 {
     if (t->vector_bytes)
         count_access(t, false, t->vector_address, t->vector_bytes, NULL);
     t->vector_bytes = 0;
-    count_outcome(t, target, NULL);
+    count_outcome(t, target, guard);
 }
 
 static void fetch(struct translation *t, uint64_t line)
@@ -161,7 +162,7 @@ static void begin_instruction(struct translation *t, uint64_t address, uint32_t 
     fetch(t, address / LINE_BYTES);
     if (t->opcode.next > address)
         fetch(t, (t->opcode.next - 1) / LINE_BYTES);
-    if (t->is_decoded && kind != OPCODE_REPEATED && kind < OPCODE_UD2)
+    if (t->is_decoded && kind != OPCODE_REPEATED && kind < OPCODE_UD)
         retire(t, NULL);
     t->unadded.of[t->opcode.arithmetic.tally] += t->opcode.arithmetic.times;
     if (process_needs_steps())
@@ -171,14 +172,16 @@ static void begin_instruction(struct translation *t, uint64_t address, uint32_t 
     /* Valgrind drops a prefetch, and rounds the address of a clflush to 256 bytes. */
     if (kind == OPCODE_CLFLUSH)
         emit_call(t->out,
-                  CALL_OF(cache_flush, mkIRExprVec_1(emit_address(t->out, &t->opcode.operand))),
+                  CALL_OF(cache_flush,
+                          mkIRExprVec_1(emit_address(t->out, &t->opcode.operand, t->opcode.next))),
                   NULL);
     if (kind == OPCODE_PREFETCH)
-        emit_call(t->out,
-                  CALL_OF(cache_prefetch, mkIRExprVec_3(emit_address(t->out, &t->opcode.operand),
-                                                        emit_constant(t->opcode.prefetch),
-                                                        emit_constant(t->address))),
-                  NULL);
+        emit_call(
+            t->out,
+            CALL_OF(cache_prefetch,
+                    mkIRExprVec_3(emit_address(t->out, &t->opcode.operand, t->opcode.next),
+                                  emit_constant(t->opcode.prefetch), emit_constant(t->address))),
+            NULL);
 }
 
 static uint64_t bytes_of(const struct translation *t, const IRExpr *data)
@@ -247,22 +250,15 @@ static void amend_cpuid(struct translation *t, IRStmt *valgrinds_answer)
     IRExpr *subleaf = emit_register(t->out, GUEST_OFFSET(RCX));
     IRDirty *call = CALL_OF(cpuid_amend, mkIRExprVec_3(IRExpr_GSPTR(), leaf, subleaf));
 
-    /* RAX, RCX, RDX and RBX lie side by side. */
-    call->nFxState = 1;
-    VG_(memset)(call->fxState, 0, sizeof call->fxState);
-    call->fxState[0].fx = Ifx_Modify;
-    call->fxState[0].offset = GUEST_OFFSET(RAX);
-    call->fxState[0].size = 4 * sizeof(uint64_t);
     addStmtToIRSB(t->out, valgrinds_answer);
-    emit_call(t->out, call, NULL);
+    emit_call(t->out, emit_with_registers(call), NULL);
 }
 
 static void put_half(struct translation *t, size_t offset, IROp half, IRExpr *value)
 {
     IRExpr *narrow = emit_value(t->out, Ity_I32, IRExpr_Unop(half, value));
 
-    addStmtToIRSB(t->out, IRStmt_Put((Int)offset, emit_value(t->out, Ity_I64,
-                                                             IRExpr_Unop(Iop_32Uto64, narrow))));
+    emit_put(t->out, offset, emit_value(t->out, Ity_I64, IRExpr_Unop(Iop_32Uto64, narrow)));
 }
 
 static void go_past_undecoded(struct translation *t)
@@ -279,14 +275,10 @@ static void finish_with_rdpmc(struct translation *t)
                                                          emit_constant(t->address)));
 
     add_instructions(t);
-    call->tmp = newIRTemp(t->out->tyenv, Ity_I64);
-    emit_call(t->out, call, NULL);
 
-    IRExpr *value = IRExpr_RdTmp(call->tmp);
-    IRExpr *faults =
-        emit_value(t->out, Ity_I1, IRExpr_Binop(Iop_CmpEQ64, value, emit_constant(RDPMC_FAULT)));
-    addStmtToIRSB(t->out,
-                  IRStmt_Exit(faults, Ijk_SigSEGV, IRConst_U64(t->address), GUEST_OFFSET(RIP)));
+    IRExpr *value = emit_result(t->out, call);
+    emit_exit(t->out, IRExpr_Binop(Iop_CmpEQ64, value, emit_constant(RDPMC_FAULT)), Ijk_SigSEGV,
+              t->address);
     put_half(t, GUEST_OFFSET(RAX), Iop_64to32, value);
     put_half(t, GUEST_OFFSET(RDX), Iop_64HIto32, value);
     go_past_undecoded(t);
@@ -296,7 +288,7 @@ static void finish_with_rdpmc(struct translation *t)
 static void finish_with_base_access(struct translation *t)
 {
     const struct operand *operand = &t->opcode.operand;
-    const size_t general = GUEST_OFFSET(RAX) + (size_t)operand->base * sizeof(uint64_t);
+    const size_t general = general_offset(operand->base);
     const size_t base =
         operand->segment_prefix == PREFIX_FS ? GUEST_OFFSET(FS_CONST) : GUEST_OFFSET(GS_CONST);
     const bool reads = t->opcode.kind == OPCODE_READ_BASE;
@@ -305,7 +297,7 @@ static void finish_with_base_access(struct translation *t)
     if (operand->has_32_bits)
         put_half(t, reads ? general : base, Iop_64to32, value);
     else
-        addStmtToIRSB(t->out, IRStmt_Put((Int)(reads ? general : base), value));
+        emit_put(t->out, reads ? general : base, value);
     go_past_undecoded(t);
 }
 
@@ -321,20 +313,6 @@ static void finish_with_msr_access(struct translation *t)
     t->out->jumpkind = Ijk_SigSEGV;
 }
 
-static void report_undecodable(uint64_t address)
-{
-    const NSegment *segment = VG_(am_find_nsegment)(address);
-    const char *file = segment ? VG_(am_get_filename)(segment) : NULL;
-    char shown[3 * SHOWN_BYTES + 1] = "";
-    uint8_t byte;
-
-    for (size_t i = 0; i < SHOWN_BYTES && guest_read(&byte, address + i, 1); i++)
-        VG_(sprintf)(&shown[3 * i], " %02x", byte);
-    COMPLAIN("Valgrind cannot decode the instruction at %#lx in %s (bytes%s), so it "
-             "raises SIGILL; build for -march=haswell or older, without AVX-512 or clflushopt",
-             address, file ? file : "generated code", shown);
-}
-
 /* On a CPU these are five instructions that do nothing. A library that learnt of Valgrind from
  * them would take another path than on hardware, as hwloc does. */
 static void ignore_client_request(struct translation *t)
@@ -348,15 +326,16 @@ static void finish_block(struct translation *t)
 {
     const IRExpr *next = t->out->next;
 
-    end_instruction(t, next->tag == Iex_Const ? next->Iex.Const.con->Ico.U64 : 0);
+    end_instruction(t, next->tag == Iex_Const ? next->Iex.Const.con->Ico.U64 : 0, NULL);
     if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind == OPCODE_RDPMC)
         finish_with_rdpmc(t);
     else if (t->opcode.kind == OPCODE_READ_BASE || t->opcode.kind == OPCODE_WRITE_BASE)
         finish_with_base_access(t);
     else if (t->opcode.kind == OPCODE_RDMSR || t->opcode.kind == OPCODE_WRMSR)
         finish_with_msr_access(t);
-    else if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind != OPCODE_UD2)
-        emit_call(t->out, CALL_OF(report_undecodable, mkIRExprVec_1(emit_constant(t->address))),
+    else if (t->out->jumpkind == Ijk_NoDecode && t->opcode.kind != OPCODE_UD)
+        emit_call(t->out,
+                  CALL_OF(refusal_note_untranslated, mkIRExprVec_1(emit_constant(t->address))),
                   NULL);
     /* Valgrind takes clflush for a sign of changed code, and would search its translations. */
     else if (t->opcode.kind == OPCODE_CLFLUSH)
@@ -366,6 +345,15 @@ static void finish_block(struct translation *t)
     add_instructions(t);
     if (machine.settings.audit[0] && t->opcode.kind == OPCODE_RETURN)
         audit_hook_return(t->out);
+}
+
+/* A block stops at the address of an instruction that was refused. */
+static uint32_t decoded_length(const IRSB *block, const IRStmt *mark)
+{
+    const bool is_refused = block->jumpkind == Ijk_NoDecode && block->next->tag == Iex_Const &&
+                            block->next->Iex.Const.con->Ico.U64 == mark->Ist.IMark.addr;
+
+    return is_refused ? 0 : mark->Ist.IMark.len;
 }
 
 IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
@@ -379,11 +367,11 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
         IRStmt *statement = in->stmts[i];
 
         if (statement->tag == Ist_IMark) {
-            end_instruction(&t, statement->Ist.IMark.addr);
+            end_instruction(&t, statement->Ist.IMark.addr, NULL);
             addStmtToIRSB(t.out, statement);
-            begin_instruction(&t, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+            begin_instruction(&t, statement->Ist.IMark.addr, decoded_length(in, statement));
         } else if (statement->tag == Ist_Exit) {
-            count_outcome(&t, statement->Ist.Exit.dst->Ico.U64, statement->Ist.Exit.guard);
+            end_instruction(&t, statement->Ist.Exit.dst->Ico.U64, statement->Ist.Exit.guard);
             add_instructions(&t);
             addStmtToIRSB(t.out, statement);
         } else if (statement->tag == Ist_Dirty && t.opcode.kind == OPCODE_CPUID) {

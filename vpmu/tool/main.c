@@ -17,6 +17,7 @@
 #include "perf_open.h"
 #include "process.h"
 #include "syscall.h"
+#include "vector_state.h"
 #include "zero_page.h"
 
 #include <linux/auxvec.h>
@@ -106,6 +107,7 @@ static void on_first_instruction(ThreadId thread)
         return;
     has_begun = true;
     VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
+    vector_state_init(thread);
     audit_begin_process();
 }
 

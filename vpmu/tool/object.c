@@ -187,14 +187,8 @@ struct place object_place(uint64_t address)
 
     const uint64_t offset = address - mapped->start + (uint64_t)mapped->offset;
     struct object *object = object_of(*mapped);
-    for (uint32_t i = 0; object && i < object->segment_count; i++) {
-        const Elf64_Phdr *segment = &object->segments[i];
-        const uint64_t start = VG_PGROUNDDN(segment->p_offset);
-
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
-            offset - start < segment->p_offset + segment->p_filesz - start)
-            return (struct place){object, offset - segment->p_offset + segment->p_vaddr};
-    }
+    if (object && elf_code_address(object->segments, object->segment_count, offset, &address))
+        return (struct place){object, address};
     return (struct place){NULL, address};
 }
 

@@ -2,6 +2,7 @@
 #ifndef VPMU_OPCODE_H
 #define VPMU_OPCODE_H
 
+#include "../decoder/form.h"
 #include "arithmetic.h"
 #include "cache.h"
 #include "core.h"
@@ -13,7 +14,7 @@ enum opcode_kind {
     OPCODE_RETURN,
     OPCODE_CONDITIONAL,
     OPCODE_REPEATED,
-    OPCODE_VECTOR,       /* VEX-encoded; Valgrind may load its operand in pieces */
+    OPCODE_VECTOR,       /* with VEX or EVEX; Valgrind may load its operand in pieces */
     OPCODE_REGISTER_BIT, /* bt and its kin on a register, which Valgrind does on the stack */
     OPCODE_CLFLUSH,
     OPCODE_PREFETCH,
@@ -21,24 +22,10 @@ enum opcode_kind {
     OPCODE_RDPMC,
     OPCODE_READ_BASE, /* rdfsbase and rdgsbase */
     OPCODE_WRITE_BASE,
-    OPCODE_UD2, /* this and the rest always fault */
+    OPCODE_UD, /* this and the rest always fault */
     OPCODE_RDMSR,
     OPCODE_WRMSR
 };
-
-#define NO_REGISTER (-1)
-
-/* Registers are numbered as in the encoding. */
-struct operand {
-    int32_t base, index;
-    uint32_t scale_shift;
-    int64_t displacement;
-    bool has_32_bits;
-    uint8_t segment_prefix; /* PREFIX_FS, PREFIX_GS or 0 */
-};
-
-#define PREFIX_FS 0x64
-#define PREFIX_GS 0x65
 
 struct opcode {
     enum opcode_kind kind;
@@ -48,6 +35,9 @@ struct opcode {
     bool streams;           /* its stores bypass the caches */
     struct operand operand; /* of clflush and prefetch; of rdfsbase and its kin, just a register */
 };
+
+/* Of an instruction that is being translated, or was. */
+void opcode_read(struct encoding *encoding, uint64_t address);
 
 /* `length` is 0 for an instruction that Valgrind could not decode. */
 struct opcode opcode_at(uint64_t address, uint32_t length);

@@ -1,0 +1,193 @@
+/* Turns into intermediate code what Valgrind's decoder refuses, or gets wrong. The linker sends
+ * Valgrind's calls of that decoder here, one instruction at a time. */
+#include "front_end.h"
+
+#include "native.h"
+#include "opcode.h"
+#include "rare.h"
+#include "save_area.h"
+#include "vector_state.h"
+
+#define CODE_STATE                                                                                 \
+    0xae /* after 0F, with memory; ModRM's reg field tells the instructions apart                  \
+          */
+#define MXCSR_RESERVED 0xffff0000
+
+enum state_instruction {
+    FXSAVE,
+    FXRSTOR,
+    LDMXCSR,
+    STMXCSR,
+    XSAVE,
+    XRSTOR
+};
+
+/* DisResult, of VEX/priv/guest_generic_bb_to_IR.h, which the SDK leaves out. */
+struct decoder_result {
+    uint32_t length;
+    enum {
+        STOPS = 0x10,
+        CONTINUES
+    } sequel;
+    enum {
+        NO_HINT = 0x20
+    } hint;
+    IRJumpKind jump;
+};
+
+struct decoder_result __real_disInstr_AMD64(IRSB *, const UChar *code, Long offset, Addr address,
+                                            VexArch, const VexArchInfo *, const VexAbiInfo *,
+                                            VexEndness, Bool complains);
+__typeof__(__real_disInstr_AMD64) __wrap_disInstr_AMD64;
+
+static const VexArchInfo *architecture;
+static const VexAbiInfo *abi;
+
+/* A failure may have left statements behind. */
+static struct decoder_result ask_valgrind(const struct instruction *in, const uint8_t *code)
+{
+    const Int before = in->block->stmts_used;
+    const struct decoder_result result = __real_disInstr_AMD64(
+        in->block, code, 0, in->address, VexArchAMD64, architecture, abi, VexEndnessLE, False);
+
+    if (!result.length)
+        in->block->stmts_used = before;
+    return result;
+}
+
+/* Valgrind ends each instruction by setting RIP, which is too early for what follows here. */
+uint32_t front_end_emit_as(const struct instruction *in, const uint8_t *code)
+{
+    const uint32_t length = ask_valgrind(in, code).length;
+
+    in->block->stmts_used -= length != 0;
+    return length;
+}
+
+/* Valgrind writes the upper half of each register that a VEX instruction changes. */
+static void clear_upper_halves(IRSB *block, Int first)
+{
+    IRStmt *sets_rip = block->stmts[--block->stmts_used];
+    uint32_t written = 0;
+
+    for (Int i = first; i < block->stmts_used; i++) {
+        const IRStmt *statement = block->stmts[i];
+        const size_t offset = statement->Ist.Put.offset - vector_offset(0);
+
+        if (statement->tag == Ist_Put && offset < YMM_REGISTERS * sizeof(U256))
+            written |= 1U << offset / sizeof(U256);
+    }
+    for (; written; written &= written - 1)
+        vector_state_clear_upper(block, __builtin_ctz(written));
+    addStmtToIRSB(block, sets_rip);
+}
+
+static uint32_t emit_native(const struct instruction *in, const struct form *form)
+{
+    const struct encoding *e = &in->encoding;
+    const uint32_t length = form_length(form, e);
+
+    native_emit(in->block, in->address, form, e);
+    if (form_is_avx512(form, e) && !vector_state_is_wide())
+        vector_state_become_wide(in->block, in->address + length);
+    return length;
+}
+
+static void emit_ldmxcsr(const struct instruction *in, IRExpr *memory, uint64_t next)
+{
+    IRSB *block = in->block;
+    IRExpr *value =
+        emit_value(block, Ity_I64, IRExpr_Unop(Iop_32Uto64, IRExpr_Load(Iend_LE, Ity_I32, memory)));
+
+    emit_exit(block,
+              IRExpr_Binop(Iop_CmpNE64, emit_constant(0),
+                           IRExpr_Binop(Iop_And64, value, emit_constant(MXCSR_RESERVED))),
+              Ijk_SigSEGV, in->address);
+    vector_state_load_mxcsr(block, value, next);
+}
+
+/* xsaveopt and xsavec run as xsave. Gives 0 for any other instruction. */
+static uint32_t emit_state_instruction(const struct instruction *in, const struct form *form)
+{
+    struct encoding e = in->encoding;
+    const bool is_xsave =
+        form && (form->extension == ISA_XSAVEOPT || form->extension == ISA_XSAVEC);
+    const enum state_instruction which = is_xsave ? XSAVE : e.reg % 8;
+    const uint64_t next = in->address + e.operand_end;
+
+    if (e.map != MAP_0F || (e.code != CODE_STATE && !is_xsave) || e.is_register || e.implied ||
+        e.is_unusual || which > XRSTOR || e.scheme == EVEX ||
+        (e.scheme == VEX && (e.length || e.vvvv || (which != LDMXCSR && which != STMXCSR))))
+        return 0;
+
+    IRExpr *memory = emit_address(in->block, &e.operand, next);
+    if (which == LDMXCSR) {
+        emit_ldmxcsr(in, memory, next);
+    } else if (which == STMXCSR) {
+        addStmtToIRSB(in->block,
+                      IRStmt_Store(Iend_LE, memory, IRExpr_Get(REGISTERS_OFFSET(mxcsr), Ity_I32)));
+    } else {
+        if (e.code != CODE_STATE)
+            save_area_clear_header(in->block, memory);
+        e.bytes[e.code_end - 1] = CODE_STATE;
+        e.bytes[e.code_end] = (e.bytes[e.code_end] & ~(7 << 3)) | which << 3;
+        if (!front_end_emit_as(in, e.bytes))
+            return 0;
+        if (which == FXSAVE || which == XSAVE)
+            save_area_finish_save(in->block, memory, which == FXSAVE);
+        else
+            save_area_finish_restore(in->block, memory, which == FXRSTOR, in->address, next);
+    }
+    return e.operand_end;
+}
+
+/* clflushopt and clwb run too, so that a bad address faults. */
+static bool can_run(const struct form *form, const struct encoding *e)
+{
+    return form && form_lacks(form, e) == ISA_COUNT &&
+           (!(form->traits & SPECIAL) || form->extension == ISA_CLFLUSHOPT ||
+            form->extension == ISA_CLWB);
+}
+
+/* With length 0 it is refused. It then claims all the bytes that it might have, so that Valgrind
+ * notices if the program overwrites them. */
+static struct decoder_result go_on(const struct instruction *in, uint32_t length)
+{
+    emit_put(in->block, GUEST_OFFSET(RIP), emit_constant(in->address + length));
+    return length ? (struct decoder_result){length, CONTINUES, NO_HINT, Ijk_INVALID}
+                  : (struct decoder_result){in->encoding.available, STOPS, NO_HINT, Ijk_NoDecode};
+}
+
+struct decoder_result __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long offset,
+                                            Addr address, VexArch guest, const VexArchInfo *info,
+                                            const VexAbiInfo *conventions, VexEndness order,
+                                            Bool complains)
+{
+    struct instruction in = {.block = block, .address = address};
+    const struct encoding *e = &in.encoding;
+    const Int first = block->stmts_used;
+
+    (void)guest, (void)order, (void)complains;
+    architecture = info;
+    abi = conventions;
+    opcode_read(&in.encoding, address);
+
+    const struct form *form = form_of(e);
+    const bool is_beyond = form && !extension_is_valgrinds(form->extension);
+    if (is_beyond && form_lacks(form, e) != ISA_COUNT)
+        return go_on(&in, 0);
+    if (can_run(form, e) && (is_beyond || form_overrides_valgrind(form) ||
+                             (form->traits & USES_MXCSR && vector_state_needs_mxcsr())))
+        return go_on(&in, emit_native(&in, form));
+
+    const uint32_t length = emit_state_instruction(&in, form);
+    if (length || is_beyond)
+        return go_on(&in, length);
+
+    const struct decoder_result result = ask_valgrind(&in, code + offset);
+    if (!result.length)
+        return go_on(&in, can_run(form, e) ? emit_native(&in, form) : rare_emit(&in));
+    if (e->scheme == VEX && vector_state_is_wide())
+        clear_upper_halves(block, first);
+    return result;
+}

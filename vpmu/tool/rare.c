@@ -1,0 +1,6 @@
+#include "rare.h"
+uint32_t rare_emit(const struct instruction *in)
+{
+    (void)in;
+    return 0;
+}

@@ -1,0 +1,159 @@
+/* A program sizes its area by CPUID, which shows no AVX-512, so those registers do not fit. They
+ * stay in the tool, one copy for each address, and the area's reserved bytes get a reference. */
+#include "save_area.h"
+
+#include "pub_tool_oset.h"
+
+#include "refusal.h"
+#include "vector_state.h"
+
+#define REFERENCE_MAGIC 0x7866323135787661
+
+enum component {
+    X87 = 1 << 0,
+    SSE = 1 << 1,
+    AVX = 1 << 2,
+    MASKS = 1 << 5,
+    UPPER = 1 << 6,
+    HIGH = 1 << 7,
+    WIDE = MASKS | UPPER | HIGH
+};
+
+struct reference {
+    uint64_t magic, area, serial;
+    uint64_t components; /* what the header had after the save */
+};
+
+struct area {
+    uint8_t x87_control[24];
+    uint32_t mxcsr;
+    uint8_t registers[388];
+    struct reference reference;
+    uint8_t unused[64];
+    uint64_t components, compaction;
+};
+
+_Static_assert(offsetof(struct area, reference) == 416 && offsetof(struct area, components) == 512,
+               "Intel's layout");
+
+struct copy {
+    uint64_t area, serial;
+    struct wide_registers wide;
+};
+
+static OSet *copies; /* by area */
+static const struct wide_registers initial;
+
+/* A program that asks for all that xgetbv shows would, on the host, have asked for AVX-512 too. */
+static uint32_t requested(const struct registers *registers, bool is_legacy)
+{
+    const uint8_t low = registers->vex.guest_RAX;
+
+    return is_legacy ? X87 | SSE : low == (X87 | SSE | AVX) ? low | WIDE : low;
+}
+
+static void copy_components(struct wide_registers *to, const struct wide_registers *from,
+                            uint32_t components)
+{
+    if (components & MASKS)
+        VG_(memmove)(to->masks, from->masks, sizeof to->masks);
+    if (components & UPPER)
+        VG_(memmove)(to->upper, from->upper, sizeof to->upper);
+    if (components & HIGH)
+        VG_(memmove)(to->high, from->high, sizeof to->high);
+}
+
+/* NULL if a later save to the same address has replaced them. A program that has cleared the
+ * header wants the initial state. */
+static const struct wide_registers *saved_in(const struct area *area)
+{
+    const struct reference *reference = &area->reference;
+
+    if (reference->magic != REFERENCE_MAGIC || (reference->components && !area->components))
+        return &initial;
+
+    const struct copy *copy = copies ? VG_(OSetGen_Lookup)(copies, &reference->area) : NULL;
+    return copy && copy->serial == reference->serial ? &copy->wide : NULL;
+}
+
+static void save_wide(const struct registers *registers, struct area *area, uint32_t components)
+{
+    static uint64_t serials;
+    const uint64_t address = (uint64_t)area;
+    const struct wide_registers *earlier = saved_in(area);
+
+    if (!copies)
+        copies = VG_(OSetGen_Create)(0, NULL, VG_(malloc), "vpmu.xsave", VG_(free));
+
+    struct copy *copy = VG_(OSetGen_Lookup)(copies, &address);
+    if (!copy) {
+        copy = VG_(OSetGen_AllocNode)(copies, sizeof *copy);
+        copy->area = address;
+        VG_(OSetGen_Insert)(copies, copy);
+    }
+    copy_components(&copy->wide, earlier ? earlier : &initial, ~components);
+    copy_components(&copy->wide, &registers->wide, components);
+    copy->serial = ++serials;
+    area->reference = (struct reference){REFERENCE_MAGIC, address, serials, area->components};
+}
+
+static void save(const struct registers *registers, struct area *area, uint64_t is_legacy)
+{
+    const uint32_t components = requested(registers, is_legacy);
+
+    if (components & (SSE | AVX))
+        area->mxcsr = registers->mxcsr;
+    if (components & WIDE && vector_state_is_wide())
+        save_wide(registers, area, components);
+}
+
+/* Gives whether it failed. */
+static uint64_t restore_wide(struct registers *registers, const struct area *area, uint64_t address)
+{
+    const uint32_t components = requested(registers, false);
+    const struct wide_registers *saved = components & WIDE ? saved_in(area) : &initial;
+
+    if (saved)
+        copy_components(&registers->wide, saved, components);
+    else
+        refusal_note(address, REFUSED_MOVED_AREA, ISA_COUNT);
+    return !saved;
+}
+
+static uint64_t restored_mxcsr(const struct registers *registers, const struct area *area,
+                               uint64_t is_legacy)
+{
+    return requested(registers, is_legacy) & (SSE | AVX) ? area->mxcsr : registers->mxcsr;
+}
+
+static void clear_header(struct area *area)
+{
+    area->components = area->compaction = 0;
+}
+
+void save_area_finish_save(IRSB *block, IRExpr *area, bool is_legacy)
+{
+    emit_call(block,
+              emit_with_registers(
+                  CALL_OF(save, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)))),
+              NULL);
+}
+
+void save_area_finish_restore(IRSB *block, IRExpr *area, bool is_legacy, uint64_t address,
+                              uint64_t next)
+{
+    IRDirty *mxcsr =
+        CALL_OF(restored_mxcsr, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)));
+
+    if (!is_legacy && vector_state_is_wide())
+        emit_exit_if(
+            block,
+            CALL_OF(restore_wide, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(address))),
+            Ijk_NoDecode, address);
+    vector_state_load_mxcsr(block, emit_result(block, emit_with_registers(mxcsr)), next);
+}
+
+void save_area_clear_header(IRSB *block, IRExpr *area)
+{
+    emit_call(block, CALL_OF(clear_header, mkIRExprVec_1(area)), NULL);
+}

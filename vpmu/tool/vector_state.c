@@ -1,0 +1,95 @@
+/* Each change of mode discards all translations, so that they are made again for the new one. */
+#include "vector_state.h"
+
+#include "pub_tool_machine.h"
+
+#define MXCSR_MASKS 0x1f80 /* of the six exceptions */
+#define MXCSR_ROUNDING_SHIFT 13
+#define MXCSR_ROUNDING (3 << MXCSR_ROUNDING_SHIFT)
+#define FIRST_SHADOW 1
+
+static bool is_wide, has_changed_mxcsr;
+
+void vector_state_init(ThreadId thread)
+{
+    const uint32_t mxcsr = MXCSR_DEFAULT;
+    const uint64_t rounding = 0;
+
+    VG_(set_shadow_regs_area)
+    (thread, FIRST_SHADOW, REGISTERS_OFFSET(mxcsr) - sizeof(VexGuestAMD64State), sizeof mxcsr,
+     (const UChar *)&mxcsr);
+    VG_(set_shadow_regs_area)
+    (thread, 0, GUEST_OFFSET(SSEROUND), sizeof rounding, (const UChar *)&rounding);
+}
+
+bool vector_state_is_wide(void)
+{
+    return is_wide;
+}
+
+bool vector_state_needs_mxcsr(void)
+{
+    return is_wide || has_changed_mxcsr;
+}
+
+/* The helpers give whether the mode has changed. */
+static uint64_t change_mode(struct registers *registers, bool *mode)
+{
+    if (*mode)
+        return false;
+    *mode = true;
+    registers->vex.guest_CMSTART = PAGE_BYTES;
+    registers->vex.guest_CMLEN = UINT64_MAX - PAGE_BYTES;
+    return true;
+}
+
+static uint64_t become_wide(struct registers *registers)
+{
+    return change_mode(registers, &is_wide);
+}
+
+static uint64_t load_mxcsr(struct registers *registers, uint64_t value)
+{
+    registers->mxcsr = (uint16_t)value;
+    registers->vex.guest_SSEROUND = (value & MXCSR_ROUNDING) >> MXCSR_ROUNDING_SHIFT;
+    return (value & (MXCSR_MASKS | MXCSR_ROUNDING)) != MXCSR_DEFAULT &&
+           change_mode(registers, &has_changed_mxcsr);
+}
+
+void vector_state_become_wide(IRSB *block, uint64_t next)
+{
+    emit_exit_if(block, CALL_OF(become_wide, mkIRExprVec_1(IRExpr_GSPTR())), Ijk_InvalICache, next);
+}
+
+void vector_state_load_mxcsr(IRSB *block, IRExpr *value, uint64_t next)
+{
+    emit_exit_if(block, CALL_OF(load_mxcsr, mkIRExprVec_2(IRExpr_GSPTR(), value)), Ijk_InvalICache,
+                 next);
+}
+
+void vector_state_clear_upper(IRSB *block, uint32_t number)
+{
+    if (is_wide)
+        emit_put(block, upper_offset(number), IRExpr_Const(IRConst_V256(0)));
+}
+
+void __real_vgPlain_sigframe_create(ThreadId, Bool on_alternate_stack, Addr top,
+                                    const vki_siginfo_t *, const struct vki_ucontext *,
+                                    void *handler, UInt flags, const vki_sigset_t *,
+                                    void *restorer);
+__typeof__(__real_vgPlain_sigframe_create) __wrap_vgPlain_sigframe_create;
+
+/* As on Linux, a handler starts with the default MXCSR, and SIGFPE gives the guest's address. */
+void __wrap_vgPlain_sigframe_create(ThreadId thread, Bool on_alternate_stack, Addr top,
+                                    const vki_siginfo_t *information,
+                                    const struct vki_ucontext *context, void *handler, UInt flags,
+                                    const vki_sigset_t *mask, void *restorer)
+{
+    vki_siginfo_t amended = *information;
+
+    if (amended.si_signo == VKI_SIGFPE && amended.si_code > 0)
+        amended._sifields._sigfault._addr = (void *)VG_(get_IP)(thread);
+    __real_vgPlain_sigframe_create(thread, on_alternate_stack, top, &amended, context, handler,
+                                   flags, mask, restorer);
+    vector_state_init(thread);
+}

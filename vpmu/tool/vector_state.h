@@ -1,0 +1,26 @@
+/* MXCSR and AVX-512's registers. Neither costs a process anything until it uses them. */
+#ifndef VPMU_VECTOR_STATE_H
+#define VPMU_VECTOR_STATE_H
+
+#include "emit.h"
+
+#define MXCSR_DEFAULT 0x1f80
+
+/* For the first thread; the others inherit. */
+void vector_state_init(ThreadId thread);
+
+/* Whether the process has run AVX-512. Until then, all of struct wide_registers is zero. */
+bool vector_state_is_wide(void);
+
+/* Whether floating-point instructions must run on the host. Valgrind's mostly ignore MXCSR. */
+bool vector_state_needs_mxcsr(void);
+
+/* These append to a block. The two that change how code must be translated come last in their
+ * instruction, and may leave the block for `next`. */
+void vector_state_become_wide(IRSB *block, uint64_t next);
+void vector_state_load_mxcsr(IRSB *block, IRExpr *value, uint64_t next);
+
+/* As an instruction with a VEX prefix does to its destination. */
+void vector_state_clear_upper(IRSB *block, uint32_t number);
+
+#endif
