@@ -9,6 +9,7 @@
 #include "blame.h"
 #include "cpuid.h"
 #include "emit.h"
+#include "host_mxcsr.h"
 #include "privilege.h"
 #include "process.h"
 #include "refusal.h"
@@ -19,6 +20,7 @@ struct translation {
     IRSB *out;
     struct tallies unadded;
     uint64_t fetched_line;
+    bool has_guests_mxcsr;
 
     /* The instruction in hand */
     uint64_t address;
@@ -366,6 +368,8 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
 
+        if (!host_mxcsr_prepare(t.out, statement, &t.has_guests_mxcsr))
+            continue;
         if (statement->tag == Ist_IMark) {
             end_instruction(&t, statement->Ist.IMark.addr, NULL);
             addStmtToIRSB(t.out, statement);
@@ -383,6 +387,7 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
                 count_accesses(&t, statement);
         }
     }
+    host_mxcsr_finish_block(t.out, t.has_guests_mxcsr);
     finish_block(&t);
     return t.out;
 }

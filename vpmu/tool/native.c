@@ -4,9 +4,13 @@
 
 #include "blame.h"
 #include "cache.h"
+#include "host_mxcsr.h"
 #include "machine.h"
 #include "stub.h"
 #include "vector_state.h"
+
+#define NATIVE_CALL(function, arguments)                                                           \
+    emit_with_registers(unsafeIRDirty_0_N(0, NATIVE_CALL_NAME, function, arguments))
 
 /* A helper takes six words at most. */
 union lanes {
@@ -85,9 +89,10 @@ void native_emit(IRSB *block, uint64_t address, const struct form *form, const s
                                     : emit_address(block, &operand, address + form_length(form, e));
     /* A gather clears its mask. */
     IRExpr *mask = has_lanes ? emit_mask(block, form, e) : NULL;
-    IRDirty *call = emit_with_registers(
-        unsafeIRDirty_0_N(0, "stub", stub_for(form, e), mkIRExprVec_2(IRExpr_GSPTR(), memory)));
+    IRDirty *call = NATIVE_CALL(stub_for(form, e), mkIRExprVec_2(IRExpr_GSPTR(), memory));
 
+    if (form->traits & USES_MXCSR)
+        host_mxcsr_request(block);
     if (has_access && !has_lanes) {
         call->mFx = lanes.stores ? Ifx_Write : Ifx_Read;
         call->mAddr = memory;
@@ -96,9 +101,8 @@ void native_emit(IRSB *block, uint64_t address, const struct form *form, const s
     emit_call(block, call, NULL);
     if (has_lanes)
         emit_call(block,
-                  emit_with_registers(
-                      CALL_OF(count_lanes, mkIRExprVec_5(IRExpr_GSPTR(), emit_constant(lanes.word),
-                                                         memory, mask, emit_constant(address)))),
+                  NATIVE_CALL(count_lanes, mkIRExprVec_5(IRExpr_GSPTR(), emit_constant(lanes.word),
+                                                         memory, mask, emit_constant(address))),
                   NULL);
     if (e->scheme == VEX)
         clear_upper_halves(block, form, e);

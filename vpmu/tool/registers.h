@@ -12,6 +12,7 @@
 #define YMM_REGISTERS 16
 #define ZMM_REGISTERS 32
 #define MASK_REGISTERS 8
+#define MXCSR_DEFAULT 0x1f80
 
 /* As xsave's components 5, 6 and 7. */
 struct wide_registers {

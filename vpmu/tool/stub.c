@@ -5,8 +5,6 @@
 
 #include "pub_tool_deduppoolalloc.h"
 
-#include "vector_state.h"
-
 #define STUB_BYTES_MAX 256
 #define POOL_BYTES 65536
 #define STUB_ALIGNMENT 8
@@ -105,12 +103,6 @@ static void move_mask(struct code *code, bool stores, uint8_t number)
     move(code, kmovq, number % MASK_REGISTERS, mask_offset(number % MASK_REGISTERS));
 }
 
-static void move_mxcsr(struct code *code, bool stores)
-{
-    move(code, (struct fields){.map = MAP_0F, .code = 0xae}, stores ? 3 : 2,
-         REGISTERS_OFFSET(mxcsr));
-}
-
 /* No operand is wider than the instruction's length, but what it clears must be stored too. */
 static void move_vector(struct code *code, bool stores, uint8_t number, const struct encoding *e)
 {
@@ -170,8 +162,6 @@ static void move_operands(struct code *code, bool stores, const struct form *for
         move_vector(code, stores, e->vector_index, e);
     if (e->mask && (is_scattered || !stores))
         move_mask(code, stores, e->mask);
-    if (form->traits & USES_MXCSR)
-        move_mxcsr(code, stores);
 }
 
 static void put_instruction(struct code *code, const struct form *form, const struct encoding *e)
@@ -210,9 +200,7 @@ stub_function *stub_for(const struct form *form, const struct encoding *e)
     move_operands(&code, true, form, e);
     if (form->traits & SETS_FLAGS)
         store_flags(&code);
-    /* Valgrind's code is SSE, and expects the default MXCSR. */
-    if (form->traits & USES_MXCSR) /* push $DEFAULT; ldmxcsr (%rsp); pop %rax */
-        PUT(&code, 0x68, BYTES_32(MXCSR_DEFAULT), ESCAPE, 0xae, 0x14, 0x24, 0x58);
+    /* Valgrind's code is SSE. */
     if (e->scheme != LEGACY)
         PUT(&code, PREFIX_VEX_2, 0xf8, 0x77); /* vzeroupper */
     PUT(&code, 0xc3);                         /* ret */

@@ -8,7 +8,8 @@
  * leaves the registers as they were. */
 typedef void stub_function(struct registers *registers, uint64_t address);
 
-/* It lasts as long as the process. Of zmm0 to zmm15, only an EVEX form writes the upper halves. */
+/* It lasts as long as the process, and uses the host's MXCSR. Of zmm0 to zmm15, only an EVEX form
+ * writes the upper halves. */
 stub_function *stub_for(const struct form *form, const struct encoding *encoding);
 
 #endif

@@ -3,23 +3,35 @@
 
 #include "pub_tool_machine.h"
 
+#include "host_mxcsr.h"
+
 #define MXCSR_MASKS 0x1f80 /* of the six exceptions */
 #define MXCSR_ROUNDING_SHIFT 13
 #define MXCSR_ROUNDING (3 << MXCSR_ROUNDING_SHIFT)
 #define FIRST_SHADOW 1
+#define MXCSR_IN_SHADOW (REGISTERS_OFFSET(mxcsr) - sizeof(VexGuestAMD64State))
 
 static bool is_wide, has_changed_mxcsr;
 
+static uint32_t get_mxcsr(ThreadId thread)
+{
+    uint32_t mxcsr;
+
+    VG_(get_shadow_regs_area)(thread, (UChar *)&mxcsr, FIRST_SHADOW, MXCSR_IN_SHADOW, sizeof mxcsr);
+    return mxcsr;
+}
+
+static void set_mxcsr(ThreadId thread, uint32_t mxcsr)
+{
+    const uint64_t mode = (mxcsr & MXCSR_ROUNDING) >> MXCSR_ROUNDING_SHIFT;
+
+    VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, MXCSR_IN_SHADOW, sizeof mxcsr, (UChar *)&mxcsr);
+    VG_(set_shadow_regs_area)(thread, 0, GUEST_OFFSET(SSEROUND), sizeof mode, (const UChar *)&mode);
+}
+
 void vector_state_init(ThreadId thread)
 {
-    const uint32_t mxcsr = MXCSR_DEFAULT;
-    const uint64_t rounding = 0;
-
-    VG_(set_shadow_regs_area)
-    (thread, FIRST_SHADOW, REGISTERS_OFFSET(mxcsr) - sizeof(VexGuestAMD64State), sizeof mxcsr,
-     (const UChar *)&mxcsr);
-    VG_(set_shadow_regs_area)
-    (thread, 0, GUEST_OFFSET(SSEROUND), sizeof rounding, (const UChar *)&rounding);
+    set_mxcsr(thread, MXCSR_DEFAULT);
 }
 
 bool vector_state_is_wide(void)
@@ -89,7 +101,8 @@ void __wrap_vgPlain_sigframe_create(ThreadId thread, Bool on_alternate_stack, Ad
 
     if (amended.si_signo == VKI_SIGFPE && amended.si_code > 0)
         amended._sifields._sigfault._addr = (void *)VG_(get_IP)(thread);
+    set_mxcsr(thread, host_mxcsr_recover(context, get_mxcsr(thread)));
     __real_vgPlain_sigframe_create(thread, on_alternate_stack, top, &amended, context, handler,
                                    flags, mask, restorer);
-    vector_state_init(thread);
+    set_mxcsr(thread, MXCSR_DEFAULT);
 }

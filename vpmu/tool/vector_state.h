@@ -4,8 +4,6 @@
 
 #include "emit.h"
 
-#define MXCSR_DEFAULT 0x1f80
-
 /* For the first thread; the others inherit. */
 void vector_state_init(ThreadId thread);
 
