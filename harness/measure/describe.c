@@ -47,6 +47,11 @@ static struct host describe_host(const struct session *session)
     };
 }
 
+#define AVX2_PATH                                                                                  \
+    "This CPU has AVX-512, but the simulated one shows only AVX2. Code built for AVX-512 runs as " \
+    "it "                                                                                          \
+    "is; a library that chooses at run time, such as libc or a BLAS, takes its AVX2 path."
+
 void describe_clock(struct result *result, const struct session *session)
 {
     result->origin = (struct origin){SOURCE_CLOCK, false, inside_emulator()};
@@ -63,6 +68,8 @@ void describe_source(struct result *result, const struct session *session)
     result->source_reason =
         simulated ? text_keep(rdpmc_error_message(&session->source.reason).text) : NULL;
     result->host = describe_host(session);
+    if (simulated && __builtin_cpu_supports("avx512f") && !text_list_has(result->notes, AVX2_PATH))
+        list_add(result->notes, AVX2_PATH);
 }
 
 void describe_session(struct result *result, const struct session *session,

@@ -8,58 +8,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "counted.h"
 
-#define KIB 1024
-
-static __attribute__((used)) char *buffer;
-static int rounds = 2;
-
-/* Runs `before`, then counts `code`; neither touches other memory than it names. Both may use RSI
- * and RDI (the buffer at first), RBX, R8 to R11 and, below the red zone, the stack. The three
- * instructions of the bracket are taken off. It runs `rounds` times, so that its code is in the
- * L1I. */
-#define COUNT_ATTR(attr, before, code)                                                             \
-    ({                                                                                             \
-        const int fd_ = open_attr(attr, -1);                                                       \
-        user_page *page_ = map_page(fd_);                                                          \
-        uint32_t count_ = 0;                                                                       \
-        for (volatile int round_ = 0; round_ < rounds; round_++)                                   \
-            __asm__ volatile("sub $128, %%rsp; mov %1, %%rsi; mov %1, %%rdi\n" before "\n"         \
-                             "mov %2, %%ecx; rdpmc; mov %%eax, %%r12d\n" code "\n"                 \
-                             "mov %2, %%ecx; rdpmc; sub %%r12d, %%eax; add $128, %%rsp"            \
-                             : "=&a"(count_)                                                       \
-                             : "r"(buffer), "r"(page_->index - 1)                                  \
-                             : "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "r12", \
-                               "xmm0", "cc", "memory");                                            \
-        munmap((void *)page_, PAGE_BYTES);                                                         \
-        close(fd_);                                                                                \
-        (int64_t) count_ - ((attr).config == INSTRUCTIONS ? 3 : 0);                                \
-    })
-#define COUNT_AFTER(event, before, code) COUNT_ATTR(raw_attr(event), before, code)
-#define COUNT(event, code) COUNT_AFTER(event, "", code)
-
-#define EXPECT_MIX(code, instructions, loads, stores)                                              \
-    do {                                                                                           \
-        EXPECT_EQUAL(COUNT(INSTRUCTIONS, code), instructions);                                     \
-        EXPECT_EQUAL(COUNT(LOADS, code), loads);                                                   \
-        EXPECT_EQUAL(COUNT(STORES, code), stores);                                                 \
-    } while (0)
-
-/* Applies an instruction to `lines` addresses, `stride` apart, with the address in RBX. */
-#define EACH(instruction, lines, stride)                                                           \
-    "mov %%rsi, %%rbx; mov $" #lines ", %%r8\n"                                                    \
-    "1: " instruction "; add $" #stride ", %%rbx; dec %%r8; jnz 1b\n"
-#define LOAD(lines) EACH("mov (%%rbx), %%r9", lines, 64)
-#define STORE(lines) EACH("mov %%r9, (%%rbx)", lines, 64)
-#define FLUSH(lines) EACH("clflush (%%rbx)", lines, 64)
 #define LOAD_ONE_SET(lines) EACH("mov (%%rbx), %%r9", lines, 4096)
 #define WAY(number) "mov " #number "*4096(%%rsi), %%r9\n"
-
-static void prepare(void)
-{
-    buffer = allocate(16 * KIB * KIB);
-}
 
 static void instructions_and_their_accesses(void)
 {
@@ -84,6 +36,24 @@ static void a_vector_operand_is_one_access(void)
     EXPECT_MIX("vmovdqu (%%rsi), %%ymm0; vfmadd231ps (%%rsi), %%ymm0, %%ymm0\n"
                "vmovdqu %%ymm0, 64(%%rsi); vzeroupper",
                4, 2, 1);
+}
+
+/* Of four lanes, a line apart, the mask leaves the second out. */
+#define GATHER_THREE_LINES                                                                         \
+    "vpcmpeqd %%ymm1, %%ymm1, %%ymm1; vpxor %%xmm0, %%xmm0, %%xmm0; vpblendd $12, %%ymm0, "        \
+    "%%ymm1, %%ymm1\n"                                                                             \
+    "mov $0x03020100, %%eax; vmovd %%eax, %%xmm2; vpmovzxbq %%xmm2, %%ymm2; vpsllq $6, %%ymm2, "   \
+    "%%ymm2\n"                                                                                     \
+    "vgatherqpd %%ymm1, (%%rsi, %%ymm2), %%ymm0; vzeroupper\n"
+
+static void a_gather_loads_each_selected_lane(void)
+{
+    if (!__builtin_cpu_supports("avx2"))
+        skip("the host has no AVX2");
+    prepare();
+    EXPECT_MIX(GATHER_THREE_LINES, 9, 3, 0);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(4), GATHER_THREE_LINES), 3);
+    EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(4) GATHER_THREE_LINES, "mov 64(%%rsi), %%r8"), 1);
 }
 
 static void a_rep_instruction_counts_once(void)
@@ -268,10 +238,6 @@ static void code_has_a_cache_and_takes_room_in_the_l2(void)
     EXPECT_EQUAL(COUNT_AFTER(L2_MISS, LOAD(2048) NOPS(2560), LOAD(2048)), 2048);
 }
 
-/* By the unit mask's bits: scalar, 128-bit and 256-bit; each of doubles, then of singles. */
-#define EXPECT_FLOPS(code, ...)                                                                    \
-    for (int bit = 0; bit < 6; bit++)                                                              \
-    EXPECT_EQUAL(COUNT(FP_ARITH | 0x100 << bit, code), ((const int[6]){__VA_ARGS__})[bit])
 #define X " %%xmm0, %%xmm0\n"
 #define VX " %%xmm0, %%xmm0, %%xmm0\n"
 #define VY " %%ymm0, %%ymm0, %%ymm0\n"
@@ -370,11 +336,6 @@ static void segment_bases_are_registers(void)
     EXPECT_EQUAL(COUNT(LOADS, "rdfsbase %%rax\n"), 0);
 }
 
-static void undecodable(void)
-{
-    __asm__ volatile(".byte 0x62, 0xf1, 0xfd, 0x48, 0xef, 0xc0"); /* AVX-512's vpxorq */
-}
-
 static void trap(void)
 {
     __builtin_trap();
@@ -431,6 +392,7 @@ const struct guest_case guest_cases[] = {
     CASE(instructions_and_their_accesses, ""),
     CASE(instructions_and_their_accesses, "--blame /dev/null"),
     CASE(a_vector_operand_is_one_access, ""),
+    CASE(a_gather_loads_each_selected_lane, ""),
     CASE(a_rep_instruction_counts_once, ""),
     CASE(a_rep_instruction_counts_once, "--blame /dev/null"),
     CASE(branches_by_kind, ""),
@@ -452,7 +414,6 @@ const struct guest_case guest_cases[] = {
     CASE(another_geometry_is_simulated_and_described, "--l1d 48K,12 --l2 1280K,16"),
     CASE(a_thread_has_its_own_l1d_and_l2, ""),
     CASE(segment_bases_are_registers, ""),
-    CASE(undecodable, NULL),
     CASE(trap, NULL),
     {0},
 };

@@ -31,6 +31,19 @@ _Noreturn void skip(const char *reason)
     exit(EXIT_SKIPPED);
 }
 
+void needs_host_flag(const char *flag)
+{
+    const char *flags = getenv("HOST_FLAGS");
+    char word[64];
+
+    EXPECT(flags);
+    snprintf(word, sizeof word, " %s ", flag);
+    if (flags && !strstr(flags, word)) {
+        snprintf(word, sizeof word, "the host has no %s", flag);
+        skip(word);
+    }
+}
+
 int setting(const char *path)
 {
     FILE *file = fopen(path, "re");

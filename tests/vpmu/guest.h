@@ -33,6 +33,9 @@ void expect_equal(int64_t actual, int64_t expected, const char *text, const char
 
 _Noreturn void skip(const char *reason);
 
+/* Skips unless $HOST_FLAGS has it. CPUID and /proc/cpuinfo show the simulated CPU's. */
+void needs_host_flag(const char *flag);
+
 #define PAGE_BYTES 4096
 #define LINE_BYTES 64
 #define COUNTER_MASK ((UINT64_C(1) << 48) - 1)

@@ -68,12 +68,6 @@ dies_alike() {
 }
 check "it dies by the program's signal, quietly and without a core file" dies_alike
 
-undecodable() {
-    exits 132 "$VPMU" -- "$guests/counts" undecodable
-    grep -E 'cannot decode .*counts.*62 f1 fd 48 ef c0' err
-}
-check "an instruction that Valgrind cannot decode is named" undecodable
-
 passes_through() {
     echo --unheard-of >.valgrindrc
     # shellcheck disable=SC2016

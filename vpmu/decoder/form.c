@@ -34,7 +34,7 @@ static bool matches(const struct form *form, const struct encoding *e)
     return form->ws >> e->w & form->regs >> e->reg % 8 & form->lengths >> e->length & 1 &&
            (e->is_register ? form->traits & REGISTER && form->rms >> e->rm % 8 & 1
                            : form->traits & MEMORY) &&
-           !is_beyond_form(form, e) && form_length(form, e) <= INSTRUCTION_BYTES_MAX;
+           !is_beyond_form(form, e) && form_length(form, e) <= e->available;
 }
 
 const struct form *form_of(const struct encoding *e)

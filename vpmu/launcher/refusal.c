@@ -42,13 +42,13 @@ static void name_instruction(const struct refusal *refusal, char name[TEXT_BYTES
 {
     static const char *const argv[] = {
         "objdump", "-Dbbinary", "-mi386:x86-64", "--no-show-raw-insn", "/proc/self/fd/0", NULL};
-    char output[TEXT_BYTES];
+    char output[TEXT_BYTES], words[100];
 
     capture(argv, refusal, output);
 
     const char *line = strstr(output, " 0:\t");
-    if (line && sscanf(line, " 0: %99[^\n#]", output) == 1 && !strstr(output, "(bad)")) {
-        for (const char *word = strtok(output, " "); word; word = strtok(NULL, " "))
+    if (line && sscanf(line, " 0: %99[^\n#]", words) == 1 && !strstr(words, "(bad)")) {
+        for (const char *word = strtok(words, " "); word; word = strtok(NULL, " "))
             sprintf(name + strlen(name), "%c%s", *name ? ' ' : '\'', word);
         sprintf(name + strlen(name), "'");
         return;
@@ -96,7 +96,8 @@ void refusal_explain(const struct refusal *refusal)
               "save; build with -mno-avx512f",
               name, escaped(place));
     else
-        warnx("%s %s raised SIGILL: the virtual PMU cannot run it; build with %s%s", name,
-              escaped(place), *refusal->extension ? "-mno-" : "-march=haswell, or avoid it",
+        warnx("%s %s raised SIGILL: the virtual PMU cannot run it; if the compiler chose it, build "
+              "with %s%s",
+              name, escaped(place), *refusal->extension ? "-mno-" : "an older -march",
               refusal->extension);
 }

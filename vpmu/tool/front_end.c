@@ -8,20 +8,6 @@
 #include "save_area.h"
 #include "vector_state.h"
 
-#define CODE_STATE                                                                                 \
-    0xae /* after 0F, with memory; ModRM's reg field tells the instructions apart                  \
-          */
-#define MXCSR_RESERVED 0xffff0000
-
-enum state_instruction {
-    FXSAVE,
-    FXRSTOR,
-    LDMXCSR,
-    STMXCSR,
-    XSAVE,
-    XRSTOR
-};
-
 /* DisResult, of VEX/priv/guest_generic_bb_to_IR.h, which the SDK leaves out. */
 struct decoder_result {
     uint32_t length;
@@ -93,54 +79,6 @@ static uint32_t emit_native(const struct instruction *in, const struct form *for
     return length;
 }
 
-static void emit_ldmxcsr(const struct instruction *in, IRExpr *memory, uint64_t next)
-{
-    IRSB *block = in->block;
-    IRExpr *value =
-        emit_value(block, Ity_I64, IRExpr_Unop(Iop_32Uto64, IRExpr_Load(Iend_LE, Ity_I32, memory)));
-
-    emit_exit(block,
-              IRExpr_Binop(Iop_CmpNE64, emit_constant(0),
-                           IRExpr_Binop(Iop_And64, value, emit_constant(MXCSR_RESERVED))),
-              Ijk_SigSEGV, in->address);
-    vector_state_load_mxcsr(block, value, next);
-}
-
-/* xsaveopt and xsavec run as xsave. Gives 0 for any other instruction. */
-static uint32_t emit_state_instruction(const struct instruction *in, const struct form *form)
-{
-    struct encoding e = in->encoding;
-    const bool is_xsave =
-        form && (form->extension == ISA_XSAVEOPT || form->extension == ISA_XSAVEC);
-    const enum state_instruction which = is_xsave ? XSAVE : e.reg % 8;
-    const uint64_t next = in->address + e.operand_end;
-
-    if (e.map != MAP_0F || (e.code != CODE_STATE && !is_xsave) || e.is_register || e.implied ||
-        e.is_unusual || which > XRSTOR || e.scheme == EVEX ||
-        (e.scheme == VEX && (e.length || e.vvvv || (which != LDMXCSR && which != STMXCSR))))
-        return 0;
-
-    IRExpr *memory = emit_address(in->block, &e.operand, next);
-    if (which == LDMXCSR) {
-        emit_ldmxcsr(in, memory, next);
-    } else if (which == STMXCSR) {
-        addStmtToIRSB(in->block,
-                      IRStmt_Store(Iend_LE, memory, IRExpr_Get(REGISTERS_OFFSET(mxcsr), Ity_I32)));
-    } else {
-        if (e.code != CODE_STATE)
-            save_area_clear_header(in->block, memory);
-        e.bytes[e.code_end - 1] = CODE_STATE;
-        e.bytes[e.code_end] = (e.bytes[e.code_end] & ~(7 << 3)) | which << 3;
-        if (!front_end_emit_as(in, e.bytes))
-            return 0;
-        if (which == FXSAVE || which == XSAVE)
-            save_area_finish_save(in->block, memory, which == FXSAVE);
-        else
-            save_area_finish_restore(in->block, memory, which == FXRSTOR, in->address, next);
-    }
-    return e.operand_end;
-}
-
 /* clflushopt and clwb run too, so that a bad address faults. */
 static bool can_run(const struct form *form, const struct encoding *e)
 {
@@ -180,13 +118,15 @@ struct decoder_result __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long
                              (form->traits & USES_MXCSR && vector_state_needs_mxcsr())))
         return go_on(&in, emit_native(&in, form));
 
-    const uint32_t length = emit_state_instruction(&in, form);
+    uint32_t length = save_area_emit(&in, form);
+    if (!length)
+        length = rare_emit(&in);
     if (length || is_beyond)
         return go_on(&in, length);
 
     const struct decoder_result result = ask_valgrind(&in, code + offset);
     if (!result.length)
-        return go_on(&in, can_run(form, e) ? emit_native(&in, form) : rare_emit(&in));
+        return go_on(&in, can_run(form, e) ? emit_native(&in, form) : 0);
     if (e->scheme == VEX && vector_state_is_wide())
         clear_upper_halves(block, first);
     return result;

@@ -1,4 +1,4 @@
-/* Old instructions, or old forms of them, that Valgrind refuses. */
+/* Old instructions, or old forms of them, that Valgrind refuses or gets wrong. */
 #ifndef VPMU_RARE_H
 #define VPMU_RARE_H
 

@@ -14,6 +14,17 @@
 #define MASK_REGISTERS 8
 #define MXCSR_DEFAULT 0x1f80
 
+enum general {
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI
+};
+
 /* As xsave's components 5, 6 and 7. */
 struct wide_registers {
     uint64_t masks[MASK_REGISTERS];

@@ -8,6 +8,19 @@
 #include "vector_state.h"
 
 #define REFERENCE_MAGIC 0x7866323135787661
+#define CODE_STATE                                                                                 \
+    0xae /* after 0F, with memory; ModRM's reg field tells the instructions apart                  \
+          */
+#define MXCSR_RESERVED 0xffff0000
+
+enum state_instruction {
+    FXSAVE,
+    FXRSTOR,
+    LDMXCSR,
+    STMXCSR,
+    XSAVE,
+    XRSTOR
+};
 
 enum component {
     X87 = 1 << 0,
@@ -131,29 +144,68 @@ static void clear_header(struct area *area)
     area->components = area->compaction = 0;
 }
 
-void save_area_finish_save(IRSB *block, IRExpr *area, bool is_legacy)
-{
-    emit_call(block,
-              emit_with_registers(
-                  CALL_OF(save, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)))),
-              NULL);
-}
-
-void save_area_finish_restore(IRSB *block, IRExpr *area, bool is_legacy, uint64_t address,
-                              uint64_t next)
+static void finish_restore(const struct instruction *in, IRExpr *area, bool is_legacy,
+                           uint64_t next)
 {
     IRDirty *mxcsr =
         CALL_OF(restored_mxcsr, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)));
 
     if (!is_legacy && vector_state_is_wide())
         emit_exit_if(
-            block,
-            CALL_OF(restore_wide, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(address))),
-            Ijk_NoDecode, address);
-    vector_state_load_mxcsr(block, emit_result(block, emit_with_registers(mxcsr)), next);
+            in->block,
+            CALL_OF(restore_wide, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(in->address))),
+            Ijk_NoDecode, in->address);
+    vector_state_load_mxcsr(in->block, emit_result(in->block, emit_with_registers(mxcsr)), next);
 }
 
-void save_area_clear_header(IRSB *block, IRExpr *area)
+static void emit_ldmxcsr(const struct instruction *in, IRExpr *memory, uint64_t next)
 {
-    emit_call(block, CALL_OF(clear_header, mkIRExprVec_1(area)), NULL);
+    IRSB *block = in->block;
+    IRExpr *value =
+        emit_value(block, Ity_I64, IRExpr_Unop(Iop_32Uto64, IRExpr_Load(Iend_LE, Ity_I32, memory)));
+
+    emit_exit(block,
+              IRExpr_Binop(Iop_CmpNE64, emit_constant(0),
+                           IRExpr_Binop(Iop_And64, value, emit_constant(MXCSR_RESERVED))),
+              Ijk_SigSEGV, in->address);
+    vector_state_load_mxcsr(block, value, next);
+}
+
+/* xsaveopt and xsavec run as xsave. With no component above AVX, xsavec has the same layout. */
+uint32_t save_area_emit(const struct instruction *in, const struct form *form)
+{
+    struct encoding e = in->encoding;
+    const bool is_xsave =
+        form && (form->extension == ISA_XSAVEOPT || form->extension == ISA_XSAVEC);
+    const enum state_instruction which = is_xsave ? XSAVE : e.reg % 8;
+    const uint64_t next = in->address + e.operand_end;
+
+    if (e.map != MAP_0F || (e.code != CODE_STATE && !is_xsave) || e.is_register || e.implied ||
+        e.is_unusual || which > XRSTOR || e.scheme == EVEX ||
+        (e.scheme == VEX && (e.length || e.vvvv || (which != LDMXCSR && which != STMXCSR))))
+        return 0;
+
+    IRExpr *memory = emit_address(in->block, &e.operand, next);
+    if (which == LDMXCSR) {
+        emit_ldmxcsr(in, memory, next);
+    } else if (which == STMXCSR) {
+        addStmtToIRSB(in->block,
+                      IRStmt_Store(Iend_LE, memory, IRExpr_Get(REGISTERS_OFFSET(mxcsr), Ity_I32)));
+    } else {
+        if (e.code != CODE_STATE)
+            emit_call(in->block, CALL_OF(clear_header, mkIRExprVec_1(memory)), NULL);
+        e.bytes[e.code_end - 1] = CODE_STATE;
+        e.bytes[e.code_end] = (e.bytes[e.code_end] & ~(7 << 3)) | which << 3;
+        if (!front_end_emit_as(in, e.bytes))
+            return 0;
+        if (which == FXSAVE || which == XSAVE)
+            emit_call(
+                in->block,
+                emit_with_registers(CALL_OF(
+                    save, mkIRExprVec_3(IRExpr_GSPTR(), memory, emit_constant(which == FXSAVE)))),
+                NULL);
+        else
+            finish_restore(in, memory, which == FXRSTOR, next);
+    }
+    return e.operand_end;
 }

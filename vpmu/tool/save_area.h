@@ -1,15 +1,10 @@
-/* What xsave, fxsave and their restores do beyond Valgrind's share: MXCSR, and AVX-512. */
+/* The instructions that save or restore MXCSR and AVX-512's registers, which Valgrind lacks. */
 #ifndef VPMU_SAVE_AREA_H
 #define VPMU_SAVE_AREA_H
 
-#include "emit.h"
+#include "front_end.h"
 
-/* Each appends to Valgrind's code for the instruction. `is_legacy` is for fxsave and fxrstor. */
-void save_area_finish_save(IRSB *block, IRExpr *area, bool is_legacy);
-void save_area_finish_restore(IRSB *block, IRExpr *area, bool is_legacy, uint64_t address,
-                              uint64_t next);
-
-/* Before xsave, to make it an xsavec. With no component above AVX, the layouts are the same. */
-void save_area_clear_header(IRSB *block, IRExpr *area);
+/* Appends it and gives its length; or gives 0 if it is none of them. `form` may be NULL. */
+uint32_t save_area_emit(const struct instruction *instruction, const struct form *form);
 
 #endif

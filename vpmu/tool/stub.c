@@ -12,14 +12,6 @@
 #define MOD_DISPLACEMENT_32 2
 #define EVEX_TAIL_KEPT 0xf7 /* z, L'L, b and aaa */
 
-enum general {
-    RAX,
-    RCX,
-    RDX,
-    RSI = 6,
-    RDI
-};
-
 struct code {
     uint8_t bytes[STUB_BYTES_MAX];
     uint32_t length;
@@ -106,8 +98,10 @@ static void move_mask(struct code *code, bool stores, uint8_t number)
 /* No operand is wider than the instruction's length, but what it clears must be stored too. */
 static void move_vector(struct code *code, bool stores, uint8_t number, const struct encoding *e)
 {
+    static const enum vector_length widest[] = {
+        [LEGACY] = LENGTH_128, [VEX] = LENGTH_256, [EVEX] = LENGTH_512};
     struct fields movups = {e->scheme, MAP_0F, .code = stores ? 0x11 : 0x10,
-                            .length = stores ? (enum vector_length)e->scheme : e->length};
+                            .length = stores ? widest[e->scheme] : e->length};
     const bool is_split = movups.length == LENGTH_512 && number < YMM_REGISTERS;
 
     if (is_split)

@@ -13,7 +13,7 @@
 
 #include "trial.h"
 
-#define ARITHMETIC_FLAGS 0x8d5
+#define MXCSR_TO_ZERO 0x6000
 #define WORDS(array) (sizeof(array) / sizeof(uint64_t))
 
 uint64_t vectors[32][8], masks[8], general[16], flags, own_stack;
@@ -149,6 +149,8 @@ int main(int argc, char **argv)
         sigaction(SIGSEGV, &action, NULL) || sigaction(SIGBUS, &action, NULL) ||
         sigaction(SIGILL, &action, NULL) || sigaction(SIGFPE, &action, NULL))
         err(EXIT_FAILURE, "cannot set up");
+    /* The virtual PMU keeps exception flags from the first change of the rounding mode on. */
+    __builtin_ia32_ldmxcsr(MXCSR_DEFAULT | MXCSR_TO_ZERO);
     while (fread(&trial, sizeof trial, 1, stdin))
         run(&trial);
     return EXIT_SUCCESS;

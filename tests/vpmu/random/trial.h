@@ -10,6 +10,8 @@
 #define DATA_ADDRESS 0x30010000
 #define DATA_BYTES 4096
 #define NO_INDEX 0xff
+#define MXCSR_DEFAULT 0x1f80
+#define ARITHMETIC_FLAGS 0x8d5
 
 /* Whether the virtual PMU's decoder says that the instruction touches an inaccessible page. */
 enum prediction {

@@ -10,8 +10,6 @@
 #include "../../../vpmu/decoder/form.h"
 #include "trial.h"
 
-#define MXCSR_DEFAULT 0x1f80
-#define ARITHMETIC_FLAGS 0x8d5
 #define TRIALS_PER_MNEMONIC 24
 #define SET(name) ZYDIS_ISA_SET_##name
 
