@@ -1,5 +1,7 @@
 /* Instructions other than AVX-512's that Valgrind refuses. The cases whose names start with
  * "result" hold natively too. */
+#include <setjmp.h>
+#include <signal.h>
 #include <string.h>
 
 #include "counted.h"
@@ -101,6 +103,30 @@ static void results_follow_the_rounding_mode(void)
     EXPECT(above > below);
 }
 
+static sigjmp_buf after_signal;
+
+static void on_signal(int number)
+{
+    siglongjmp(after_signal, number);
+}
+
+static void results_of_code_that_replaces_a_refused_instruction(void)
+{
+    static const uint8_t invalid = 0x06, returns_7[] = {0xb8, 7, 0, 0, 0, 0xc3};
+    static volatile int signals;
+    void *code = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    signal(SIGILL, on_signal);
+    memcpy(code, &invalid, sizeof invalid);
+    if (sigsetjmp(after_signal, 1)) {
+        EXPECT_EQUAL(++signals, 1);
+        memcpy(code, returns_7, sizeof returns_7);
+    }
+    EXPECT_EQUAL(((int (*)(void))code)(), 7);
+    EXPECT_EQUAL(signals, 1);
+}
+
 static void they_count_their_accesses(void)
 {
     prepare();
@@ -124,8 +150,13 @@ static void clflushopt_evicts_and_clwb_keeps(void)
 }
 
 const struct guest_case guest_cases[] = {
-    CASE(results_of_lea_and_xlat, ""),          CASE(results_of_enter, ""),
-    CASE(results_of_string_instructions, ""),   CASE(results_of_x87, ""),
-    CASE(results_follow_the_rounding_mode, ""), CASE(they_count_their_accesses, ""),
-    CASE(clflushopt_evicts_and_clwb_keeps, ""), {0},
+    CASE(results_of_lea_and_xlat, ""),
+    CASE(results_of_enter, ""),
+    CASE(results_of_string_instructions, ""),
+    CASE(results_of_x87, ""),
+    CASE(results_follow_the_rounding_mode, ""),
+    CASE(results_of_code_that_replaces_a_refused_instruction, ""),
+    CASE(they_count_their_accesses, ""),
+    CASE(clflushopt_evicts_and_clwb_keeps, ""),
+    {0},
 };

@@ -219,7 +219,8 @@ static enum prediction predict(const struct trial *trial, struct reach reach, ui
     return PREDICTS_ACCESS;
 }
 
-static void check_our_decoder(struct trial *trial, const struct decoded *d, enum family family,
+/* Gives whether CPUID shows it. A hypervisor may hide what the CPU would run all the same. */
+static bool check_our_decoder(struct trial *trial, const struct decoded *d, enum family family,
                               uint64_t address)
 {
     struct encoding e;
@@ -228,7 +229,7 @@ static void check_our_decoder(struct trial *trial, const struct decoded *d, enum
 
     const struct form *form = form_of(&e);
     if (!form && family == OLDER)
-        return;
+        return true;
     if (!form || form_length(form, &e) != trial->length || e.is_register != !d->memory ||
         (d->memory && !agrees_on_memory(form, &e, d)))
         errx(EXIT_FAILURE, "the decoder disagrees with Zydis on %s", trial->text);
@@ -237,6 +238,7 @@ static void check_our_decoder(struct trial *trial, const struct decoded *d, enum
         !(form->traits & STORES &&
           d->instruction.meta.exception_class == ZYDIS_EXCEPTION_CLASS_E6NF))
         trial->prediction = predict(trial, form_reach(form, &e), e.mask, address);
+    return form_lacks(form, &e) == ISA_COUNT;
 }
 
 static uint64_t draw_mask(void)
@@ -310,9 +312,8 @@ static bool draw_trial(struct trial *trial, enum family family)
     ZydisFormatterFormatInstruction(&formatter, &d.instruction, d.operands,
                                     d.instruction.operand_count_visible, trial->text,
                                     sizeof trial->text, CODE_ADDRESS, NULL);
-    check_our_decoder(trial, &d, family, address);
     drawn[d.instruction.mnemonic]++;
-    return true;
+    return check_our_decoder(trial, &d, family, address);
 }
 
 int main(int argc, char **argv)
