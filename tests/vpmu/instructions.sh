@@ -9,8 +9,8 @@ needs_virtual_pmu
 guests=$BUILD/tests/vpmu seed=${RANDOM_SEED:-1}
 
 needs_zydis() {
-    "$SOURCE/tools/dependencies" missing test+ >missing
-    lacks zydis missing || skip "Zydis 4 is not installed"
+    "$SOURCE/tools/dependencies" missing test+ >absent
+    lacks zydis absent || skip "Zydis 4 is not installed"
 }
 
 table_is_generated() {

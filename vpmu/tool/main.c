@@ -107,7 +107,7 @@ static void on_first_instruction(ThreadId thread)
         return;
     has_begun = true;
     VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
-    vector_state_init(thread);
+    vector_state_set_mxcsr(thread, MXCSR_DEFAULT);
     audit_begin_process();
 }
 

@@ -8,10 +8,10 @@
 #include "vector_state.h"
 
 #define REFERENCE_MAGIC 0x7866323135787661
-#define CODE_STATE                                                                                 \
-    0xae /* after 0F, with memory; ModRM's reg field tells the instructions apart                  \
-          */
 #define MXCSR_RESERVED 0xffff0000
+
+/* After 0F, and with memory. ModRM's reg field tells the instructions apart. */
+#define CODE_STATE 0xae
 
 enum state_instruction {
     FXSAVE,

@@ -3,8 +3,6 @@
 
 #include "pub_tool_machine.h"
 
-#include "host_mxcsr.h"
-
 #define MXCSR_MASKS 0x1f80 /* of the six exceptions */
 #define MXCSR_ROUNDING_SHIFT 13
 #define MXCSR_ROUNDING (3 << MXCSR_ROUNDING_SHIFT)
@@ -13,7 +11,7 @@
 
 static bool is_wide, has_changed_mxcsr;
 
-static uint32_t get_mxcsr(ThreadId thread)
+uint32_t vector_state_mxcsr(ThreadId thread)
 {
     uint32_t mxcsr;
 
@@ -21,17 +19,12 @@ static uint32_t get_mxcsr(ThreadId thread)
     return mxcsr;
 }
 
-static void set_mxcsr(ThreadId thread, uint32_t mxcsr)
+void vector_state_set_mxcsr(ThreadId thread, uint32_t mxcsr)
 {
     const uint64_t mode = (mxcsr & MXCSR_ROUNDING) >> MXCSR_ROUNDING_SHIFT;
 
     VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, MXCSR_IN_SHADOW, sizeof mxcsr, (UChar *)&mxcsr);
     VG_(set_shadow_regs_area)(thread, 0, GUEST_OFFSET(SSEROUND), sizeof mode, (const UChar *)&mode);
-}
-
-void vector_state_init(ThreadId thread)
-{
-    set_mxcsr(thread, MXCSR_DEFAULT);
 }
 
 bool vector_state_is_wide(void)
@@ -83,26 +76,4 @@ void vector_state_clear_upper(IRSB *block, uint32_t number)
 {
     if (is_wide)
         emit_put(block, upper_offset(number), IRExpr_Const(IRConst_V256(0)));
-}
-
-void __real_vgPlain_sigframe_create(ThreadId, Bool on_alternate_stack, Addr top,
-                                    const vki_siginfo_t *, const struct vki_ucontext *,
-                                    void *handler, UInt flags, const vki_sigset_t *,
-                                    void *restorer);
-__typeof__(__real_vgPlain_sigframe_create) __wrap_vgPlain_sigframe_create;
-
-/* As on Linux, a handler starts with the default MXCSR, and SIGFPE gives the guest's address. */
-void __wrap_vgPlain_sigframe_create(ThreadId thread, Bool on_alternate_stack, Addr top,
-                                    const vki_siginfo_t *information,
-                                    const struct vki_ucontext *context, void *handler, UInt flags,
-                                    const vki_sigset_t *mask, void *restorer)
-{
-    vki_siginfo_t amended = *information;
-
-    if (amended.si_signo == VKI_SIGFPE && amended.si_code > 0)
-        amended._sifields._sigfault._addr = (void *)VG_(get_IP)(thread);
-    set_mxcsr(thread, host_mxcsr_recover(context, get_mxcsr(thread)));
-    __real_vgPlain_sigframe_create(thread, on_alternate_stack, top, &amended, context, handler,
-                                   flags, mask, restorer);
-    set_mxcsr(thread, MXCSR_DEFAULT);
 }

@@ -4,8 +4,9 @@
 
 #include "emit.h"
 
-/* For the first thread; the others inherit. */
-void vector_state_init(ThreadId thread);
+/* Of a thread that is not running. A new thread inherits it. */
+uint32_t vector_state_mxcsr(ThreadId thread);
+void vector_state_set_mxcsr(ThreadId thread, uint32_t mxcsr);
 
 /* Whether the process has run AVX-512. Until then, all of struct wide_registers is zero. */
 bool vector_state_is_wide(void);
