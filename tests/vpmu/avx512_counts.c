@@ -13,13 +13,15 @@
              "vpslld")
 #define PROBE(line) "mov " #line "*64(%%rsi), %%r9\n"
 
+#define FLUSHED(before) FLUSH(128) "" before
+
 /* On flushed lines. `fills` is how many lines it touches. */
 #define EXPECT_ACCESSES(before, code, loads, stores, load_misses, fills)                           \
     do {                                                                                           \
         EXPECT_EQUAL(COUNT_AFTER(LOADS, before, code), loads);                                     \
         EXPECT_EQUAL(COUNT_AFTER(STORES, before, code), stores);                                   \
-        EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSH(128) before, code), load_misses);                  \
-        EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, FLUSH(128) before, code), fills);                    \
+        EXPECT_EQUAL(COUNT_AFTER(L1_MISS, FLUSHED(before), code), load_misses);                    \
+        EXPECT_EQUAL(COUNT_AFTER(REPLACEMENT, FLUSHED(before), code), fills);                      \
     } while (0)
 
 /* Whether it left that line in the L1D. */

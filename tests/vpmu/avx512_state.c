@@ -104,7 +104,7 @@ static void overwrite_all(int number)
     struct state after;
 
     (void)number;
-    handlers_mxcsr = __builtin_ia32_stmxcsr();
+    __asm__ volatile("stmxcsr %0" : "=m"(handlers_mxcsr));
     AROUND(&other, "", &after, 0, 0);
 }
 

@@ -24,7 +24,7 @@ struct decoded {
 
 struct row {
     struct form form;
-    ZydisMnemonic mnemonic;
+    uint16_t mnemonic; /* so that there is no padding to compare */
 };
 
 static ZydisDecoder decoder;
@@ -78,7 +78,7 @@ static enum extension extension_of(const struct decoded *d)
     const char *set = ZydisISASetGetString(d->instruction.meta.isa_set);
     enum extension found = ISA_COUNT;
 
-    for (enum extension each = 0; each < ISA_COUNT; each++) {
+    for (uint32_t each = 0; each < ISA_COUNT; each++) {
         const size_t length = strlen(extension_names[each]);
 
         if (!strncmp(set, extension_names[each], length) &&
@@ -238,7 +238,6 @@ static bool describe(struct fields f, struct row *row)
         if (f.scheme != EVEX || !decode(f, &d))
             return false;
     }
-    memset(row, 0, sizeof *row);
     row->mnemonic = d.instruction.mnemonic;
     *form = (struct form){f.scheme,
                           f.map,
@@ -291,7 +290,7 @@ static bool merge_lengths(struct row *row, struct row other)
         both.form.lanes[length] = other.form.lanes[length] |= row->form.lanes[length];
     }
     both.form.lengths = other.form.lengths |= row->form.lengths;
-    if (row->form.lengths & lengths || memcmp(&both, &other, sizeof both))
+    if (row->form.lengths & lengths || memcmp(&both, &other, sizeof both) != 0)
         return false;
     *row = both;
     return true;
@@ -383,8 +382,8 @@ int main(void)
     printf(
         "// Rows of struct form. Do not edit: tools/write-forms made them with Zydis %u.%u.%u.\n",
         ZYDIS_VERSION_MAJOR(version), ZYDIS_VERSION_MINOR(version), ZYDIS_VERSION_PATCH(version));
-    for (uint8_t scheme = LEGACY; scheme <= EVEX; scheme++) {
-        for (uint8_t map = MAP_0F; map <= (scheme == EVEX ? EVEX_MAPS : MAP_0F3A); map++) {
+    for (uint32_t scheme = LEGACY; scheme <= EVEX; scheme++) {
+        for (uint32_t map = MAP_0F; map <= (scheme == EVEX ? EVEX_MAPS : MAP_0F3A); map++) {
             for (uint32_t rest = 0; rest < 256 * 4; rest++)
                 print_opcode((struct fields){scheme, map, rest / 4, .implied = rest % 4});
         }
