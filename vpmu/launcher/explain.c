@@ -2,24 +2,11 @@
 #include "explain.h"
 
 #include <err.h>
-#include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "refusal.h"
 
 #define NOMINAL_CYCLES "'exec --nominal-cycles' gives one for each instruction"
-
-const char *escaped(const char *name)
-{
-    static char text[PATH_MAX];
-    size_t length = 0;
-
-    for (; *name && length + sizeof "\\xff" < sizeof text; name++)
-        length += (size_t)sprintf(text + length, *name < ' ' || *name > '~' ? "\\x%02x" : "%c",
-                                  (uint8_t)*name);
-    return text;
-}
 
 void explain_run(int machine_fd)
 {

@@ -5,7 +5,4 @@
 /* After the run, from the machine's shared memory. */
 void explain_run(int machine_fd);
 
-/* So that a name cannot steer a terminal. The next call overwrites the result. */
-const char *escaped(const char *name);
-
 #endif

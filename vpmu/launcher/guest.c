@@ -1,6 +1,7 @@
 /* The launcher stays as the program's parent, to remove the overlay afterwards. */
 #include "guest.h"
 
+#include "escape.h"
 #include "explain.h"
 
 #include <err.h>

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "explain.h"
+#include "escape.h"
 
 #define TEXT_BYTES (2 * SETTINGS_PATH_BYTES)
 

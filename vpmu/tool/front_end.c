@@ -1,54 +1,14 @@
 /* Turns into intermediate code what Valgrind's decoder refuses, or gets wrong. The linker sends
- * Valgrind's calls of that decoder here, one instruction at a time. */
-#include "front_end.h"
-
+ * Valgrind's calls of that decoder here, one instruction at a time. Unlike instrument.c, a front
+ * end may emit nested expressions. */
 #include "native.h"
 #include "opcode.h"
 #include "rare.h"
 #include "save_area.h"
+#include "translator.h"
 #include "vector_state.h"
 
-/* DisResult, of VEX/priv/guest_generic_bb_to_IR.h, which the SDK leaves out. */
-struct decoder_result {
-    uint32_t length;
-    enum {
-        STOPS = 0x10,
-        CONTINUES
-    } sequel;
-    enum {
-        NO_HINT = 0x20
-    } hint;
-    IRJumpKind jump;
-};
-
-struct decoder_result __real_disInstr_AMD64(IRSB *, const UChar *code, Long offset, Addr address,
-                                            VexArch, const VexArchInfo *, const VexAbiInfo *,
-                                            VexEndness, Bool complains);
-__typeof__(__real_disInstr_AMD64) __wrap_disInstr_AMD64;
-
-static const VexArchInfo *architecture;
-static const VexAbiInfo *abi;
-
-/* A failure may have left statements behind. */
-static struct decoder_result ask_valgrind(const struct instruction *in, const uint8_t *code)
-{
-    const Int before = in->block->stmts_used;
-    const struct decoder_result result = __real_disInstr_AMD64(
-        in->block, code, 0, in->address, VexArchAMD64, architecture, abi, VexEndnessLE, False);
-
-    if (!result.length)
-        in->block->stmts_used = before;
-    return result;
-}
-
-/* Valgrind ends each instruction by setting RIP, which is too early for what follows here. */
-uint32_t front_end_emit_as(const struct instruction *in, const uint8_t *code)
-{
-    const uint32_t length = ask_valgrind(in, code).length;
-
-    in->block->stmts_used -= length != 0;
-    return length;
-}
+translator_function __wrap_disInstr_AMD64;
 
 /* Valgrind writes the upper half of each register that a VEX instruction changes. */
 static void clear_upper_halves(IRSB *block, Int first)
@@ -101,13 +61,11 @@ struct decoder_result __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long
                                             const VexAbiInfo *conventions, VexEndness order,
                                             Bool complains)
 {
-    struct instruction in = {.block = block, .address = address};
+    struct instruction in = {block, address, info, conventions, .encoding = {.available = 0}};
     const struct encoding *e = &in.encoding;
     const Int first = block->stmts_used;
 
     (void)guest, (void)order, (void)complains;
-    architecture = info;
-    abi = conventions;
     opcode_read(&in.encoding, address);
 
     const struct form *form = form_of(e);
@@ -124,7 +82,7 @@ struct decoder_result __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long
     if (length || is_beyond)
         return go_on(&in, length);
 
-    const struct decoder_result result = ask_valgrind(&in, code + offset);
+    const struct decoder_result result = translator_run(&in, code + offset);
     if (!result.length)
         return go_on(&in, can_run(form, e) ? emit_native(&in, form) : 0);
     if (e->scheme == VEX && vector_state_is_wide())

@@ -90,7 +90,7 @@ static void emit_compare(const struct instruction *in, IRExpr *source, IRExpr *t
 
     emit_put(in->block, GUEST_OFFSET(RAX), source);
     emit_put(in->block, GUEST_OFFSET(RDX), target);
-    front_end_emit_as(in, cmp + !(e->has_operand_size && e->code % 2));
+    translator_emit_part(in, cmp + !(e->has_operand_size && e->code % 2));
     emit_put(in->block, GUEST_OFFSET(RAX), rax);
     emit_put(in->block, GUEST_OFFSET(RDX), rdx);
 }

@@ -196,7 +196,7 @@ uint32_t save_area_emit(const struct instruction *in, const struct form *form)
             emit_call(in->block, CALL_OF(clear_header, mkIRExprVec_1(memory)), NULL);
         e.bytes[e.code_end - 1] = CODE_STATE;
         e.bytes[e.code_end] = (e.bytes[e.code_end] & ~(7 << 3)) | which << 3;
-        if (!front_end_emit_as(in, e.bytes))
+        if (!translator_emit_part(in, e.bytes))
             return 0;
         if (which == FXSAVE || which == XSAVE)
             emit_call(
