@@ -79,7 +79,7 @@ static const char *describe(const struct term *term, const struct meaning *meani
     if (term->event.kind == RDPMC_EVENT_SOFTWARE)
         return "a software event: the kernel counts it, and rdpmc cannot read it";
     if (!term->raw)
-        return "a generic event, which Linux maps to a code that we do not know for this core";
+        return "a generic event for which we know no single code on this core; Linux may refuse it";
     if (term->alias != RDPMC_ALIAS_COUNT)
         return text_join(named, ": ",
                          term->stand_in ? term->stand_in : rdpmc_aliases[term->alias].meaning);
@@ -91,6 +91,8 @@ static const char *describe(const struct term *term, const struct meaning *meani
                         text_printf("%.*s",
                                     (int)strlen(description) - g_str_has_suffix(description, "."),
                                     description))
+        : term->finding.name && term->finding.table
+            ? text_printf("%s in %s's table", code, term->finding.table)
             : text_printf("%s, which no table lists for the core (if it is another "
                           "CPU's, say which with --cpu-model)",
                           code);

@@ -1,9 +1,11 @@
-/* Event files: nanoBench's format, one name a line, or a group of LIKWID's. */
+/* Event files: nanoBench's format, one name a line, a list in C's syntax, or a group of LIKWID's.
+ */
 #include "event_file.h"
 
 #include "label.h"
 #include "likwid_group.h"
 #include "likwid_name.h"
+#include "quoted_list.h"
 #include "text/text_file.h"
 
 #include <errno.h>
@@ -57,6 +59,9 @@ static int add_line(struct event_list *list, const char *line, struct rdpmc_erro
         return status;
 
     const char *rest = line + expression.length;
+    if (text_equal(rest, ","))
+        return event_list_append(list, &expression,
+                                 text_printf("%.*s", (int)expression.length, line), error);
     if (*rest && *rest != ' ')
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.200s' follows the event", rest),
                             "write one event a line, and a blank before its label");
@@ -71,13 +76,15 @@ int event_file_parse(struct event_list *list, char *text, struct rdpmc_error *er
     __attribute__((cleanup(likwid_group_free))) struct likwid_group group = {0};
     bool is_group = false, has_line = false;
 
+    if (quoted_list_starts(text))
+        return quoted_list_parse(list, text, error);
     for (uint32_t number = 1; *text; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
 
         text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
         tidy(line);
-        if (!*line)
+        if (!*line || g_str_has_prefix(line, "//"))
             continue;
         is_group |= !has_line && likwid_group_starts(line);
         has_line = true;

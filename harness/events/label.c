@@ -2,6 +2,7 @@
 #include "label.h"
 
 #include "likwid_name.h"
+#include "papi_component/events/parse.h"
 
 #include <errno.h>
 

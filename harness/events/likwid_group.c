@@ -18,7 +18,7 @@ static bool starts_with_word(const char *line, const char *word)
 bool likwid_group_starts(const char *line)
 {
     return starts_with_word(line, "SHORT") || starts_with_word(line, "EVENTSET") ||
-           starts_with_word(line, "REQUIRE_NOHT");
+           starts_with_word(line, "REQUIRE_NOHT") || !strcmp(line, "LUA");
 }
 
 static int add_unavailable(struct event_list *list, const char *label, const char *cause,
@@ -30,25 +30,24 @@ static int add_unavailable(struct event_list *list, const char *label, const cha
     return event_list_append(list, &none, label, error);
 }
 
-static int parse_member(struct group_member *member, struct expression *expression,
-                        const struct event_list *list, struct rdpmc_error *error)
+static void parse_member(struct group_member *member, struct expression *expression,
+                         const struct event_list *list, struct rdpmc_error *error)
 {
     if (!likwid_is_core_counter(member->counter)) {
         member->unavailable = text_printf(
             "LIKWID counts it on %.40s, which is no counter of the core that rdpmc reads",
             member->counter);
-        return 0;
+        return;
     }
 
     const int status = event_list_parse(list, expression, member->name, error);
     if (status == -ENOENT)
         member->unavailable = text_printf(
-            "no table of %s has LIKWID's %.*s; put the code that 'likwid-perfctr -e' lists after "
-            "its counter, as in PMC0:CONFIG=0x51:UMASK=0x01",
-            list->core->name, (int)strcspn(member->name, ":"), member->name);
-    else if (!status && expression->lacking.code)
-        member->unavailable = text_keep(rdpmc_error_message(&expression->lacking).text);
-    return status == -ENOENT ? 0 : status;
+            "neither LIKWID nor any other table has %.*s for %s; is the group for another CPU?",
+            (int)strcspn(member->name, ":"), member->name, list->core->name);
+    else if (status || expression->lacking.code)
+        member->unavailable =
+            text_keep(rdpmc_error_message(status ? error : &expression->lacking).text);
 }
 
 /* COUNTER[:OPTIONS] NAME. Its label is the name, and the counter too where that is needed. */
@@ -59,7 +58,7 @@ static int add_member(struct likwid_group *group, struct event_list *list, const
     struct expression expression;
 
     if (g_strv_length(words) != 2 || words[0][strspn(words[0], COUNTER_CHARACTERS)] ||
-        words[1][strspn(words[1], G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] ||
+        words[1][strspn(words[1], G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_[]")] ||
         likwid_is_core_counter(words[1]))
         return rdpmc_advise(
             rdpmc_error_set(error, -EINVAL, "'%.200s' is not a counter and an event", line),
@@ -74,8 +73,9 @@ static int add_member(struct likwid_group *group, struct event_list *list, const
 
     const char *label =
         likwid_is_core_counter(words[0]) && !strchr(words[0], ':') ? words[1] : member.name;
-    if (label_check_text(label, error) || parse_member(&member, &expression, list, error))
+    if (label_check_text(label, error))
         return error->code;
+    parse_member(&member, &expression, list, error);
     list_add(group->members, member);
     return member.unavailable ? add_unavailable(list, label, member.unavailable, error)
                               : event_list_append(list, &expression, label, error);
@@ -129,24 +129,37 @@ static void translate(struct translation *out, const struct likwid_group *group,
     }
 }
 
-/* LABEL FORMULA, where the formula has no blanks. */
+static bool has_label(const struct event_list *list, const char *label)
+{
+    LIST_FOR_EACH (event, list->events) {
+        if (text_equal(event->label, label))
+            return true;
+    }
+    return false;
+}
+
+/* LABEL FORMULA, where the formula has no blanks. LIKWID lets two metrics have one label. */
 static int add_metric(const struct likwid_group *group, struct event_list *list, const char *line,
                       struct rdpmc_error *error)
 {
     const char *blank = strrchr(line, ' ');
     const char *label = text_printf("%.*s", blank ? (int)(blank - line) : 0, line);
+    const bool is_clear =
+        blank && !g_regex_match_simple("([ \\d)][-+*/(]|=\\w+[-+*/]|(PMC|FIXC)\\d+\\)*)$", label,
+                                       G_REGEX_RAW, 0);
     g_autoptr(GString) text = g_string_new("");
     struct translation formula = {.text = text};
     struct expression expression;
 
-    if (!blank ||
-        g_regex_match_simple("([ \\d)][-+*/(]|(PMC|FIXC)\\d+\\)*)$", label, G_REGEX_RAW, 0))
-        return rdpmc_advise(rdpmc_error_set(error, -EINVAL,
-                                            "in '%.200s' it is not clear where the formula starts",
-                                            line),
-                            "write a label, and then the formula without blanks");
+    if (!is_clear || has_label(list, label))
+        label = text_printf("%.*s", EVENT_LABEL_MAX, line);
     if (label_check_text(label, error))
         return -EINVAL;
+    if (!is_clear)
+        return add_unavailable(list, label,
+                               "it is not clear where the formula starts; write a label, and then "
+                               "the formula without blanks",
+                               error);
     translate(&formula, group, blank + 1);
     if (formula.needs_more)
         return 0;
@@ -172,6 +185,8 @@ int likwid_group_add_line(struct likwid_group *group, struct event_list *list, c
         group->section = SECTION_EVENTS;
     else if (!strcasecmp(line, "METRICS"))
         group->section = SECTION_METRICS;
+    else if (!strcasecmp(line, "LUA"))
+        group->section = SECTION_LUA;
     else if (!strcasecmp(line, "LONG") || g_str_has_prefix(line, "LONG "))
         group->section = SECTION_TEXT;
     else if (group->section == SECTION_EVENTS)

@@ -16,6 +16,7 @@ struct likwid_group {
         SECTION_HEAD,
         SECTION_EVENTS,
         SECTION_METRICS,
+        SECTION_LUA,
         SECTION_TEXT
     } section;
     LIST(struct group_member) members;

@@ -1,62 +1,72 @@
-/* LIKWID's spelling of an event. Most of its names are the vendor's, with an underscore for the
- * dot. The counter is ignored, since Linux places events itself. */
+/* The counter in a name is ignored, since Linux places events itself. */
 #include "likwid_name.h"
 
+#include "generic_codes.h"
+#include "likwid_table.h"
 #include "papi_component/events/code.h"
-#include "text/text.h"
+#include "papi_component/events/generic.h"
+#include "papi_component/events/parse.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <strings.h>
 
-#define CHOICES_MAX 2
-#define NO_RDPMC_FOR_MSR "it is a register of its own, APERF or MPERF, which rdpmc cannot read"
+#define OFFCORE_RESPONSE_SHIFT 16
+#define OFFCORE_REQUEST UINT64_C(0x8fff)
+#define OFFCORE_REQUEST_OF_ICE_LAKE UINT64_C(0xafb7)
+#define OFFCORE_RESPONSE_OF_ICE_LAKE UINT64_C(0x3fffdd)
 
-/* Names of LIKWID's own, from its basic groups. Each stands for the first of the choices that the
- * core has: an alias, or the vendor's name for the same code. */
-static const struct own_name {
-    const char *name, *choices[CHOICES_MAX];
-    const char *refusal;
-} own_names[] = {
-    {"INSTR_RETIRED_ANY", {"INSTRUCTIONS"}, NULL},
-    {"CPU_CLK_UNHALTED_CORE", {"CYCLES"}, NULL},
-    {"RETIRED_INSTRUCTIONS", {"INSTRUCTIONS"}, NULL},
-    {"CPU_CLOCKS_UNHALTED", {"CYCLES"}, NULL},
-    {"RETIRED_BRANCH_INSTR", {"BRANCHES"}, NULL},
-    {"RETIRED_MISP_BRANCH_INSTR",
-     {"ex_ret_brn_misp", "RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED"},
-     NULL},
-    {"LS_DISPATCH_LOADS", {"ls_dispatch.ld_dispatch"}, NULL},
-    {"LS_DISPATCH_STORES", {"ls_dispatch.store_dispatch"}, NULL},
-    {"LS_DISPATCH_LOAD_OP_STORES", {"ls_dispatch.ld_st_dispatch"}, NULL},
-    {"REQUESTS_TO_L2_GRP1_ALL_NO_PF", {"l2_request_g1.all_no_prefetch"}, NULL},
-    {"L2_CACHE_MISS_AFTER_L1_MISS", {"l2_cache_req_stat.ic_dc_miss_in_l2"}, NULL},
-    {"L2_PF_HIT_IN_L2", {"l2_pf_hit_l2.all", "l2_pf_hit_l2"}, NULL},
-    {"L2_PF_HIT_IN_L3", {"l2_pf_miss_l2_hit_l3.all", "l2_pf_miss_l2_hit_l3"}, NULL},
-    {"L2_PF_MISS_IN_L3", {"l2_pf_miss_l2_l3.all", "l2_pf_miss_l2_l3"}, NULL},
-    {"ACTUAL_CPU_CLOCK", .refusal = NO_RDPMC_FOR_MSR},
-    {"MAX_CPU_CLOCK", .refusal = NO_RDPMC_FOR_MSR},
+/* LIKWID's table has no code for a fixed counter's event; and these are the same on every core. */
+static const struct {
+    const char *name, *generic; /* NULL for APERF and MPERF */
+} architectural[] = {
+    {"INSTR_RETIRED_ANY", "instructions"},
+    {"INST_RETIRED_ANY", "instructions"},
+    {"RETIRED_INSTRUCTIONS", "instructions"},
+    {"CPU_CLK_UNHALTED_CORE", "cycles"},
+    {"CPU_CLOCKS_UNHALTED", "cycles"},
+    {"CPU_CLK_UNHALTED_REF", "ref-cycles"},
+    {"RETIRED_BRANCH_INSTR", "branches"},
+    {"RETIRED_MISP_BRANCH_INSTR", "branch-misses"},
+    {"ACTUAL_CPU_CLOCK", NULL},
+    {"APERF", NULL},
+    {"MAX_CPU_CLOCK", NULL},
+    {"MPERF", NULL},
+};
+
+enum option {
+    CONFIG,
+    UMASK,
+    THRESHOLD,
+    EDGEDETECT,
+    INVERT,
+    ANYTHREAD,
+    MATCH0,
+    MATCH1,
+    KERNEL,
+    OPTIONS
 };
 
 /* With the field of perf's that it sets, and the bits that it replaces. */
-static const struct likwid_option {
+static const struct {
     const char *name, *field;
     uint64_t replaces;
     bool has_value;
-} options[] = {
-    {"CONFIG", "event", EVTSEL_EVENT | EVTSEL_AMD_EVENT_HIGH, true},
-    {"UMASK", "umask", EVTSEL_UMASK, true},
-    {"THRESHOLD", "cmask", EVTSEL_CMASK, true},
-    {"EDGEDETECT", "edge", EVTSEL_EDGE, false},
-    {"INVERT", "inv", EVTSEL_INV, false},
-    {"ANYTHREAD", "any", EVTSEL_ANY, false},
-    {"KERNEL", NULL, 0, false},
+} options[OPTIONS] = {
+    [CONFIG] = {"CONFIG", "event", EVTSEL_EVENT | EVTSEL_AMD_EVENT_HIGH, true},
+    [UMASK] = {"UMASK", "umask", EVTSEL_UMASK, true},
+    [THRESHOLD] = {"THRESHOLD", "cmask", EVTSEL_CMASK, true},
+    [EDGEDETECT] = {"EDGEDETECT", "edge", EVTSEL_EDGE, false},
+    [INVERT] = {"INVERT", "inv", EVTSEL_INV, false},
+    [ANYTHREAD] = {"ANYTHREAD", "any", EVTSEL_ANY, false},
+    [MATCH0] = {"MATCH0", .has_value = true},
+    [MATCH1] = {"MATCH1", .has_value = true},
+    [KERNEL] = {.name = "KERNEL"},
 };
 
-struct changes {
-    const char *fields;
-    uint64_t replaced;
-    bool kernel;
+struct chosen {
+    bool has[OPTIONS];
+    uint64_t value[OPTIONS];
 };
 
 bool likwid_is_core_counter(const char *counter)
@@ -74,95 +84,164 @@ bool likwid_is_name(const char *name)
     return strchr(name, ':') && likwid_is_core_counter(strchr(name, ':') + 1);
 }
 
-/* LIKWID reads every value as hexadecimal, with or without 0x. */
-static int read_option(struct changes *changes, const char *text, struct rdpmc_error *error)
+/* LIKWID reads every value as hexadecimal, with or without 0x, and keeps an option's last. */
+static int read_option(struct chosen *chosen, const char *text, struct rdpmc_error *error)
 {
     const size_t length = strcspn(text, "=");
     const char *digits = text + length + (text[length] == '=');
-    const struct likwid_option *option = options;
+    enum option option = 0;
     guint64 value = 1;
 
-    while (option < options + G_N_ELEMENTS(options) &&
-           (strlen(option->name) != length || strncasecmp(text, option->name, length) != 0))
+    while (option < OPTIONS && (strlen(options[option].name) != length ||
+                                strncasecmp(text, options[option].name, length) != 0))
         option++;
-    if (option == options + G_N_ELEMENTS(options))
+    if (option == OPTIONS)
         return rdpmc_advise(
             rdpmc_error_set(error, -EINVAL, "'%s' is not an option that is taken here", text),
-            "use CONFIG, UMASK, THRESHOLD, EDGEDETECT, INVERT, ANYTHREAD or KERNEL");
+            "use CONFIG, UMASK, THRESHOLD, EDGEDETECT, INVERT, ANYTHREAD, MATCH0, MATCH1 or "
+            "KERNEL");
+
+    const bool has_value = options[option].has_value;
     digits += strncasecmp(digits, "0x", 2) ? 0 : 2;
-    if ((option->has_value || *digits) &&
-        !g_ascii_string_to_unsigned(digits, 16, !option->has_value,
-                                    option->has_value ? G_MAXUINT64 : 1, &value, NULL))
-        return rdpmc_fail(error, -EINVAL, "%s takes %s", option->name,
-                          option->has_value ? "a hexadecimal number" : "no value");
-    changes->replaced |= option->replaces;
-    changes->kernel |= !option->field;
-    if (option->field)
-        changes->fields = text_join(changes->fields, ",",
-                                    text_printf("%s=%#" PRIx64, option->field, (uint64_t)value));
+    if ((has_value || *digits) &&
+        !g_ascii_string_to_unsigned(digits, 16, !has_value, has_value ? G_MAXUINT32 : 1, &value,
+                                    NULL))
+        return rdpmc_fail(error, -EINVAL, "%s takes %s", options[option].name,
+                          has_value ? "a hexadecimal number of up to 32 bits" : "no value");
+    chosen->has[option] = true;
+    chosen->value[option] = value;
     return 0;
 }
 
-static int find_one(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
-                    const struct rdpmc_core *core, struct rdpmc_error *error)
+/* Between colons. It may be NULL. */
+static int read_options(struct chosen *chosen, const char *text, struct rdpmc_error *error)
 {
-    const enum rdpmc_alias alias = rdpmc_alias_named(name);
+    g_auto(GStrv) words = text ? g_strsplit(text, ":", -1) : NULL;
 
-    *event = (struct rdpmc_event){.kind = RDPMC_EVENT_RAW};
-    if (alias == RDPMC_ALIAS_COUNT)
-        return table->find(table, event, name, core, error);
-    event->config = core->aliases[alias].config;
-    return event->config ? 0 : -ENOENT;
+    for (char **word = words; word && *word; word++) {
+        if (read_option(chosen, *word, error))
+            return error->code;
+    }
+    return 0;
 }
 
-static int find_event(struct rdpmc_table *table, struct rdpmc_event *event, char *name,
-                      const struct rdpmc_core *core, struct rdpmc_error *error)
+/* Most of LIKWID's names are the vendor's, with an underscore for the dot. */
+static int find_vendors(struct lookup *lookup, struct rdpmc_event *event, char *name,
+                        const struct rdpmc_core *core, struct rdpmc_error *error)
 {
-    int status = -ENOENT;
+    struct rdpmc_table *table = &lookup->table;
 
-    if (!strcasecmp(name, "CPU_CLK_UNHALTED_REF") && core->vendor == RDPMC_VENDOR_INTEL) {
-        event->config = EVTSEL_INTEL_REFERENCE_CYCLES;
-        return 0;
-    }
-    for (const struct own_name *own = own_names; own < own_names + G_N_ELEMENTS(own_names); own++) {
-        if (strcasecmp(name, own->name) != 0)
-            continue;
-        for (size_t i = 0; status == -ENOENT && i < CHOICES_MAX && own->choices[i]; i++)
-            status = find_one(table, event, own->choices[i], core, error);
-        return own->refusal ? rdpmc_fail(error, -EOPNOTSUPP, "%s", own->refusal) : status;
-    }
-    status = find_one(table, event, name, core, error);
+    lookup->is_guessing = core->vendor == RDPMC_VENDOR_INTEL;
+
+    int status = table->find(table, event, name, core, error);
     for (char *dot = name; status == -ENOENT && (dot = strchr(dot, '_')); *dot++ = '_') {
         *dot = '.';
-        status = find_one(table, event, name, core, error);
+        status = table->find(table, event, name, core, error);
     }
     return status;
 }
 
-int likwid_name_parse(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
-                      const struct rdpmc_core *core, struct rdpmc_error *error)
+static int find_elsewhere(struct lookup *lookup, struct rdpmc_event *event, char *name,
+                          struct likwid_answer answer, const struct rdpmc_core *core,
+                          struct rdpmc_error *error)
 {
-    const uint64_t code = EVTSEL_EVENT | EVTSEL_UMASK;
-    g_auto(GStrv) words = g_strsplit(name, ":", -1);
-    struct changes changes = {0};
-    int status = 0;
+    const enum rdpmc_alias alias = rdpmc_alias_named(name);
+    struct rdpmc_event generic;
 
-    for (char **option = words + 2; !status && *option; option++)
-        status = read_option(&changes, *option, error);
-    /* With a whole code, the name only carries it. */
-    if (!status && (changes.replaced & code) != code &&
-        !(changes.replaced & EVTSEL_EVENT && !strcasecmp(words[0], "GENERIC_EVENT")))
-        status = find_event(table, event, words[0], core, error);
-    if (status)
-        return status;
+    event->config = alias == RDPMC_ALIAS_COUNT ? 0 : core->aliases[alias].config;
+    for (size_t i = 0; i < G_N_ELEMENTS(architectural); i++) {
+        if (strcasecmp(name, architectural[i].name) != 0)
+            continue;
+        if (!architectural[i].generic)
+            return rdpmc_fail(
+                error, -EOPNOTSUPP,
+                "it is a register of its own, APERF or MPERF, which rdpmc cannot read");
+        rdpmc_generic_parse(&generic, architectural[i].generic, core, error);
+        event->config = generic_code(&generic, core);
+    }
+    if (event->config)
+        return 0;
 
-    g_autofree char *fields = g_strdup(changes.fields);
-    if (event->kind == RDPMC_EVENT_RAW)
-        event->config &= ~changes.replaced;
-    event->domain = changes.kernel ? RDPMC_DOMAIN_ALL : RDPMC_DOMAIN_UNSET;
-    status = rdpmc_code_add_fields(event, fields, core, error);
-    /* LIKWID's default threshold for edge detection is 1. */
-    if (changes.replaced & EVTSEL_EDGE && !(event->config & EVTSEL_CMASK))
-        event->config |= UINT64_C(1) << 24;
+    const int status = find_vendors(lookup, event, name, core, error);
+    if (status == -ENOENT && !answer.is_absent)
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EOPNOTSUPP, "no vendor's table has the name, and %s",
+                            answer.why),
+            "give its code after the counter, as in PMC0:CONFIG=0x51:UMASK=0x01; an offcore event "
+            "takes MATCH0 and MATCH1 too");
+    if (!status)
+        lookup->finding.doubt = text_join(
+            text_printf("The vendor's code was taken from %s, and LIKWID's own may differ: %s.",
+                        lookup->finding.table, answer.why),
+            " ", lookup->finding.doubt);
     return status;
+}
+
+/* LIKWID drops the bits that it does not know. */
+static uint64_t offcore_mask(const struct chosen *chosen, const struct rdpmc_core *core)
+{
+    const bool is_ice_lake = g_str_has_prefix(core->name, "icelake");
+
+    return (chosen->value[MATCH0] & (is_ice_lake ? OFFCORE_REQUEST_OF_ICE_LAKE : OFFCORE_REQUEST)) |
+           (chosen->value[MATCH1] & (is_ice_lake ? OFFCORE_RESPONSE_OF_ICE_LAKE : UINT64_MAX))
+               << OFFCORE_RESPONSE_SHIFT;
+}
+
+static bool is_offcore(uint64_t config)
+{
+    const uint64_t code = config & (EVTSEL_EVENT | EVTSEL_UMASK);
+
+    return code == 0x01b7 || code == 0x02b7 || code == 0x01bb || code == 0x012a || code == 0x012b;
+}
+
+static int apply(const struct chosen *chosen, struct rdpmc_event *event,
+                 const struct rdpmc_core *core, struct rdpmc_error *error)
+{
+    const char *fields = NULL;
+
+    for (enum option option = 0; option < OPTIONS; option++) {
+        if (!chosen->has[option] || !options[option].field)
+            continue;
+        if (event->kind == RDPMC_EVENT_RAW)
+            event->config &= ~options[option].replaces;
+        fields = text_join(
+            fields, ",", text_printf("%s=%#" PRIx64, options[option].field, chosen->value[option]));
+    }
+
+    g_autofree char *copy = g_strdup(fields);
+    if (rdpmc_code_add_fields(event, copy, core, error))
+        return error->code;
+    event->domain = chosen->has[KERNEL] ? RDPMC_DOMAIN_ALL : RDPMC_DOMAIN_UNSET;
+    /* LIKWID means it as a default, but sets it beside any threshold. */
+    if (chosen->has[EDGEDETECT])
+        event->config |= UINT64_C(1) << __builtin_ctzll(EVTSEL_CMASK);
+    if (!chosen->has[MATCH0] && !chosen->has[MATCH1])
+        return 0;
+    if (core->vendor != RDPMC_VENDOR_INTEL || !is_offcore(event->config))
+        return rdpmc_fail(error, -EINVAL, "MATCH0 and MATCH1 are only for Intel's offcore events");
+    event->config1 = offcore_mask(chosen, core);
+    return 0;
+}
+
+int likwid_name_parse(struct lookup *lookup, struct rdpmc_event *event, const char *name,
+                      const struct cpu_model *cpu, struct rdpmc_error *error)
+{
+    g_auto(GStrv) words = g_strsplit(name, ":", 3);
+    struct chosen chosen = {0};
+    int status = read_options(&chosen, words[2], error);
+
+    *event = (struct rdpmc_event){.kind = RDPMC_EVENT_RAW};
+    /* With a whole code, the name only carries it. */
+    if (status ||
+        (chosen.has[CONFIG] && (chosen.has[UMASK] || !strcasecmp(words[0], "GENERIC_EVENT"))))
+        return status ? status : apply(&chosen, event, cpu->core, error);
+
+    const struct likwid_answer answer = likwid_table_ask(words[0], cpu);
+    if (answer.code) {
+        lookup->finding = (struct finding){text_intern(name), .table = likwid_table_title()};
+        status = read_options(&chosen, text_join(answer.code, ":", words[2]), error);
+    } else {
+        status = find_elsewhere(lookup, event, words[0], answer, cpu->core, error);
+    }
+    return status ? status : apply(&chosen, event, cpu->core, error);
 }

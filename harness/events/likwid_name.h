@@ -2,15 +2,16 @@
 #ifndef LIKWID_NAME_H
 #define LIKWID_NAME_H
 
-#include "papi_component/events/parse.h"
+#include "tables.h"
 
 /* PMC2 or FIXC0, with or without options: one that belongs to the core. */
 bool likwid_is_core_counter(const char *counter);
 
 bool likwid_is_name(const char *name);
 
-/* For such a name. NAME is looked up in `table`; -ENOENT if it is not there. */
-int likwid_name_parse(struct rdpmc_table *table, struct rdpmc_event *event, const char *name,
-                      const struct rdpmc_core *core, struct rdpmc_error *error);
+/* For such a name. Where LIKWID does not tell its code, NAME is looked up as a vendor's name, and
+ * the finding's doubt says so. */
+int likwid_name_parse(struct lookup *lookup, struct rdpmc_event *event, const char *name,
+                      const struct cpu_model *cpu, struct rdpmc_error *error);
 
 #endif

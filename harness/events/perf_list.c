@@ -33,6 +33,7 @@ static bool make_pmu(const char *root, const char *name, enum rdpmc_vendor vendo
         {"format/inv", "config:23"},
         {"format/cmask", "config:24-31"},
         {"format/offcore_rsp", "config1:0-63"},
+        {"format/offmodule_rsp", "config1:0-63"},
         {"format/ldlat", "config1:0-15"},
         {"format/frontend", "config1:0-23"},
     };

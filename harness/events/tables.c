@@ -132,6 +132,18 @@ static int find_in(const struct vendor_table *table, struct rdpmc_event *event,
     return -ENOENT;
 }
 
+/* The user may give each kind of core's list by itself. */
+static bool is_in_later_list(const char *name, size_t position)
+{
+    struct finding finding = {.name = name};
+    struct rdpmc_event event;
+    struct rdpmc_error ignored;
+
+    while (!finding.listed && ++position < list_count(lists))
+        find_in(table_at(position), &event, &finding, &ignored);
+    return finding.listed;
+}
+
 static int find(struct rdpmc_table *self, struct rdpmc_event *event, const char *name,
                 const struct rdpmc_core *core, struct rdpmc_error *error)
 {
@@ -139,14 +151,17 @@ static int find(struct rdpmc_table *self, struct rdpmc_event *event, const char 
     struct finding finding = {text_intern(name), .table = LIBPFM4_TITLE};
     int status = -ENOENT;
 
-    if (likwid_is_name(name)) {
-        lookup->is_guessing = core->vendor == RDPMC_VENDOR_INTEL;
-        return likwid_name_parse(self, event, name, core, error);
-    }
+    if (likwid_is_name(name))
+        return likwid_name_parse(
+            lookup, event, name,
+            &(struct cpu_model){core, cpu.family, cpu.model, .stepping = cpu.stepping}, error);
     /* Neither a number nor PMU::NAME, which asks for libpfm4's, is worth starting perf. */
     for (size_t i = 0;
-         status == -ENOENT && g_ascii_isalpha(*name) && !strstr(name, "::") && table_at(i); i++)
+         status == -ENOENT && g_ascii_isalpha(*name) && !strstr(name, "::") && table_at(i); i++) {
         status = find_in(table_at(i), event, &finding, error);
+        if (status == -EOPNOTSUPP && !finding.listed && is_in_later_list(name, i))
+            status = -ENOENT;
+    }
     /* libpfm4 keeps names that Intel has dropped, for other events than LIKWID does. */
     if (status == -ENOENT && !(lookup->is_guessing && list_count(perf_table.events)))
         status = rdpmc_pfm_parse(event, name, core, error);

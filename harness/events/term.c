@@ -1,7 +1,7 @@
 /* One hardware event of a run, with what is known of its meaning. */
 #include "term.h"
 
-#include "papi_component/events/generic.h"
+#include "generic_codes.h"
 #include "papi_component/events/parse.h"
 #include "papi_component/events/pfm.h"
 #include "spelling.h"
@@ -9,38 +9,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-#define ZEN_L2_REQUESTS 0xff60
-#define ZEN_L2_MISSES 0x0964
-
-/* What Linux programs for perf's generic events, where that is certain. */
-static uint64_t raw_behind_generic(const char *name, const struct rdpmc_core *core)
-{
-    const struct rdpmc_encoding *aliases = core->aliases;
-    const bool intel = core->vendor == RDPMC_VENDOR_INTEL, zen = !intel && core->pfm_name;
-    const bool big_core = intel && !core->efficiency && strcmp(core->name, "sandybridge") != 0 &&
-                          strcmp(core->name, "ivybridge") != 0;
-    const struct {
-        const char *name;
-        uint64_t raw;
-    } mapping[] = {
-        {"instructions", aliases[RDPMC_INSTRUCTIONS].config},
-        {"cycles", aliases[RDPMC_CYCLES].config},
-        {"branches", aliases[RDPMC_BRANCHES].config},
-        {"ref-cycles", intel ? EVTSEL_INTEL_REFERENCE_CYCLES : 0},
-        {"cache-references", zen ? ZEN_L2_REQUESTS : aliases[RDPMC_LLC_REFERENCE].config},
-        {"cache-misses", zen ? ZEN_L2_MISSES : aliases[RDPMC_LLC_MISS].config},
-        {"L1-dcache-load-misses", core->perf_l1d_load_misses},
-        {"L1-dcache-loads", big_core ? aliases[RDPMC_LOADS].config : 0},
-        {"L1-dcache-stores", big_core ? aliases[RDPMC_STORES].config : 0},
-    };
-
-    for (size_t i = 0; name && i < sizeof mapping / sizeof mapping[0]; i++) {
-        if (!strcmp(name, mapping[i].name))
-            return mapping[i].raw;
-    }
-    return 0;
-}
 
 static const char *without_prefix(const char *name)
 {
@@ -65,9 +33,8 @@ static void complete(struct term *term, const char *name, const struct rdpmc_cor
     snprintf(term->name, sizeof term->name, "%s", name);
     if (term->event.domain == RDPMC_DOMAIN_UNSET && term->event.kind != RDPMC_EVENT_BARE)
         term->event.domain = domain;
-    term->raw = term->event.kind == RDPMC_EVENT_RAW
-                    ? term->event.config
-                    : raw_behind_generic(rdpmc_generic_name(&term->event), core);
+    term->raw =
+        term->event.kind == RDPMC_EVENT_RAW ? term->event.config : generic_code(&term->event, core);
     term->alias = rdpmc_alias_named(name);
     for (uint32_t alias = 0; term->alias == RDPMC_ALIAS_COUNT && alias < RDPMC_ALIAS_COUNT;
          alias++) {

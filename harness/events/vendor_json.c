@@ -108,12 +108,14 @@ static int read_fields(struct vendor_event *event, const json_t *entry, struct r
     return 0;
 }
 
-static int add_entry(struct vendor_table *table, const json_t *entry, struct rdpmc_error *error)
+static int add_entry(struct vendor_table *table, const json_t *entry, const char *unit,
+                     struct rdpmc_error *error)
 {
     struct vendor_event event = {text_member(entry, "EventName"),
                                  text_member(entry, "BriefDescription"), text_member(entry, "Unit"),
                                  .is_intels = member(entry, "SampleAfterValue")};
 
+    event.unit = event.unit ? event.unit : unit;
     if (!event.name)
         return 0; /* a metric, or a note on the counters */
     if (list_count(table->events) == VENDOR_LIST_EVENTS_MAX)
@@ -126,7 +128,8 @@ static int add_entry(struct vendor_table *table, const json_t *entry, struct rdp
     return 0;
 }
 
-int vendor_json_parse(struct vendor_table *table, const char *text, struct rdpmc_error *error)
+int vendor_json_parse(struct vendor_table *table, const char *text, const char *unit,
+                      struct rdpmc_error *error)
 {
     json_error_t problem;
     json_t *document = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
@@ -139,9 +142,30 @@ int vendor_json_parse(struct vendor_table *table, const char *text, struct rdpmc
                                             problem.line, problem.column, problem.text),
                             ADVICE_FORMAT);
     for (size_t i = 0; !status && i < json_array_size(entries); i++)
-        status = add_entry(table, json_array_get(entries, i), error);
+        status = add_entry(table, json_array_get(entries, i), unit, error);
     json_decref(document);
     return status;
+}
+
+/* Intel's files for a hybrid CPU say only by their names which kind of core they are for, as in
+ * alderlake_goldencove_core.json. NULL for any other file. */
+static const char *unit_of_file(const char *path)
+{
+    static const struct {
+        const char *pattern, *unit;
+    } kinds[] = {
+        {"cove_core", "cpu_core"},
+        {"arrowlake_crestmont_core", "cpu_lowpower"},
+        {"(mont|wolf)_core", "cpu_atom"},
+    };
+
+    /* goldmont_core.json is a whole CPU's. A browser may add " (1)" before the extension. */
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_regex_match_simple(text_printf("(?=[a-z]+lake_)[^/]*%s[^/]*$", kinds[i].pattern),
+                                 path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return kinds[i].unit;
+    }
+    return NULL;
 }
 
 static int read_file(struct vendor_table *table, const char *path, text_list *files,
@@ -151,7 +175,7 @@ static int read_file(struct vendor_table *table, const char *path, text_list *fi
 
     list_add(*files, text_intern(path));
     if (text_file_read(&text, path, VENDOR_LIST_BYTES_MAX, error) ||
-        vendor_json_parse(table, text, error))
+        vendor_json_parse(table, text, unit_of_file(path), error))
         return rdpmc_wrap(error, -EINVAL, "%.250s: %s", path, error->cause);
     return 0;
 }

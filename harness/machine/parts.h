@@ -6,6 +6,7 @@
 
 #define DIRECT_WORKER "worker-direct" /* it links no library, and does the jobs of no method */
 #define LIKWID_WORKER "worker-likwid"
+#define LIKWID_LISTER "likwid-events" /* it is there if LIKWID's worker is */
 #define VPMU_PROGRAM "pmc-vpmu"
 
 /* -ENOENT if it is missing. */

@@ -48,9 +48,6 @@ static int open_stand_in(struct clock_run *run, struct rdpmc_error *error)
                        RDPMC_DOMAIN_USER, error))
             return error->code;
         job->events[job->event_count] = job_event_of(&term, COUNTER_UNKNOWN);
-        /* LIKWID needs a code for each event, and any will do for the stand-in. */
-        if (!term.raw)
-            job->events[job->event_count].raw = job->events[0].raw;
     }
     return 0;
 }

@@ -37,6 +37,7 @@ static const struct field perf_fields[] = {
     {"config", TARGET_CONFIG, UINT64_MAX},
     {"config1", TARGET_CONFIG1, UINT64_MAX},
     {"offcore_rsp", TARGET_CONFIG1, UINT64_MAX},
+    {"offmodule_rsp", TARGET_CONFIG1, UINT64_MAX},
     {"ldlat", TARGET_CONFIG1, 0xffff},
     {"frontend", TARGET_CONFIG1, 0xffffff},
     {"snoop_rsp", TARGET_CONFIG1, UINT64_MAX},

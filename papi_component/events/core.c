@@ -1,5 +1,5 @@
 /* The core designs that we know. Encodings are from libpfm4's tables and Intel's perfmon event
- * lists; the generic L1 miss event is from Linux's arch/x86/events. */
+ * lists. */
 #include "core.h"
 
 #include <stdio.h>
@@ -170,41 +170,39 @@ static const struct intel_core {
     struct rdpmc_core core;
     uint16_t models[MODELS_MAX];
 } intel_cores[] = {
-    {{"nehalem", "nhm", INTEL, false, nehalem, 0x0151}, {0x1a, 0x1e, 0x1f, 0x2e}},
-    {{"westmere", "wsm", INTEL, false, nehalem, 0x0151}, {0x25, 0x2c, 0x2f}},
-    {{"sandybridge", "snb", INTEL, false, sandy_bridge, 0x0151}, {0x2a, 0x2d}},
-    {{"ivybridge", "ivb", INTEL, false, ivy_bridge, 0x0151}, {0x3a, 0x3e}},
-    {{"haswell", "hsw", INTEL, false, ivy_bridge, 0x0151}, {0x3c, 0x3f, 0x45, 0x46}},
-    {{"broadwell", "bdw", INTEL, false, ivy_bridge, 0x0151}, {0x3d, 0x47, 0x4f, 0x56}},
-    {{"skylake", "skl", INTEL, false, ivy_bridge, 0x0151},
-     {0x4e, 0x5e, 0x66, 0x8e, 0x9e, 0xa5, 0xa6}},
-    {{"skylake-x", "skx", INTEL, false, ivy_bridge, 0x0151}, {0x55}},
-    {{"icelake", "icl", INTEL, false, ivy_bridge, 0x0151}, {0x7d, 0x7e, 0x8c, 0x8d, 0x9d, 0xa7}},
-    {{"icelake-x", "icx", INTEL, false, ivy_bridge, 0x0151}, {0x6a, 0x6c}},
-    {{"sapphirerapids", "spr", INTEL, false, ivy_bridge, 0xe124}, {0x8f, 0xcf}},
-    {{"graniterapids", "gnr", INTEL, false, ivy_bridge, 0xe124}, {0xad, 0xae}},
-    {{"goldencove", "adl_glc", INTEL, false, ivy_bridge, 0xe124},
-     {0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xd7}},
-    {{"redwoodcove", NULL, INTEL, false, ivy_bridge, 0xe124}, {0xaa, 0xac, 0xb5}},
-    {{"lioncove", NULL, INTEL, false, lion_cove, 0xe124}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
-    {{"coyotecove", NULL, INTEL, false, coyote_cove, 0xe124}, {FAMILY(18, 1), FAMILY(18, 3)}},
-    {{"panthercove", NULL, INTEL, false, panther_cove, 0xe124}, {FAMILY(19, 1)}},
-    {{"silvermont", "slm", INTEL, true, silvermont, 0x0104}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x75}},
-    {{"goldmont", "glm", INTEL, true, goldmont, 0}, {0x5c, 0x5f, 0x7a}},
-    {{"tremont", "tmt", INTEL, true, goldmont, 0}, {0x86, 0x96, 0x9c}},
-    {{"gracemont", "adl_grt", INTEL, true, goldmont, 0}, {0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf}},
-    {{"crestmont", NULL, INTEL, true, crestmont, 0}, {0xaa, 0xac, 0xaf, 0xb5, 0xb6}},
-    {{"skymont", NULL, INTEL, true, crestmont, 0}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xdd, 0xe5}},
-    {{"arcticwolf", NULL, INTEL, true, arctic_wolf, 0}, {FAMILY(18, 1), FAMILY(18, 3)}},
+    {{"nehalem", "nhm", INTEL, false, nehalem}, {0x1a, 0x1e, 0x1f, 0x2e}},
+    {{"westmere", "wsm", INTEL, false, nehalem}, {0x25, 0x2c, 0x2f}},
+    {{"sandybridge", "snb", INTEL, false, sandy_bridge}, {0x2a, 0x2d}},
+    {{"ivybridge", "ivb", INTEL, false, ivy_bridge}, {0x3a, 0x3e}},
+    {{"haswell", "hsw", INTEL, false, ivy_bridge}, {0x3c, 0x3f, 0x45, 0x46}},
+    {{"broadwell", "bdw", INTEL, false, ivy_bridge}, {0x3d, 0x47, 0x4f, 0x56}},
+    {{"skylake", "skl", INTEL, false, ivy_bridge}, {0x4e, 0x5e, 0x66, 0x8e, 0x9e, 0xa5, 0xa6}},
+    {{"skylake-x", "skx", INTEL, false, ivy_bridge}, {0x55}},
+    {{"icelake", "icl", INTEL, false, ivy_bridge}, {0x7d, 0x7e, 0x8c, 0x8d, 0x9d, 0xa7}},
+    {{"icelake-x", "icx", INTEL, false, ivy_bridge}, {0x6a, 0x6c}},
+    {{"sapphirerapids", "spr", INTEL, false, ivy_bridge}, {0x8f, 0xcf}},
+    {{"graniterapids", "gnr", INTEL, false, ivy_bridge}, {0xad, 0xae}},
+    {{"goldencove", "adl_glc", INTEL, false, ivy_bridge}, {0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xd7}},
+    {{"redwoodcove", NULL, INTEL, false, ivy_bridge}, {0xaa, 0xac, 0xb5}},
+    {{"lioncove", NULL, INTEL, false, lion_cove}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
+    {{"coyotecove", NULL, INTEL, false, coyote_cove}, {FAMILY(18, 1), FAMILY(18, 3)}},
+    {{"panthercove", NULL, INTEL, false, panther_cove}, {FAMILY(19, 1)}},
+    {{"silvermont", "slm", INTEL, true, silvermont}, {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x75}},
+    {{"goldmont", "glm", INTEL, true, goldmont}, {0x5c, 0x5f, 0x7a}},
+    {{"tremont", "tmt", INTEL, true, goldmont}, {0x86, 0x96, 0x9c}},
+    {{"gracemont", "adl_grt", INTEL, true, goldmont}, {0x97, 0x9a, 0xb7, 0xba, 0xbe, 0xbf}},
+    {{"crestmont", NULL, INTEL, true, crestmont}, {0xaa, 0xac, 0xaf, 0xb5, 0xb6}},
+    {{"skymont", NULL, INTEL, true, crestmont}, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xdd, 0xe5}},
+    {{"arcticwolf", NULL, INTEL, true, arctic_wolf}, {FAMILY(18, 1), FAMILY(18, 3)}},
 };
 
 static const struct rdpmc_core zen_cores[] = {
-    {"zen1", "amd64_fam17h_zen1", AMD, false, zen1, 0xc860},
-    {"zen2", "amd64_fam17h_zen2", AMD, false, zen2, 0xc860},
-    {"zen3", "amd64_fam19h_zen3", AMD, false, zen3, 0xc860},
-    {"zen4", "amd64_fam19h_zen4", AMD, false, zen4, 0xc860},
-    {"zen5", "amd64_fam1ah_zen5", AMD, false, zen4, 0xc860},
-    {"zen6", "amd64_fam1ah_zen6", AMD, false, zen4, 0xc860},
+    {"zen1", "amd64_fam17h_zen1", AMD, false, zen1},
+    {"zen2", "amd64_fam17h_zen2", AMD, false, zen2},
+    {"zen3", "amd64_fam19h_zen3", AMD, false, zen3},
+    {"zen4", "amd64_fam19h_zen4", AMD, false, zen4},
+    {"zen5", "amd64_fam1ah_zen5", AMD, false, zen4},
+    {"zen6", "amd64_fam1ah_zen6", AMD, false, zen4},
 };
 
 static const struct zen_range {
@@ -217,9 +215,9 @@ static const struct zen_range {
 };
 
 static const struct rdpmc_core unknown_cores[] = {
-    [RDPMC_VENDOR_OTHER] = {"an unknown CPU", NULL, RDPMC_VENDOR_OTHER, false, no_events, 0},
-    [INTEL] = {"an unknown Intel core", NULL, INTEL, false, intel, 0},
-    [AMD] = {"an unknown AMD core", NULL, AMD, false, amd, 0},
+    [RDPMC_VENDOR_OTHER] = {"an unknown CPU", NULL, RDPMC_VENDOR_OTHER, false, no_events},
+    [INTEL] = {"an unknown Intel core", NULL, INTEL, false, intel},
+    [AMD] = {"an unknown AMD core", NULL, AMD, false, amd},
 };
 
 #define INTEL_CORES (sizeof intel_cores / sizeof intel_cores[0])

@@ -45,7 +45,6 @@ struct rdpmc_core {
     enum rdpmc_vendor vendor;
     bool efficiency;                      /* an Atom or E-core */
     const struct rdpmc_encoding *aliases; /* RDPMC_ALIAS_COUNT of them */
-    uint64_t perf_l1d_load_misses;        /* what Linux programs for L1-dcache-load-misses */
 };
 
 /* Never NULL: an unknown model gets its vendor's architectural events. */

@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size > 32 || cpu_model_named(&cpu, text, &error))
         require(cpu_model_named(&cpu, models[size % G_N_ELEMENTS(models)], &error) == 0);
     require(cpu.core && cpu.pmu && cpu.pfm_name);
-    if (vendor_json_parse(&table, text, &error))
+    if (vendor_json_parse(&table, text, NULL, &error))
         require(error.code < 0 && error.cause[0]);
     check_table(&table, &cpu);
     perf_list_parse(&table, text);

@@ -116,6 +116,79 @@ check "asking perf leaves no file behind" nothing_is_left
 
 groups=$(dirname "$(command -v likwid-perfctr)")/../share/likwid/perfgroups
 
+needs_likwid() {
+    ! is_left_out worker-likwid || skip "built without LIKWID"
+}
+
+# The codes are those of LIKWID's perfmon_*_events.txt, and the masks those of its set-up functions.
+likwids_own_codes() {
+    local cpu name config config1
+    needs_likwid
+    while read -r cpu name config config1; do
+        explain "$name" "$cpu"
+        result '.config == $config, (.config1 // "0x0") == $config1, (.terms[0].table | startswith("LIKWID 5"))' \
+            --arg config "$config" --arg config1 "$config1"
+    done <<'END'
+skylake L2_LINES_IN_ALL:PMC0 0x7f1 0x0
+broadwell MEM_UOPS_RETIRED_LOADS_ALL:PMC1 0x81d0 0x0
+broadwell cycle_activity_stalls_l2_miss:pmc0 0x50005a3 0x0
+broadwell CYCLE_ACTIVITY_STALLS_L2_MISS:PMC0:THRESHOLD=2 0x20005a3 0x0
+haswell-ep OFFCORE_RESPONSE_1_OPTIONS:PMC1:MATCH0=0x7081:MATCH1=0x3fffc0 0x1bb 0x3fffc00081
+zen2 DATA_CACHE_REFILLS_ALL:PMC2 0x5b43 0x0
+END
+}
+check "a name of LIKWID's has the code that LIKWID gives it" likwids_own_codes
+
+says_whose_code() {
+    needs_likwid
+    explain MY_EVENT:PMC0 goldencove --event-list <(echo '[{"EventName": "MY.EVENT", "EventCode": "0x51", "UMask": "0x1"}]')
+    result '.terms[0].config == "0x151", any(.notes[]; test("vendor.s code was taken from /dev/fd.* does not know goldencove"))'
+    exits 2 "$SANITIZED" explain OFFCORE_RESPONSE_0_DMND_RFO_ANY:PMC0 --cpu-model broadwell
+    grep -F 'does not list the value' err
+}
+check "where LIKWID cannot tell, it says whose code was taken" says_whose_code
+
+# likwid-perfctr -e prints "NAME, 0xNUMBER, 0xUMASK, COUNTERS".
+every_group() {
+    needs likwid-perfctr
+    needs_method likwid
+    [ -d "$groups" ] || skip "LIKWID's groups are not installed"
+    awk '/^PMC[0-9]+[ \t]/ && !seen[$2]++ { print $2 ":PMC0", $2 }' "$groups"/broadwell/*.txt >events
+    "$COMPARE" exec --source virtual -- likwid-perfctr -e >listed
+    simulate count --asm nop --event-file events
+    jq -r '.events[] | "\(.name) \(.encoding)"' result.json | while read -r name encoding; do
+        encoding=${encoding#r} code=$((0x${encoding%:u}))
+        grep -qiE "^$(printf '%s, 0x%X, 0x%X, PMC' "$name" $((code & 255)) $((code >> 8 & 255)))" listed || echo "$name is $encoding"
+    done >wrong
+    cat wrong
+    [[ ! -s wrong && $(wc -l <events) -gt 40 ]]
+    result '.events | length == $count' --argjson count "$(wc -l <events)"
+}
+check "every event of LIKWID's groups for Broadwell has the code that likwid-perfctr lists" every_group
+
+hybrid_folder() {
+    local given lists
+    mkdir -p ADL
+    echo '{"Events": [{"EventName": "X.BOTH", "EventCode": "0x11"}, {"EventName": "X.BIG", "EventCode": "0x12"}]}' >ADL/alderlake_goldencove_core.json
+    echo '{"Events": [{"EventName": "X.BOTH", "EventCode": "0x21"}]}' >ADL/alderlake_gracemont_core.json
+    for given in ADL 'ADL/alderlake_goldencove_core.json --event-list ADL/alderlake_gracemont_core.json'; do
+        read -r -a lists <<<"--event-list $given"
+        explain X.BOTH alderlake "${lists[@]}"
+        result '.terms[0].config == "0x11"'
+        explain X.BOTH alderlake-atom "${lists[@]}"
+        result '.terms[0].config == "0x21"'
+        exits 2 "$SANITIZED" explain X.BIG --cpu-model alderlake-atom "${lists[@]}"
+        grep -F 'belongs to cpu_core' err
+    done
+}
+check "each kind of core of a hybrid CPU gets the events of its own file" hybrid_folder
+
+offmodule() {
+    explain cpu/event=0x2a,umask=1,offmodule_rsp=0x4000000000000001/ diamondrapids
+    result '.terms[0] | .config == "0x12a", .config1 == "0x4000000000000001"'
+}
+check "perf's field offmodule_rsp is the extra register" offmodule
+
 likwids_groups() {
     local core group
     [ -d "$groups" ] || skip "LIKWID's groups are not installed"

@@ -19,7 +19,7 @@ static int load(const char *model, const char *json)
     vendor_table_free(&table);
     table.title = "the list";
     CU_ASSERT_FATAL(cpu_model_named(&cpu, model, &error) == 0);
-    return vendor_json_parse(&table, text, &error);
+    return vendor_json_parse(&table, text, NULL, &error);
 }
 
 static int encode(struct rdpmc_event *event, const char *name)
@@ -198,7 +198,7 @@ static bool means(const char *name, uint64_t raw)
     return term_parse(&term, name, cpu.core, RDPMC_DOMAIN_USER, &error) == 0 && term.raw == raw;
 }
 
-/* The codes are those of LIKWID's perfmon_*_events.txt. */
+/* No LIKWID stands beside this program, so the codes are the vendors'. names.sh asks LIKWID. */
 static void likwids_names(void)
 {
     CU_ASSERT_FATAL(read_file("skylake", "LOADS") == 0);
@@ -210,8 +210,9 @@ static void likwids_names(void)
     CU_ASSERT(means("L1D_REPLACEMENT:PMC0:UMASK=4:THRESHOLD=10:INVERT", 0x10800451));
     CU_ASSERT(means("UOPS_ISSUED_ANY:PMC3:EDGEDETECT", 0x0104010e));
     CU_ASSERT(!means("L1D_REPLACEMENT:PMC0:MATCH0=0x1", 0x0151) &&
-              strstr(error.cause, "'MATCH0=0x1'"));
-    CU_ASSERT(!means("L2_LINES_IN_I:PMC0", 0) && error.code == -ENOENT);
+              strstr(error.cause, "only for Intel's offcore events"));
+    CU_ASSERT(means("UOPS_ISSUED_ANY:PMC3:THRESHOLD=4:THRESHOLD=2:EDGEDETECT", 0x0304010e));
+    CU_ASSERT(!means("L2_LINES_IN_I:PMC0", 0) && strstr(error.cause, "is missing"));
     CU_ASSERT_FATAL(read_file("zen3", "LOADS") == 0);
     CU_ASSERT(means("RETIRED_BRANCH_INSTR:PMC2", 0x00c2) &&
               means("RETIRED_MISP_BRANCH_INSTR:PMC3", 0x00c3));
@@ -236,23 +237,33 @@ static bool is_unavailable(const char *label, const char *cause)
 static void likwids_groups(void)
 {
     CU_ASSERT_FATAL(
-        read_file("skylake",
-                  "SHORT  A test\r\n\r\nEVENTSET\r\nFIXC0 INSTR_RETIRED_ANY\n"
-                  "PMC1\tL1D_REPLACEMENT \nPMC10 NOT_THERE\nMBOX0C0 CAS\nMBOX1C0 CAS\n"
-                  "PMC2:EDGEDETECT UOPS_ISSUED_ANY\n\nMETRICS\n"
-                  "Runtime (RDTSC) [s] time\nRate [1/s] PMC1/time\n"
-                  "Volume [kB]  1.E-03*(PMC1+FIXC0)*64.00\nStarts PMC2:EDGEDETECT+51.01\n"
-                  "Memory MBOX0C0*64\nLost PMC10\nTypo PMC7\nOdd -PMC1\n"
-                  "\nLONG\nMETRICS\nanything + else\n") == 0);
-    CU_ASSERT_FATAL(list_count(list.events) == 12 && !labelled("Rate [1/s]"));
+        read_file(
+            "skylake",
+            "SHORT  A test\r\n\r\nEVENTSET\r\nFIXC0 INSTR_RETIRED_ANY\n"
+            "PMC1\tL1D_REPLACEMENT \nPMC10 NOT_THERE\nMBOX0C0 CAS\nMBOX1C0 CAS\n"
+            "PMC3:OPCODE=0x1 LOADS\nPMC2:EDGEDETECT UOPS_ISSUED_ANY\n\nMETRICS\n"
+            "Runtime (RDTSC) [s] time\nRate [1/s] PMC1/time\n"
+            "Volume [kB]  1.E-03*(PMC1+FIXC0)*64.00\nStarts PMC2:EDGEDETECT+51.01\n"
+            "Memory MBOX0C0*64\nLost PMC10\nTypo PMC7\nOdd -PMC1\n"
+            "Twice PMC1 * PMC1\nTwice 2* PMC1\nTwice PMC1 +PMC1\nStarts PMC1\nCalled half(PMC1)\n"
+            "LUA\nfunction half(x)\n  return x / 2\nend\n"
+            "\nLONG\nMETRICS\nanything + else\n") == 0);
+    CU_ASSERT_FATAL(list_count(list.events) == 18 && !labelled("Rate [1/s]"));
     CU_ASSERT(event_term(&list, labelled("L1D_REPLACEMENT"), 0)->raw == 0x0151);
     CU_ASSERT(event_term(&list, labelled("Volume [kB]"), 1)->raw == 0x00c0);
     CU_ASSERT_DOUBLE_EQUAL(event_value(labelled("Volume [kB]"), (const double[]){900, 100}), 64,
                            1e-9);
     CU_ASSERT_DOUBLE_EQUAL(event_value(labelled("Starts"), (const double[]){1}), 52.01, 1e-9);
     CU_ASSERT(is_unavailable("CAS:MBOX1C0", "MBOX1C0") && is_unavailable("Memory", "MBOX0C0"));
-    CU_ASSERT(is_unavailable("NOT_THERE", "no table") && is_unavailable("Lost", "NOT_THERE"));
+    CU_ASSERT(is_unavailable("NOT_THERE", "no vendor's table") &&
+              is_unavailable("Lost", "NOT_THERE"));
     CU_ASSERT(is_unavailable("Typo", "PMC7") && is_unavailable("Odd", "not a formula"));
+    CU_ASSERT(is_unavailable("Twice PMC1 * PMC1", "where the formula starts") &&
+              is_unavailable("Twice 2* PMC1", "where the formula starts") &&
+              is_unavailable("Twice PMC1 +PMC1", "where the formula starts"));
+    CU_ASSERT(event_term(&list, labelled("Starts PMC1"), 0)->raw == 0x0151);
+    CU_ASSERT(is_unavailable("Called", "half") &&
+              is_unavailable("LOADS:PMC3:OPCODE=0x1", "OPCODE"));
 }
 
 static void bad_groups(void)
@@ -262,14 +273,58 @@ static void bad_groups(void)
         {"EVENTSET\nPMC0 LOADS x\n", "line 2: 'PMC0 LOADS x' is not a counter and an event"},
         {"EVENTSET\nLOADS PMC0\n", "not a counter and an event"},
         {"EVENTSET\nPMC0 LOADS\nPMC0 STORES\n", "line 3: PMC0 has an event already"},
-        {"EVENTSET\nPMC0 LOADS\nMETRICS\nTwice PMC0 * PMC0\n", "where the formula starts"},
-        {"EVENTSET\nPMC0 LOADS\nMETRICS\nTwice 2* PMC0\n", "where the formula starts"},
-        {"EVENTSET\nPMC0 LOADS\nMETRICS\nTwice PMC0 +PMC0\n", "where the formula starts"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         CU_ASSERT(read_file("broadwell", files[i][0]) == -EINVAL &&
                   strstr(error.cause, files[i][1]));
+}
+
+static void lists_in_quotes(void)
+{
+    static const char *const bad[][2] = {
+        {"\"LOADS\"\n\"STORES\",", "line 1: a comma is missing"},
+        {"// a\r\"LOADS\",\r\n#if 0\n\"STORES\",", "line 3: '#if 0' is not a name in quotes"},
+        {"\"LOADS\",\n\"STORES,\n", "line 2: '\"STORES,' is not a name"},
+        {"\"LOADS\",\n\n\"NOT_THERE\",", "line 3: event 'NOT_THERE'"},
+    };
+
+    CU_ASSERT_FATAL(
+        read_file("broadwell",
+                  "// \"CYCLES\",\n/* \"BRANCHES\",\n*/ \"LOADS\", \"L1D:REPLACEMENT\" ,\r\n"
+                  "\t\"STORES\", // the last\n") == 0);
+    CU_ASSERT(list_count(list.events) == 3 && labelled("LOADS") && labelled("STORES"));
+    CU_ASSERT(event_term(&list, labelled("L1D:REPLACEMENT"), 0)->raw == 0x0151);
+    CU_ASSERT(read_file("broadwell", "// bare names\nLOADS,\nSTORES,\n") == 0 &&
+              labelled("STORES"));
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        CU_ASSERT(read_file("broadwell", bad[i][0]) != 0 && strstr(error.cause, bad[i][1]));
+}
+
+/* The codes are those of Linux's arch/x86/events. */
+static void generic_events(void)
+{
+    static const struct {
+        const char *cpu, *name;
+        uint64_t code;
+    } known[] = {
+        {"skylake", "branch-misses", 0x00c5},
+        {"zen3", "branch-misses", 0x00c3},
+        {"intel-6-fe", "branch-misses", 0x00c5},
+        {"zen2", "L1-dcache-loads", 0x0040},
+        {"ivybridge", "L1-dcache-loads", 0xf1d0},
+        {"ivybridge", "dTLB-load-misses", 0x8108},
+        {"alderlake", "dTLB-load-misses", 0x0e12},
+        {"alderlake-atom", "dTLB-load-misses", 0x0e08},
+        {"icelake", "iTLB-loads", 0},
+        {"zen3", "stalled-cycles-frontend", 0},
+        {"skylake", "LLC-loads", 0},
+        {"zen1", "cache-references", 0xff60},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        CU_ASSERT(cpu_model_named(&cpu, known[i].cpu, &error) == 0 &&
+                  means(known[i].name, known[i].code));
 }
 
 const CU_TestInfo unit_cases[] = {
@@ -282,5 +337,7 @@ const CU_TestInfo unit_cases[] = {
     {"LIKWID's names and options", likwids_names},
     {"LIKWID's groups, with the metrics that need only events", likwids_groups},
     {"a bad group names the line and the cause", bad_groups},
+    {"a list in C's syntax, as PolyBench's", lists_in_quotes},
+    {"the codes behind perf's generic events", generic_events},
     CU_TEST_INFO_NULL,
 };
