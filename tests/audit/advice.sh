@@ -58,7 +58,7 @@ large_set() {
     holds result.json '.results[0] | .lower_bound, .advice == "drop-in"'
     holds result.json '.advice | any(.text | test("between two PAPI_read"))'
     audit --drop-in -- "$MISTAKES" large_set cured
-    holds result.json '.results | map(select(.event == "PAPI_L1_DCM" and .calls == 20))[0] | .syscalls == 0, .reported <= 48'
+    holds result.json '.results | map(select(.event == "PAPI_L1_DCM" and .calls == 20))[0] | .syscalls == 0, .reported >= 8, .reported <= 48'
 }
 check "drop-in mode alone is not advised for a set that it really stops" large_set
 
@@ -124,7 +124,7 @@ ctypes.CDLL("./extension.so").run(2, (ctypes.c_char_p * 2)(b"", b"stencil"))')
     mv result.json embedded.json
     cc -shared -o extension.so workloads.o -L"$BUILD/home/plain" -lpapi
     audit --events L1D_REPLACEMENT --drop-in -- "${python[@]}"
-    row work L1D_REPLACEMENT '$before[0].results[0] as $old | 3 * (.reported - .true) < $old.reported - $old.true' \
+    row work L1D_REPLACEMENT '$before[0].results[0] as $old | .reported > .true, 3 * (.reported - .true) < $old.reported - $old.true' \
         --slurpfile before embedded.json
 }
 check "a PAPI inside an extension is named; the shared one, in drop-in mode, cures it" embedded

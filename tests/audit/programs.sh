@@ -27,7 +27,7 @@ shrinks() {
     mv result.json stock.json
     audit --drop-in -- ./app stencil
     row work L1D_REPLACEMENT '$stock[0].results[3] as $old | .lower_bound == false, (.true - $old.true | fabs) <= 8,
-        4 * (.reported - .true) < $old.reported - $old.true, .advice == "inline-reader"' --slurpfile stock stock.json
+        .reported > .true, 4 * (.reported - .true) < $old.reported - $old.true, .advice == "inline-reader"' --slurpfile stock stock.json
     exits 0 "$SANITIZED" report stock.json result.json
     grep 'L1D_REPLACEMENT in work' out
 }

@@ -92,7 +92,7 @@ hot_array_cure() {
     simulate study hot-array
     result '[.drop_in[].method] == ["papi", "papi-accum", "papi-hl"] and all(.drop_in[]; .syscalls == 0)'
     result '.drop_in[0].m1 | . >= 4 * 8 and . <= 5 * 9'
-    result 'row("papi-accum"; ".*"; ".*") as $stock | .drop_in[1].m1 as $cured | $stock.lower_bound and $cured < $stock.m1 / 2
+    result 'row("papi-accum"; ".*"; ".*") as $stock | .drop_in[1].m1 as $cured | $stock.lower_bound and $cured >= 8 and $cured < $stock.m1 / 2
         and (.finding | contains("papi-accum from at least \($stock.m1) to \($cured)") and endswith("papi_rdpmc.h leaves 0."))'
 }
 check "study hot-array: it ends with the cure, measured in drop-in mode" hot_array_cure

@@ -18,7 +18,6 @@ right_answers() {
     # After 7.0.0 PAPI_accum itself is wrong across an overflow, and these windows hold one each.
     result '($fault == "overflow" and .versions.papi_stock != "7.0.0") as $excused | all(.results[];
         right or ($excused and .method == "papi-accum" and unavailable and (.reason | test("overflow"))))' --arg fault "$1"
-    result 'all(rows("rdpmc|papi-inline|papi-rdpmc|papi|perf-read|msr"; ".*"; ".*")[]; .error_two_copies == 0)'
     result "$2"
 }
 check "preempt: right answers, and disturbed samples are discarded" right_answers preempt \

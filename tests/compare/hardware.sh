@@ -4,9 +4,21 @@
 # shellcheck source=tests/compare/compare.bash
 . "$SOURCE/tests/compare/compare.bash"
 
-# A caller that knows the machine may set these. The first is a regular expression of methods, and the
-# second the repetitions of the long kernels.
+# A caller that knows the machine may set these. The first is a regular expression of the only methods
+# that may be unavailable, and the second the repetitions of the long kernels.
 missing=${MAY_BE_MISSING-.*} reps=(${LONG_REPS:+--reps "$LONG_REPS"})
+
+# What a machine may lack for a method; the others need only what rdpmc needs. On a server CPU LIKWID
+# crashes without the uncore's PCI devices.
+cause_for() {
+    local msr='/dev/cpu/[0-9]+/msr( needs root|: No such file)'
+    case $1 in
+    msr) echo "$msr" ;;
+    likwid*) echo "$msr|CPU is newer than LIKWID|LIKWID would (take the NMI watchdog|stop it)|find pci devices failed" ;;
+    papi | papi-accum | papi-hl) echo 'component is disabled: .*libpfm4|reach only the P-cores|refuses perf_event_paranoid 3' ;;
+    *) echo '^$' ;;
+    esac
+}
 
 measure() {
     [ -f result.json ] ||
@@ -22,12 +34,21 @@ instructions() {
 }
 check "instructions and branches of every kernel" instructions
 
-every_method() {
-    measure --methods "$methods" --kernels hot-loads --events INSTRUCTIONS --size 1M "${reps[@]}"
-    result 'all(.results[]; right or (unavailable and (.method | test("^(\($missing))$"))))' --arg missing "$missing"
-    result 'all(.results[]; .lower_bound | not)'
+# One run serves all methods.
+gets_instructions() {
+    local reason
+    if [ ! -f methods.json ]; then
+        measure --methods "$methods" --kernels hot-loads --events INSTRUCTIONS --size 1M "${reps[@]}"
+        cp result.json methods.json
+    fi
+    jq --arg method "$1" '.results |= map(select(.method == $method))' methods.json >result.json
+    reason=$(jq -r '.results[].reason // empty' result.json)
+    [[ -z $reason || ! $1 =~ ^($missing)$ || ! $reason =~ $(cause_for "$1") ]] || skip "$reason"
+    result '.results[] | nearly_right and (.lower_bound | not)'
 }
-check "every method that can run here gets the instructions back" every_method
+for method in ${methods//,/ }; do
+    check "$method gets the instructions back" gets_instructions "$method"
+done
 
 syscalls() {
     measure --methods rdpmc,papi-rdpmc,perf-read --kernels empty --events INSTRUCTIONS

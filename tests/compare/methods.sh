@@ -115,6 +115,7 @@ speed_targets() {
     for group in 1:0.70:6 4:0.60:30; do
         IFS=: read -r events share inline <<<"$group"
         simulate run --methods papi-inline,papi-rdpmc,papi --kernels hot-loads --group "$events"
+        result 'all(rows(".*"; ".*"; "INSTRUCTIONS")[]; .m0 > 0) and row("papi-rdpmc"; ".*"; "L1D_LOAD_MISS").m1 >= 8'
         result 'row("papi-inline"; ".*"; "INSTRUCTIONS").m0 <= $inline' --argjson inline "$inline"
         needs_stock_papi
         result 'row("papi-rdpmc"; ".*"; "INSTRUCTIONS").m0 <= $share * row("papi"; ".*"; "INSTRUCTIONS").m0' --argjson share "$share"

@@ -8,5 +8,7 @@ def ok: .status == "ok";
 def unavailable: .status == "unavailable" and (.reason | length > 0) and .m0 == null and .two_copies == null;
 def all_ok: (.results | length > 0) and all(.results[]; ok);
 
-# On hot-loads at 32K: loads and instructions within 2%, and cache events within 16 of 0.
-def right: ok and (.error_two_copies | fabs) <= (if .reference == 0 then 16 else .reference / 50 end);
+# The simulation is exact.
+def right: ok and .error_two_copies == 0;
+# Under a real kernel, on hot-loads: loads and instructions within 2%, and cache events within 16 of 0.
+def nearly_right: ok and (.error_two_copies | fabs) <= (if .reference == 0 then 16 else .reference / 50 end);

@@ -3,13 +3,14 @@
 # shellcheck source-path=SCRIPTDIR source=fastpath.bash
 . "$SOURCE/tests/fastpath/fastpath.bash"
 
-# within LIBRARY PATH EVENTS INSTRUCTIONS MISSES
+# within LIBRARY PATH EVENTS INSTRUCTIONS MISSES: a call touches at least one line, which costs the
+# 8 ways of its set.
 within() {
     needs jq
     calls "$1" "$2" "$3" INSTRUCTIONS_FIRST 0 >instructions
     calls "$1" "$2" "$3" MISSES_FIRST 32768 >misses
     holds instructions ". > 0 and . <= $4"
-    holds misses ". <= $5"
+    holds misses ". >= 8 and . <= $5"
 }
 
 # never_worse PATH EVENTS
@@ -18,6 +19,7 @@ never_worse() {
     calls stock "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >theirs
     calls drop-in "$1" "$2" MISSES_FIRST "${CALL_SIZES[@]}" >ours
     [ "$(wc -l <ours)" = ${#CALL_SIZES[@]} ]
+    holds ours '.[-1] >= 1024' --slurp # 64K do not fit the L1D
     worst_excess theirs ours >excess
     holds excess '. <= 2'
 }

@@ -15,8 +15,9 @@ run() {
 }
 
 # The first window too: the dynamic linker stays out of it. PAPI_L1_DCM counts stores as well.
+# A read touches at least one line, which costs the 8 ways of its set.
 is_fast() {
-    holds out 'length == 5 and max <= 48' --slurp
+    holds out 'length == 5 and min >= 8 and max <= 48' --slurp
 }
 
 is_stock() {
@@ -81,7 +82,7 @@ address_taken() {
         __attribute__((constructor)) static void take(void) { keep = PAPI_read; }' >take.c
     tile tile -no-pie -fno-pie take.c
     exits 0 timeout 60 "$COMPARE" exec --source virtual --drop-in -- ./tile
-    holds out '.[1:] | max <= 48' --slurp
+    holds out '.[1:] | min >= 8 and max <= 48' --slurp
 }
 
 keeps_its_library() {

@@ -190,7 +190,7 @@ fortran() {
     build gfortran counters "$SOURCE/tests/fastpath/counters.F90"
     PAPI_EVENTS=PAPI_TOT_INS afresh 0 linked ./counters
     holds out '.[0] <= 70 and .[1] <= 140 and min > 0' --slurp
-    holds papi_hl_output/*.json '.threads["0"].regions["1"] | .name == "empty" and (.PAPI_TOT_INS | tonumber) <= 200'
+    holds papi_hl_output/*.json '.threads["0"].regions["1"] | .name == "empty" and (.PAPI_TOT_INS | tonumber | . > 0 and . <= 200)'
 }
 
 check "nesting, PAPI_hl_read, PAPI_hl_stop and rate calls give stock PAPI's codes and file" nested

@@ -4,8 +4,8 @@
 # shellcheck source=tests/report/documents.bash
 . "$SOURCE/tests/report/documents.bash"
 
-# One for each command and study, with the host's name, Linux release and paths replaced. Never
-# regenerate them: later versions must go on reading these very files.
+# One for each command and study, with the host's name, Linux release and paths replaced. Commit 6afed82
+# wrote audit's and count's. Never regenerate them: later versions must go on reading these very files.
 released=$SOURCE/tests/report/format-1
 
 run_summary() {
@@ -27,7 +27,8 @@ has_every_value() {
     holds "$1" '($csv | split("\n")[:-1] | map([. + "," | scan("(\"(?:[^\"]|\"\")*\"|[^,]*),")[0]
             | ltrimstr("\"") | rtrimstr("\"") | gsub("\"\""; "\"")])) as $table
         | $table[0] as $header | $table[1:] as $lines | .command as $command
-        | ($lines | length) == (.results | length) and ($header | index("lower_bound") | not)
+        | ($lines | length) == (.results | length)
+          and ($header | index("lower_bound") != null) == any(.results[]; has("lower_bound"))
           and all(.results | to_entries[]; .key as $row | all(.value | to_entries[] | select(.value | scalars != null);
               (if $command == "blame" and .key == "source" then "source_line" else .key end) as $key
               | $lines[$row][$header | index($key)] == (.value | tostring)))' --rawfile csv rows.csv
@@ -43,8 +44,20 @@ shows_every_cell() {
     done <cells
 }
 
+# --format json gives the file's own text back, so it cannot show this. Only that text keeps what
+# explain repeats beside its rows, and a study's samples and intervals.
+loads_every_value() {
+    "$BUILD/tests/report/saved_again" "$1" >again.json
+    holds "$1" '. as $file | [paths(scalars != null) as $path
+        | select(($file | getpath($path)) != ($again[0] | getpath($path))) | $path
+        | select($file.command != "explain" or (.[0] | IN("results", "tables", "notes", "finding")))
+        | select($file.command != "study" or (.[2] | IN("ci", "raw") | not))]
+        | if . == [] then true else error("lost: \(.[:5])") end' --slurpfile again again.json
+}
+
 opens_whole() {
     report "$1" --format json | cmp - "$1"
+    loads_every_value "$1"
     has_every_value "$1"
     shows_every_cell "$1"
     report "$1" --format html >page

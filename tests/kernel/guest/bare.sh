@@ -32,7 +32,7 @@ check "compare reads it with every method that can" compared
 beside_other_events() {
     write_msr $CONTROL $COUNTING
     measure 0 --cpu 0 --methods rdpmc --events $COUNTER,INSTRUCTIONS
-    result '(.results[0] | unavailable and (.reason | test("reprogrammed"))) and (.results[1] | right)'
+    result '(.results[0] | unavailable and (.reason | test("reprogrammed"))) and (.results[1] | nearly_right)'
 }
 check "beside an event that Linux puts on that counter it is unavailable, not 0" beside_other_events
 

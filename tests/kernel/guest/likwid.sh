@@ -13,7 +13,7 @@ beside_perf() {
          taskset -c 1 "$KNOWN" ten_million_branches' || true
     [ "$(sed -n 's/,.*branches.*//p' counted)" -ge 10000000 ]
     if is_amd; then
-        result 'all(.results[]; right)'
+        result 'all(.results[]; nearly_right)'
     else
         result 'all(.results[]; unavailable and (.reason | test("PMC. of CPU 1 is in use.*--likwid-force")))'
     fi
@@ -24,7 +24,7 @@ beside_a_busy_process() {
     taskset -c 1 "$KNOWN" keep_interrupting &
     trap 'kill $!' EXIT
     measure 0 --cpu 1 --methods rdpmc,likwid --size 4M --events INSTRUCTIONS --reps 1
-    result 'row("rdpmc"; ".*"; ".*") | right'
+    result 'row("rdpmc"; ".*"; ".*") | nearly_right'
     result 'row("likwid"; ".*"; ".*") | unavailable and (.reason | test("another task ran on CPU 1"))'
 }
 check "it is not charged with another process's instructions" beside_a_busy_process
