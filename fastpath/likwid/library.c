@@ -119,8 +119,8 @@ int32_t likwid_check(struct rdpmc_error *error)
     if (strncmp(soname, SONAME_STEM, stem) != 0 || soname[stem] < '0' ||
         soname[stem] > NEWEST_KNOWN || soname[stem + 1])
         return rdpmc_fail(error, -ENOTSUP,
-                          "we know the result file of LIKWID 5.0 to 5.%c, and this is %s",
-                          NEWEST_KNOWN, *soname ? soname : binding_name(library));
+                          "drop-in mode supports LIKWID 5.0 to 5.%c, and this is %s", NEWEST_KNOWN,
+                          *soname ? soname : binding_name(library));
     return check_other_uses(error) ? error->code : soname[stem] - '0';
 }
 

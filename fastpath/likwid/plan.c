@@ -72,7 +72,7 @@ static int read_cpus(struct rdpmc_error *error)
         if (!*end)
             return 0;
     }
-    return rdpmc_fail(error, -EINVAL, "LIKWID_THREADS is '%s', and no list of numbers of CPUs",
+    return rdpmc_fail(error, -EINVAL, "LIKWID_THREADS is '%s', which is not a list of CPU numbers",
                       list);
 }
 

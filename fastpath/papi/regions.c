@@ -120,7 +120,9 @@ PAPI_RDPMC_INLINE int close_region(const char *name, int code, const long long *
     if (RARELY(high_level_state != HIGH_LEVEL_RECORDING))
         return high_level_fail(PAPI_EMISC, "");
     if (RARELY(!is_innermost(line, name)))
-        return high_level_fail(PAPI_EINVAL, "a region ended that is not the innermost open one");
+        return high_level_fail(
+            PAPI_EINVAL,
+            "a region was ended while a region inside it was still open, or was never begun");
     subtract(region, region, values, line->region_events);
     __atomic_store_n(&region->kind, REGION_CLOSED, __ATOMIC_RELEASE);
     line->innermost = region->parent;

@@ -100,8 +100,8 @@ static void describe_layers(struct result *result, const struct replay *replay)
 static const char *why_no_region(const struct replay *replay)
 {
     if (replay->calls)
-        return text_printf("of its %s calls of PAPI or LIKWID, no two enclosed a count that could "
-                           "be judged",
+        return text_printf("it called PAPI or LIKWID %s times, but no pair of calls enclosed a "
+                           "count that could be judged",
                            text_number((double)replay->calls));
     return "no call of PAPI or of LIKWID's markers was seen";
 }
@@ -157,11 +157,12 @@ static int report(struct result *result, struct replay *replay, struct request *
     }
 
     text_list repeating LIST_AUTO = regions_repeating(&replay->table);
-    warn(result, "rep instructions make much of the loads or stores of", repeating,
+    warn(result, "rep instructions make many of the loads or stores of", repeating,
          ". " REPEATED_CAVEAT);
     if (ending)
         list_add(result->warnings,
-                 text_printf("The program %s. These are its regions until then.", ending));
+                 text_printf("The program %s. The report has the regions that had ended by then.",
+                             ending));
     result->regions = rows;
     result->unjudged.array = g_steal_pointer(&replay->unjudged.array);
     result->by_thread = region_thread_rows(&replay->table);

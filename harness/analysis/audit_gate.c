@@ -49,7 +49,8 @@ int audit_gate_check(struct audit_gate *gate, struct result *result, struct rdpm
     if (baseline_check(baseline, result, error))
         return error->code;
     if (baseline->exit_status > 0)
-        return rdpmc_fail(error, -EINVAL, "%.250s is no baseline: its program ended with status %g",
+        return rdpmc_fail(error, -EINVAL,
+                          "%.250s cannot be a baseline: its program ended with status %g",
                           baseline->path, baseline->exit_status);
     LIST_FOR_EACH (row, baseline->regions) {
         if (audit_row_has_truth(row))

@@ -231,7 +231,7 @@ static void give_verdict(struct result *result, const struct gate_findings *foun
         rdpmc_error_set(verdict, ERROR_GREW, "%s: %s", beyond,
                         text_list_enumerate(broken, MOST_NAMES));
     else if (unmeasured || !list_count(found->rows.now))
-        rdpmc_error_set(verdict, -ENODATA, "not every count could be held against the baseline");
+        rdpmc_error_set(verdict, -ENODATA, "not every count could be compared with the baseline");
     else if (lacking)
         rdpmc_error_advise(
             rdpmc_error_set(verdict, -EINVAL, "the baseline lacks some of the counts"),

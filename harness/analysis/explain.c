@@ -98,7 +98,7 @@ static bool compare_preset(struct result *result, const struct event_list *list)
             list_add(rows, {rdpmc_core_at(i)->name, text_keep(expression)});
     }
     if (list_count(rows))
-        result_add_listing(result, "What PAPI makes of it on each core",
+        result_add_listing(result, "The events that PAPI uses for it on each core",
                            event->unavailable ? "results" : "cores", &preset_row_schema, rows,
                            &preset_row_schema);
     return list_count(rows);

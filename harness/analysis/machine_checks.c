@@ -76,10 +76,11 @@ static struct check check_paranoid_level(const struct machine *machine)
     if (!rdpmc_read_setting(RDPMC_PARANOID_PATH, &level))
         return found(name, CHECK_PROBLEM, "this kernel has no perf_event");
     if (level > 2)
-        return with_remedy(
-            COMMAND_PARANOID,
-            found(name, CHECK_NOTE,
-                  "%" PRId64 ": only root may count, and at 3 not through stock PAPI", level));
+        return with_remedy(COMMAND_PARANOID,
+                           found(name, CHECK_NOTE,
+                                 "%" PRId64
+                                 ": only root may count, and at 3 stock PAPI refuses even root",
+                                 level));
     return found(name, CHECK_OK, "%" PRId64 ": anyone may count %s", level,
                  level == 2 ? "user mode" : "user and kernel mode");
 }

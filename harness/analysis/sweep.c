@@ -99,11 +99,13 @@ static void conclude(struct result *result, const struct plan *plan)
         "Read naively, %u of %u methods count %s of %s within 5%% at some size up to %d x L1.",
         right_raw, measured, event, plan_kernel_name(plan, 0), L1D_MULTIPLE_MAX);
     if (bounded)
-        result_conclude(result, "For %u of them that is without the kernel's share.", bounded);
+        result_conclude(result, "For %u of them, the count lacks the kernel's share.", bounded);
     if (best)
         result_conclude(result, "The best is %s, from %.0f bytes on.", best->method, best->raw);
-    result_conclude(result, "After two-copies subtraction, %u methods do from a single line on.",
-                    right_by_two_copies);
+    result_conclude(
+        result,
+        "After two-copies subtraction, %u methods are within 5%% at every size, down to one line.",
+        right_by_two_copies);
 }
 
 static int sweep(struct result *result, struct plan *plan, struct rdpmc_error *error)

@@ -140,10 +140,9 @@ static const char *advise_on_component(const struct explained_term *out)
          as_papi.event.config == term->event.config &&
          as_papi.event.config1 == term->event.config1))
         return NULL;
-    return text_printf(
-        "The component has only libpfm4's names, and does not get this code from %s. "
-        "In a program, write %s",
-        term->name, out->facts.papi_rdpmc);
+    return text_printf("The component knows only libpfm4's names, so %s does not give it this "
+                       "code. In a program, write %s",
+                       term->name, out->facts.papi_rdpmc);
 }
 
 static void tell_fields(struct explained_term *out)

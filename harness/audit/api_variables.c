@@ -16,7 +16,7 @@ int api_check_events(const struct event_list *chosen, struct rdpmc_error *error)
         if (event->formula.count || (event->part_count > 1 && strpbrk(event->label, "+- ")))
             return rdpmc_advise(
                 rdpmc_error_set(error, -EINVAL,
-                                "--events: '%s' is no event that PAPI or LIKWID would report",
+                                "--events: '%s' is not an event that PAPI or LIKWID would report",
                                 event->label),
                 "list its terms");
         for (uint32_t i = 0; i < event->part_count; i++) {

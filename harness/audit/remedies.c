@@ -65,14 +65,15 @@ struct advice_row remedy_for(const struct audit_row *row, enum audit_cause cause
     case CAUSE_POLLUTION:
         return against_pollution(row);
     case CAUSE_OVERHEAD:
-        return advise(ADVICE_TWO_COPIES, "That is the API's own work. Use two-copies: measure the "
-                                         "region's code twice in a row and once, and subtract.");
+        return advise(ADVICE_TWO_COPIES,
+                      "That is the API's own work. Use two-copies: count the region's code run "
+                      "twice in a row, and subtract the count of one run.");
     case CAUSE_SET_UP:
         return against_set_up(row);
     case CAUSE_NESTED:
         return advise(ADVICE_UNNEST,
-                      "The API's calls inside the region, as for inner regions, are "
-                      "counted in it. Measure the outer region in a run without them.");
+                      "The region counts the API's calls inside it, such as those of inner "
+                      "regions. Measure the outer region in a run without them.");
     case CAUSE_LAYER:
         return advise(ADVICE_INLINE_READER,
                       "The layer's own bookkeeping evicts the data, and drop-in "

@@ -99,7 +99,8 @@ const struct command commands[] = {
      "  cc mine.c $(pkg-config --cflags --libs papi-rdpmc)\n"
      "  eval \"$(pmc-compare env --drop-in)\"\n",
      OPTIONS_EXPORTS, .run = command_env},
-    {"exec", "-- PROGRAM [ARG...]", "Run a program with our libpapi, on the virtual PMU if need be",
+    {"exec", "-- PROGRAM [ARG...]",
+     "Run a program with our libpapi; simulate counters if there are none",
      "  pmc-compare exec --drop-in -- ./a.out\n"
      "  pmc-compare exec --drop-in -- likwid-perfctr -C 0-3 -g L2 -m ./a.out\n"
      "  pmc-compare exec -- papi_component_avail\n"

@@ -20,7 +20,8 @@
 #define KEY_USAGE 256
 #define KEY_FIRST_ROW 257
 
-#define HELP_EVENT_LIST "Names from this list of Intel's or Linux's, before perf's and libpfm4's"
+#define HELP_EVENT_LIST                                                                            \
+    "Look event names up in this list from Intel or Linux first, then in perf and libpfm4"
 
 static struct invocation given;
 
@@ -182,26 +183,28 @@ static const struct option_row rows[] = {
     {"cflags", "FLAGS", "Options for compiling your kernel", .text = SETTING(cflags)},
     {"events", "A,B", "Events in any spelling, or formulas such as 'L1D_LOAD_MISS / LOADS'",
      .take = take_events},
-    {"event-file", "FILE", "Events one a line, in nanoBench's format, or a group of LIKWID's",
+    {"event-file", "FILE",
+     "Read events from a file: one per line, a LIKWID group, or PolyBench's papi_counters.list",
      .take = take_event_file},
     {"event-list", "FILE.json", HELP_EVENT_LIST, .take = take_event_list},
     {"group", "N", "Read at most N events in one window, 1 to 4 (default 4)",
      .number = SETTING(group), 1, PASS_EVENTS_MAX},
-    {"size", "BYTES", "The kernels' array, such as 32K or 1.5M", .take = take_size},
-    {"reps", "N", "Repetitions of 0, 1 and 2 copies", .number = SETTING(reps), 1, REPS_MAX},
-    {"domain", "D", "user (default), kernel or all", .number = SETTING(domain), RDPMC_DOMAIN_USER,
-     .names = domain_names},
+    {"size", "BYTES", "The size of the kernels' array, such as 32K or 1.5M", .take = take_size},
+    {"reps", "N", "Repeat each measurement N times", .number = SETTING(reps), 1, REPS_MAX},
+    {"domain", "D", "The mode to count in: user (default), kernel or all",
+     .number = SETTING(domain), RDPMC_DOMAIN_USER, .names = domain_names},
 
     {.help = "Against an earlier run:", .heads = OPTIONS_BASELINE},
-    {"baseline", "FILE", "The JSON of that run, to compare the counts with",
+    {"baseline", "FILE", "Compare the counts with those in this JSON file",
      .text = &given.request.baseline},
     {"fail-above", "LIMITS",
-     "Exit with 3 if a count grew by more: 5%, or a list such as "
-     "5%,L1D_LOAD_MISS=100,L1D_LOAD_HIT=-5%",
+     "Exit with status 3 if a count grew by more than its limit. Give one limit, such as 5%, or a "
+     "list, such as 5%,L1D_LOAD_MISS=100,L1D_LOAD_HIT=-5%",
      .text = &given.request.limits},
 
     {.help = "What to time:", .heads = OPTIONS_TIMING},
-    {"size", "BYTES", "The warm array, up to the L1's size (the default)", .take = take_size},
+    {"size", "BYTES", "The size of the warm array. The default and the limit are the L1's size",
+     .take = take_size},
     {"group", "N", "Read N events in each call, 1 (default) to 4",
      .number = &given.request.timed_events, 1, PASS_EVENTS_MAX},
     {"seconds", "S", "Measure each call for this long, up to 10 (default 0.6)",
@@ -209,14 +212,14 @@ static const struct option_row rows[] = {
 
     {.help = "Which CPU:", .heads = OPTIONS_CPU_MODEL},
     {"cpu-model", "CPU",
-     "Ask about another CPU: coffeelake, genoa, zen3, alderlake-atom or intel-6-55, say",
+     "Ask about another CPU, such as coffeelake, genoa, zen3, alderlake-atom or intel-6-55",
      .text = &given.request.cpu_model},
     {"event-list", "FILE.json", HELP_EVENT_LIST, .take = take_event_list},
 
     {.help = "How to read the counters:", .heads = OPTIONS_WORKERS},
     {"methods", "A,B", "Ways of reading counters; see 'list'", .take = take_methods},
     {"cpu", "N", "Pin to this CPU", .number = (uint32_t *)SETTING(cpu), 0, CPU_MAX},
-    {"fence", "F", "Around our rdpmc: none, lfence (default), mfence or cpuid",
+    {"fence", "F", "The fence around our rdpmc: none, lfence (default), mfence or cpuid",
      .number = SETTING(fence), .names = rdpmc_fence_names},
     {"timeout", "SECONDS", "Give up on a repetition after this long (default 30)",
      .take = take_timeout},
@@ -225,7 +228,8 @@ static const struct option_row rows[] = {
 
     {.help = "What to audit:", .heads = OPTIONS_AUDIT},
     {"events", "A,B",
-     "For PAPI's high-level regions, LIKWID's markers, or a program without regions",
+     "The events to count in PAPI's high-level regions, in LIKWID's markers, or in a program "
+     "without regions",
      .take = take_events},
     {"layer", "PATTERN",
      "Count a profiler's functions or library as part of the API, as in 'timer_*' or libprof.so",
@@ -236,45 +240,52 @@ static const struct option_row rows[] = {
 
     {.help = "Output:", .heads = OPTIONS_OUTPUT},
     {"detail", NULL, "Show every table of a run", .flag = &given.output.detail},
-    {"format", "F", "The first is the default:", .text = &given.format},
+    {"format", "F", "The format (default table):", .text = &given.format},
     {"output", "FILE",
-     "Replace FILE atomically. Its extension picks the format; %h is the host, %r the MPI or Slurm "
-     "rank",
+     "Write to FILE. Its extension picks the format. In the name, %h is the host and %r the MPI or "
+     "Slurm rank",
      .letter = 'o', .text = &given.output_path},
 
-    {.help = "Which libpapi (by default ours, with the rdpmc component):",
+    {.help = "Which libpapi to use (the default is ours, which has the rdpmc component):",
      .heads = OPTIONS_LIBRARY},
-    {"drop-in", NULL, "The program's own, with the fast path in front of it",
+    {"drop-in", NULL, "Use the program's own PAPI or LIKWID, with our fast path in front of it",
      .flag = &given.drop_in},
-    {"stock", NULL, "The program's own alone, for comparison", .flag = &given.stock},
+    {"stock", NULL, "Use the program's own libpapi without the fast path, for comparison",
+     .flag = &given.stock},
 
     {.help = "Which exports:", .heads = OPTIONS_EXPORTS},
-    {"drop-in", NULL, "Those that put a whole shell or job script in drop-in mode",
+    {"drop-in", NULL, "Print the exports that put a whole shell or job script in drop-in mode",
      .flag = &given.drop_in},
 
     {.help = "For the program's counters:", .heads = OPTIONS_OWN_RDPMC},
-    {"counter", "N=EVENT", "Set counter N up; on hardware, check it and print the commands",
+    {"counter", "N=EVENT",
+     "Set counter N up for a program that runs rdpmc itself. On hardware, only check it and print "
+     "the commands",
      .take = take_counter},
     {"nominal-cycles", NULL,
-     "If simulated, count one cycle for each instruction; else cycles are refused",
+     "On the virtual PMU, count one cycle per instruction instead of refusing cycle events",
      .flag = &given.nominal_cycles},
 
-    {.help = "Hardware or the virtual PMU (all but --source choose the latter):",
+    {.help = "Hardware or the virtual PMU (each option but --source selects the virtual PMU):",
      .heads = OPTIONS_SOURCE},
-    {"source", "S", "auto (default), hardware or virtual", .number = SETTING(source),
-     .names = source_options},
-    {"fault", "A,B", "Faults: preempt, overflow, deschedule, watchdog, no-rdpmc, denied, no-pmu",
+    {"source", "S", "Where the counts come from: auto (default), hardware or virtual",
+     .number = SETTING(source), .names = source_options},
+    {"fault", "A,B",
+     "Inject faults: preempt, overflow, deschedule, watchdog, no-rdpmc, denied, no-pmu",
      .take = take_faults, .simulates = true},
     {"seed", "N", "The seed of the faults (default 1)", .number = SETTING(simulation.seed), 0,
      UINT32_MAX, .simulates = true},
-    {"caches", "C", "host (default), or fixed as for count: 32K, 256K and 6M",
+    {"caches", "C",
+     "The simulated caches: host (like this machine's) or fixed (32K, 256K and 6M). The default is "
+     "host; for count it is fixed",
      .number = SETTING(simulation.usual_caches), .least = CACHES_HOST, .names = caches_options,
      .simulates = true},
     {"l1i", "SIZE,WAYS", "The L1I, such as 32K,8", .cache = SETTING(simulation.caches.l1i)},
     {"l1d", "SIZE,WAYS", "The L1D, such as 48K,12", .cache = SETTING(simulation.caches.l1d)},
     {"l2", "SIZE,WAYS", "The L2, such as 2M,16", .cache = SETTING(simulation.caches.l2)},
     {"llc", "SIZE,WAYS", "The LLC, such as 32M,16", .cache = SETTING(simulation.caches.llc)},
-    {"policy", "P", "Replacement: lru (default) or plru", .take = take_policy, .simulates = true},
+    {"policy", "P", "The replacement policy: lru (default) or plru", .take = take_policy,
+     .simulates = true},
 };
 
 static int key_of(const struct option_row *row)

@@ -64,7 +64,7 @@ static int add_line(struct event_list *list, const char *line, struct rdpmc_erro
                                  text_printf("%.*s", (int)expression.length, line), error);
     if (*rest && *rest != ' ')
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL, "'%.200s' follows the event", rest),
-                            "write one event a line, and a blank before its label");
+                            "write one event per line, with a space before its label");
     if (*rest && (label_check_text(rest + 1, error) ||
                   label_check_meaning(line, &expression, &vocabulary, error)))
         return -EINVAL;

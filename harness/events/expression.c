@@ -217,9 +217,8 @@ static int parse_name(struct parser *parser, int32_t sign)
     const struct name name = name_of(parser->at, length);
 
     if (*parser->at == '{')
-        return refuse(
-            parser,
-            "a group in braces stands only among --events, and in no formula or other group");
+        return refuse(parser, "a group in braces is allowed only in --events, and not inside a "
+                              "formula or another group");
     if (!length && !is_one_of(*skip_blanks(parser->text), "+-*/()") && parser->at == parser->text)
         return rdpmc_fail(parser->error, -EINVAL, "an event name is empty");
     if (!length)

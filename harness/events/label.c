@@ -100,7 +100,8 @@ int label_check_meaning(const char *line, const struct expression *event,
 
     if (goes_on_computing(label, vocabulary) || goes_on_modifying(label))
         return rdpmc_advise(
-            rdpmc_error_set(error, -EINVAL, "'%.60s' may be more of the event or its label", label),
+            rdpmc_error_set(error, -EINVAL,
+                            "'%.60s' may be part of the event or the start of its label", label),
             "write +, -, * or / with a blank on each side, and a modifier without one; or start "
             "the label with a word");
     if (first && likwid_is_core_counter(first->name) && !strchr(label, ' ') &&
@@ -118,6 +119,6 @@ int label_check_meaning(const char *line, const struct expression *event,
         return rdpmc_advise(rdpmc_error_set(error, -EINVAL,
                                             "'%.60s' may be another event or the label of %.*s",
                                             label, (int)event->length, line),
-                            "write one event a line, or choose another label");
+                            "write one event per line, or choose another label");
     return 0;
 }

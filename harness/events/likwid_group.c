@@ -34,9 +34,9 @@ static void parse_member(struct group_member *member, struct expression *express
                          const struct event_list *list, struct rdpmc_error *error)
 {
     if (!likwid_is_core_counter(member->counter)) {
-        member->unavailable = text_printf(
-            "LIKWID counts it on %.40s, which is no counter of the core that rdpmc reads",
-            member->counter);
+        member->unavailable =
+            text_printf("LIKWID counts it on %.40s, and rdpmc reads only the core's own counters",
+                        member->counter);
         return;
     }
 
@@ -121,9 +121,10 @@ static void translate(struct translation *out, const struct likwid_group *group,
             g_string_append_printf(out->text, " %s ", member ? member->name : word);
             if (!out->unavailable)
                 out->unavailable =
-                    member ? member->unavailable
-                           : text_printf("its formula has %.60s, which is no counter of the group",
-                                         word);
+                    member
+                        ? member->unavailable
+                        : text_printf("its formula has %.60s, which is not a counter of the group",
+                                      word);
             at += strlen(word);
         }
     }

@@ -97,7 +97,7 @@ static int read_option(struct chosen *chosen, const char *text, struct rdpmc_err
         option++;
     if (option == OPTIONS)
         return rdpmc_advise(
-            rdpmc_error_set(error, -EINVAL, "'%s' is not an option that is taken here", text),
+            rdpmc_error_set(error, -EINVAL, "'%s' is not a LIKWID option that we support", text),
             "use CONFIG, UMASK, THRESHOLD, EDGEDETECT, INVERT, ANYTHREAD, MATCH0, MATCH1 or "
             "KERNEL");
 

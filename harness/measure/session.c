@@ -58,10 +58,11 @@ int session_check_parameter(const struct settings *settings, const char *paramet
     if (g_regex_match_simple(
             "^((LC_ALL|PATH|TMPDIR)=|(LD|PAPI|LIKWID|LIBPFM|HWLOC|PERF|VALGRIND|VPMU)_)", parameter,
             G_REGEX_RAW, 0))
-        return rdpmc_advise(rdpmc_error_set(error, -EINVAL,
-                                            "%.*s would also steer the programs that count", length,
-                                            parameter),
-                            "choose another name");
+        return rdpmc_advise(
+            rdpmc_error_set(error, -EINVAL,
+                            "%.*s would also affect the programs that do the counting", length,
+                            parameter),
+            "choose another name");
     LIST_FOR_EACH (earlier, settings->parameters) {
         if (!strncmp(*earlier, parameter, (size_t)length + 1))
             return rdpmc_fail(error, -EINVAL, "%.*s is given twice", length, parameter);

@@ -162,8 +162,7 @@ static const char *unavailable_reason(const struct run_row *row)
         isnan(row->figures[QUANTITY_M1]))
         return "a plain read divides by a count of 0";
     if (isnan(row->figures[QUANTITY_ERROR_RAW]))
-        return "the counts have no errors, for want of a known answer or of a count by the method "
-               "rdpmc to take them against";
+        return "no error can be given: there is no known answer, and the method rdpmc has no count";
     return NULL;
 }
 
@@ -219,8 +218,8 @@ void grid_draw_first_runs(const struct grid *grid, struct page *page)
     if (kernel)
         page_add(page, BLOCK_WARNING,
                  "Two-copies does not apply to %s: its first run differs from its second in %s. "
-                 "The reference is the first run, and none of that difference is pollution. "
-                 "The tables give no error (-) by two-copies there.",
+                 "The reference is the first run, and that difference is not counted as pollution. "
+                 "The tables show - for the error by two-copies.",
                  kernel, text_list_enumerate(events, MOST_NAMES));
 }
 

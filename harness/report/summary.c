@@ -250,8 +250,8 @@ static void draw_caveats(struct page *page, const struct summary *summary)
                  "INSTRUCTIONS was not counted, so the first figure is the overhead in %s.",
                  summary->event);
     if (together > 1)
-        page_add(page, BLOCK_ITEM, "Each window read %zu events together; fewer cost less.",
-                 together);
+        page_add(page, BLOCK_ITEM,
+                 "Each window read %zu events together; reading fewer costs less.", together);
     if (*syscalls)
         page_add(page, BLOCK_ITEM, "System calls in a window: %s.", syscalls);
     if (summary->grid->shows_bound)

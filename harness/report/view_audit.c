@@ -80,7 +80,7 @@ static void remark_on_calls(struct page *page, const struct audit_row *row)
                                      fmax(AUDIT_NEGLIGIBLE_COUNT, fabs(row->wrong_reported) / 10)))
         text = text_join(
             text, " ",
-            text_printf("%s of the calls %s wrong, as with %s for a true %s.",
+            text_printf("%s of the calls %s wrong; one reports %s where the truth is %s.",
                         row->wrong_calls == row->calls ? "All" : text_number(row->wrong_calls),
                         row->wrong_calls == 1 ? "is" : "are", text_number(row->wrong_reported),
                         text_number(row->wrong_true)));
@@ -187,11 +187,10 @@ static void draw_legend(struct page *page, const struct result *result)
         has_calls |= row->api != API_NONE;
     }
     if (has_calls)
-        page_add(
-            page, BLOCK_ITEM,
-            "A call's figures are medians. true: in caches that the API never touched. overhead: "
-            "the API's own events. pollution: the rest of reported - true, as when the region "
-            "misses a line that the API evicted.");
+        page_add(page, BLOCK_ITEM,
+                 "The figures per call are medians. true: the count in caches that the API never "
+                 "touched. overhead: the API's own events. pollution: reported - true - overhead, "
+                 "which are misses on lines that the API evicted.");
     if (has_bounds)
         page_add(page, BLOCK_ITEM, "%s", LOWER_BOUND_LEGEND);
     page_add_remarks(page, "Unavailable: ", unavailable);

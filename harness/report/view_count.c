@@ -237,9 +237,9 @@ static void draw_legend(struct count_page *view)
              "first run: after the cache is prepared. steady state: straight after another run. "
              "Both are medians by direct rdpmc, with the reader and the call taken out.");
     if (view->has_means)
-        page_add(
-            view->page, BLOCK_ITEM,
-            "mean, max: over all runs. varies: they differ by more than layout and noise explain.");
+        page_add(view->page, BLOCK_ITEM,
+                 "mean, max: over all runs. varies: the runs differ by more than layout and noise "
+                 "explain.");
     if (view->has_ratios)
         page_add(view->page, BLOCK_ITEM,
                  "ratio: the first run divided by that of %s, unless that is 0.",

@@ -195,8 +195,8 @@ static void draw_full_tables(struct run_page *run, text_list kernels)
              "m0, m1, m2: the median count around 0, 1 and 2 copies of the kernel. An error is an "
              "estimate of one copy minus the reference.");
     page_add(run->page, BLOCK_ITEM,
-             "raw: m1, a plain read. empty: m1 - m0, less an empty block. two: m2 - m1, two-copies "
-             "subtraction.");
+             "raw: m1, a plain read. empty: m1 - m0, with an empty block subtracted. two: m2 - m1, "
+             "two-copies subtraction.");
     page_add(run->page, BLOCK_ITEM,
              "Overhead (m0) is what an API counts of itself. Pollution is what it makes the kernel "
              "count, by evicting its data; an empty block cannot remove that.");

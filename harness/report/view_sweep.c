@@ -212,11 +212,12 @@ static void draw(struct page *page, const struct result *result)
     for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
         draw_plot(page, &grid, &plots[i], draw_table);
     page_add(page, BLOCK_HEADING, "Legend");
+    page_add(
+        page, BLOCK_ITEM,
+        "raw: a plain read. empty: with an empty block subtracted. two: two-copies subtraction.");
     page_add(page, BLOCK_ITEM,
-             "raw: a plain read. empty: less an empty block. two: two-copies subtraction.");
-    page_add(page, BLOCK_ITEM,
-             "From the smallest size on, every size is within 5%%; where the reference is 0, that "
-             "means exact. none: not even the largest is.");
+             "The size shown and all larger ones are within 5%%. Where the reference is 0, the "
+             "count must be 0. none: even the largest size is off by more.");
     page_add(page, BLOCK_ITEM, "Overhead is what an API counts around an empty block.");
     grid_draw_marks(&grid, page);
     grid_free(&grid);

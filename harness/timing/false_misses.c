@@ -168,7 +168,7 @@ static bool has_enough(const struct chase_schedule *schedule, enum probe probe,
     *result = (struct miss_result){.reason = TIMING_BUSY_CORE};
     if (schedule->discarded <= schedule->delays[probe].count)
         snprintf(result->reason, sizeof result->reason,
-                 "only %u samples of the false misses fit the time and calls allowed",
+                 "only %u samples of the false misses could be taken in the time allowed",
                  schedule->delays[probe].count);
     return false;
 }

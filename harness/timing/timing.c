@@ -263,7 +263,7 @@ static void conclude(struct subject *subject, const struct calibration *calibrat
     } else if (result->discarded > result->samples) {
         timing_refuse(result, TIMING_BUSY_CORE);
     } else {
-        timing_refuse(result, "only %u samples of the lines fit the time and calls allowed",
+        timing_refuse(result, "only %u samples of the lines could be taken in the time allowed",
                       result->samples);
     }
 
@@ -275,7 +275,7 @@ static void conclude(struct subject *subject, const struct calibration *calibrat
         calibration_to_ns(&ticks, ns_per_tick, result);
         result->ns_contended = result->has_ns && !is_quiet;
         if (result->ns_contended)
-            timing_refuse(result, "the time is that of a busy core");
+            timing_refuse(result, "the time was measured on a busy core");
     } else {
         timing_refuse(result, "only %u samples of the time", subject->costs.count);
     }

@@ -64,7 +64,7 @@ whole_program() {
     audit --events LOADS -- sh -c './app; ./app; :'
     row 'whole program app' LOADS '.true == 2 * $alone[0].results[0].true' --slurpfile alone alone.json
     audit -- "$REGIONS" never_stops
-    finds 'no region: of its 4 calls of PAPI or LIKWID, no two'
+    finds 'no region: it called PAPI or LIKWID 4 times, but no pair'
 }
 check "a program without regions is one region, and a script has one for each program" whole_program
 

@@ -129,7 +129,7 @@ perf_vs_papi() {
     result '.results[5].difference <= -16384'
     # The array fits the last level.
     result '.results[6] | .event == "cache-misses" and .count == 0'
-    result '. as $all | .finding | startswith("Mostly because perf stat counts the whole process") and contains("cache-misses is no L1 event")
+    result '. as $all | .finding | startswith("Mostly because perf stat counts the whole process") and contains("cache-misses is not an L1 event")
         and (gsub(","; "") | contains("\($all.results[1].count - $all.results[2].count) for the scope"))'
 }
 check "study perf-vs-papi: it leads with the cause, and splits the gap into scope and event" perf_vs_papi

@@ -285,8 +285,8 @@ static void formulas_and_labels_in_files(void)
     CU_ASSERT_STRING_EQUAL(list_items(list.events)[2].label, "(all)");
     CU_ASSERT_STRING_EQUAL(list_items(list.events)[3].label, "misses/run");
     CU_ASSERT_STRING_EQUAL(list_items(list.events)[4].label, "/iteration");
-    CU_ASSERT(PARSE_FILE("LOADS /STORES\n") != 0 && strstr(error.cause, "or its label"));
-    CU_ASSERT(PARSE_FILE("LOADS *64\n") != 0 && strstr(error.cause, "or its label"));
+    CU_ASSERT(PARSE_FILE("LOADS /STORES\n") != 0 && strstr(error.cause, "start of its label"));
+    CU_ASSERT(PARSE_FILE("LOADS *64\n") != 0 && strstr(error.cause, "start of its label"));
     CU_ASSERT(PARSE_FILE("LOADS,STORES\n") != 0 && strstr(error.cause, "',STORES' follows"));
 }
 
@@ -336,7 +336,7 @@ static void a_slip_is_no_label(void)
                                          "PMC1 instructions"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(computing); i++)
-        CU_ASSERT(line_is_refused(computing[i], "may be more of the event"));
+        CU_ASSERT(line_is_refused(computing[i], "may be part of the event"));
     for (size_t i = 0; i < G_N_ELEMENTS(two); i++)
         CU_ASSERT(line_is_refused(two[i], "may be another event"));
     CU_ASSERT(
@@ -371,7 +371,7 @@ static void groups_in_braces(void)
     CU_ASSERT(is_refused("{LOADS,{STORES}}", "not a modifier"));
     CU_ASSERT(is_refused("{LOADS,STORES}:S", "the modifier :S is for sampling"));
     CU_ASSERT(is_refused("{LOADS:u,STORES}:k", "not its group's"));
-    CU_ASSERT(is_refused("2 * {LOADS}", "in no formula"));
+    CU_ASSERT(is_refused("2 * {LOADS}", "not inside a formula"));
 }
 
 static void a_misspelt_name_is_no_difference(void)

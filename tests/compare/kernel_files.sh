@@ -137,7 +137,7 @@ END
     # The count, the loads and the return.
     result 'all_ok and all(.results[]; .reference == 1 + 300 + 1 and (.two_copies - .reference | fabs) <= (if .method == "likwid" then 8 else 0 end))'
     result '.options.params == ["INPUT=my input.dat"]'
-    for case in 'N|not NAME=VALUE' 'PAPI_EVENTS=x|would also steer' 'LD_PRELOAD=x|would also steer' 'A=2|A is given twice'; do
+    for case in 'N|not NAME=VALUE' 'PAPI_EVENTS=x|would also affect' 'LD_PRELOAD=x|would also affect' 'A=2|A is given twice'; do
         exits 2 "$SANITIZED" count reads.c --param A=1 --param "${case%|*}"
         grep "${case#*|}" err
     done

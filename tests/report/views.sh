@@ -87,7 +87,7 @@ no_reference() {
                error_two_copies: null})'
     report run.json >out
     says "a plain read counts $((512 + 162)), and two-copies 515" out
-    says 'for want of a known answer' out
+    says 'there is no known answer' out
     says 'chase, LOADS 9 674 1,189 150 515' out
 }
 check "counts without a reference are still shown" no_reference

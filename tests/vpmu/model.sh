@@ -178,7 +178,7 @@ cache_presets() {
     exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_L1_DCM
     result '.results[0].true - 4096 / 64 | . == 0 or . == 1'
     COPIES=1 exits 0 "$COMPARE" audit --output result.json -- ./walk PAPI_LD_INS
-    result 'any(.warnings[]; test("rep instructions make much of .* walk.c.*CPUs differ"))'
+    result 'any(.warnings[]; test("rep instructions make many of .* walk.c.*CPUs differ"))'
 }
 check "an array misses on each line once it is written, and before that on those of the zero page" cache_presets
 

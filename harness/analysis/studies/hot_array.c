@@ -32,7 +32,7 @@ static void conclude(struct result *result, run_rows rows, const struct session 
     }
     if (!worst) {
         result_conclude(result,
-                        "Without direct rdpmc there is no true count to set these against.");
+                        "Without direct rdpmc there is no true count to compare these with.");
         return;
     }
 

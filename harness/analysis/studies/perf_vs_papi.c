@@ -161,7 +161,7 @@ static void conclude(struct result *result, const struct step_row *rows)
     conclude_on_gap(result, rows);
     if (!isnan(deepest->difference))
         result_conclude(result,
-                        "cache-misses is no L1 event: it is %s, and gives %s on the same loop.",
+                        "cache-misses is not an L1 event: it is %s, and gives %s on the same loop.",
                         deepest->really, count_of(deepest));
     if (!isnan(loads->difference) && !isnan(rows[LDM_PROCESS].difference))
         result_conclude(result,
