@@ -1,4 +1,4 @@
-/* The rows of audit. docs/result-format.md says what each field means. */
+/* The rows of audit. docs/reference/result-format.md says what each field means. */
 #ifndef AUDIT_ROWS_H
 #define AUDIT_ROWS_H
 

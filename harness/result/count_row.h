@@ -1,4 +1,4 @@
-/* The rows of count. docs/result-format.md says what each field means. */
+/* The rows of count. docs/reference/result-format.md says what each field means. */
 #ifndef COUNT_ROW_H
 #define COUNT_ROW_H
 

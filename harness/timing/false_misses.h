@@ -1,5 +1,5 @@
 /* The misses that a call adds to a forward chase over a warm array, by the clock alone.
- * docs/timing.md has the method. The caller pins the thread to one CPU. */
+ * docs/reference/timing.md has the method. The caller pins the thread to one CPU. */
 #ifndef FALSE_MISSES_H
 #define FALSE_MISSES_H
 

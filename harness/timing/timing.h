@@ -1,4 +1,4 @@
-/* What a call costs in time and in L1 lines, by the clock alone. docs/timing.md has the method.
+/* What a call costs in time and in L1 lines, by the clock alone. docs/reference/timing.md has the method.
  * The caller pins the thread to one CPU. */
 #ifndef TIMING_H
 #define TIMING_H

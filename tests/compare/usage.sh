@@ -42,7 +42,7 @@ help_and_version() {
         grep -q "^\.BI\? $command\b" "$SOURCE/docs/man/pmc-compare.1"
         grep -oE -- '^ +(-., )?--[a-z0-9-]+' help | grep -oE -- '--.*' | while read -r option; do
             grep -qF -- "${option//-/\\-}" "$SOURCE/docs/man/pmc-compare.1"
-            grep -qF -- "$option" "$SOURCE/docs/commands.md"
+            grep -qF -- "$option" "$SOURCE/docs/reference/commands.md"
         done
     done
     "$SANITIZED" --help | tr -s ' \n' ' ' | grep -E 'What to count: .*--size.* How to read.*--fence.* Output: --detail.* Hardware or.*--l1d'

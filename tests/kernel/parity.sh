@@ -4,7 +4,7 @@
 . "$SOURCE/tests/kernel/rig.bash"
 needs_virtual_pmu
 
-# These assert what docs/virtual-pmu.md lists as differences: its refusals, and its clock.
+# These assert what docs/reference/virtual-pmu.md lists as differences: its refusals, and its clock.
 DIFFERENT='what_is_not_modelled_is_refused|too_many_events_take_turns|a_stopped_page_has_the_final_time'
 
 # Leaves in the file cases a line for each: the program, the case, and perhaps --fault watchdog.
