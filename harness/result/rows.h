@@ -1,4 +1,5 @@
-/* The rows of run, sweep, timing and blame. docs/reference/result-format.md says what each field means. */
+/* The rows of run, sweep, timing and blame. docs/reference/result-format.md says what each field
+ * means. */
 #ifndef ROWS_H
 #define ROWS_H
 

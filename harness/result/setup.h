@@ -1,4 +1,5 @@
-/* Where and how a result was measured. docs/reference/result-format.md says what each field means. */
+/* Where and how a result was measured. docs/reference/result-format.md says what each field means.
+ */
 #ifndef SETUP_H
 #define SETUP_H
 

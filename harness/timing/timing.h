@@ -1,5 +1,5 @@
-/* What a call costs in time and in L1 lines, by the clock alone. docs/reference/timing.md has the method.
- * The caller pins the thread to one CPU. */
+/* What a call costs in time and in L1 lines, by the clock alone. docs/reference/timing.md has the
+ * method. The caller pins the thread to one CPU. */
 #ifndef TIMING_H
 #define TIMING_H
 
