@@ -14,7 +14,7 @@ struct column {
 /* Follows a figure that is only a lower bound, in tables and in charts. */
 #define MARK_LOWER_BOUND "+"
 #define LOWER_BOUND_LEGEND                                                                         \
-    MARK_LOWER_BOUND ": at least this. The window holds system calls, and the virtual PMU cannot " \
+    MARK_LOWER_BOUND ": at least this. The API makes system calls, and the virtual PMU cannot "    \
                      "see what the kernel's code adds and evicts."
 
 /* What a colour says of a figure. */

@@ -198,8 +198,8 @@ static void draw_full_tables(struct run_page *run, text_list kernels)
              "raw: m1, a plain read. empty: m1 - m0, with an empty block subtracted. two: m2 - m1, "
              "two-copies subtraction.");
     page_add(run->page, BLOCK_ITEM,
-             "Overhead (m0) is what an API counts of itself. Pollution is what it makes the kernel "
-             "count, by evicting its data; an empty block cannot remove that.");
+             "Overhead (m0) is the API's own work. Pollution is the kernel's misses on lines that "
+             "the API evicted; subtracting an empty block cannot remove it.");
     draw_marks(run);
 }
 
@@ -255,8 +255,8 @@ static void draw_short_tables(struct run_page *run, const struct summary *summar
             add_short_row(run, table, *method, summary->kernel, headings[i]);
     }
     page_add(run->page, BLOCK_ITEM,
-             "Overhead is what an API counts of itself, and an empty block removes it. Pollution "
-             "is what it makes your code count, by evicting its data. Two-copies removes both: "
+             "Overhead is the API's own work, and subtracting an empty block removes it. Pollution "
+             "is your code's misses on lines that the API evicted. Two-copies removes both: "
              "count the code twice in a row, and subtract the count of one copy.");
     run->grid.shows_bound &= !bound_is_explained;
     draw_marks(run);

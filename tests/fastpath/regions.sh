@@ -196,7 +196,7 @@ fortran() {
 check "nesting, PAPI_hl_read, PAPI_hl_stop and rate calls give stock PAPI's codes and file" nested
 check "so do threads that have exited" threads threads
 check "and threads that are still there at exit" threads pool
-check "a mismatched end fails as under stock PAPI, and says so" no_output mismatched 'a region ended'
+check "a mismatched end fails as under stock PAPI, and says so" no_output mismatched 'a region was ended'
 check "so does a region that never ends" no_output unended 'one has not ended'
 check "regions count the component's events without drop-in mode" on_the_component
 check "a name with quotes leaves the file valid" quoted

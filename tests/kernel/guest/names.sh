@@ -13,7 +13,7 @@ count() {
 
 likwids_groups() {
     local groups=/usr/share/likwid/perfgroups/skylake branches=BR_INST_RETIRED_ALL_BRANCHES
-    local lacking='["L1D_M_EVICT"]'
+    local lacking='[]'
     if is_amd; then
         groups=${groups%/*}/zen3 branches=RETIRED_BRANCH_INSTR lacking='["ACTUAL_CPU_CLOCK", "MAX_CPU_CLOCK"]'
     fi
