@@ -49,14 +49,14 @@ enum audit_kind {
     AUDIT_REGION_OTHER,
 
     /* Not calls. */
-    AUDIT_TEXT,         /* a part of a long text, which the thread's next call ends */
-    AUDIT_OBJECT,       /* `text` is the path of the file with that `number` */
-    AUDIT_LAYER,        /* `text` is a known layer that was found, or a pattern that matched */
-    AUDIT_DATUM,        /* before the first miss in it */
-    AUDIT_MISSED,       /* by the thread, since its last such record */
-    AUDIT_SET_UP,       /* the function in `text` evicted `number` of the program's lines */
-    AUDIT_UNCOUNTED,    /* the thread did this `work` without counting, while another one counted */
-    AUDIT_FORK,         /* `number` is the parent process */
+    AUDIT_TEXT,      /* a part of a long text, which the thread's next call ends */
+    AUDIT_OBJECT,    /* `text` is the path of the file with that `number` */
+    AUDIT_LAYER,     /* `text` is a known layer that was found, or a pattern that matched */
+    AUDIT_DATUM,     /* before the first miss in it */
+    AUDIT_MISSED,    /* by the thread, since its last such record */
+    AUDIT_SET_UP,    /* the function in `text` caused `number` of the next AUDIT_MISSED's tallies */
+    AUDIT_UNCOUNTED, /* the thread did this `work` without counting, while another one counted */
+    AUDIT_FORK,      /* `number` is the parent process */
     AUDIT_THREAD_START, /* `text` is the program. The first thread starts again at its entry */
     AUDIT_THREAD_EXIT,  /* with all its `work` */
     AUDIT_PROCESS_EXIT

@@ -50,7 +50,7 @@ struct region_call {
     uint64_t syscalls;
     uint32_t traits; /* enum set_trait */
     const struct miss_table *misses;
-    const char *set_up; /* the function that last evicted much */
+    const char *set_up; /* the function of set-up that caused most of its misses */
     uint32_t event_count;
     struct judged_count counts[AUDIT_VALUES];
 };

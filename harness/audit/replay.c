@@ -92,6 +92,19 @@ static void take_miss(const struct replay *replay, struct replayed_thread *threa
         miss_table_add(&thread->misses, miss);
 }
 
+/* Outside a window, the program is warming its data again. */
+static void take_set_up(struct replayed_thread *thread, const struct audit_record *record)
+{
+    bool is_counting = list_count(thread->open) > 0;
+
+    LIST_FOR_EACH (set, thread->process->running)
+        is_counting |= (*set)->latest.thread == thread->who.number;
+    if (is_counting && record->number > thread->evicted) {
+        thread->set_up = text_intern(record->text);
+        thread->evicted = record->number;
+    }
+}
+
 /* As a call of its program's region, with the events that were chosen, which nothing reports. */
 static void add_whole_thread(struct replay *replay, const struct replayed_thread *thread,
                              const struct tallies *work)
@@ -127,9 +140,7 @@ static void take_of_thread(struct replay *replay, struct replayed_thread *thread
             take_miss(replay, thread, &record->misses.of[i]);
         break;
     case AUDIT_SET_UP:
-        thread->set_up =
-            record->number > thread->evicted ? text_intern(record->text) : thread->set_up;
-        thread->evicted = MAX(thread->evicted, record->number);
+        take_set_up(thread, record);
         break;
     case AUDIT_UNCOUNTED:
         for (enum tally tally = 0; tally < TALLY_COUNT; tally++)

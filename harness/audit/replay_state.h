@@ -45,7 +45,7 @@ struct replayed_thread {
     counter_readings inner_reads;    /* of the high-level call under way */
     GString *long_text;
 
-    /* The function that has evicted most since a window last ended, and how many lines. */
+    /* The function of set-up that has caused most misses in the open windows, and how many. */
     const char *set_up;
     uint64_t evicted;
 

@@ -49,6 +49,7 @@ set_up() {
 }
 check "set-up that evicts the data is named; warming it later cures that" set_up late_set_up 'PAPI_library_init evicted'
 check "in drop-in mode too" set_up late_set_up 'PAPI_library_init evicted' --drop-in
+check "the call that evicted this window's data is named, not the one that evicted most" set_up late_event 'PAPI_add_event evicted'
 check "and the set-up of a first region" set_up first_region 'first region sets PAPI up'
 
 # The system calls go. 48 false misses are the limit for two reads in drop-in mode.

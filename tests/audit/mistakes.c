@@ -90,6 +90,21 @@ static void late_set_up(void)
     MUST(PAPI_stop(set, told));
 }
 
+/* The data is warmed again after PAPI_library_init, but still before the event is added. */
+static void late_event(void)
+{
+    walk(array, sizeof array / LINE_BYTES);
+    MUST(PAPI_library_init(PAPI_VER_CURRENT) - PAPI_VER_CURRENT);
+    MUST(PAPI_create_eventset(&set));
+    walk(array, WARM_LINES);
+    MUST(PAPI_add_event(set, PAPI_L1_DCM));
+    if (is_cured)
+        walk(array, WARM_LINES);
+    MUST(PAPI_start(set));
+    walk(array, WARM_LINES);
+    MUST(PAPI_stop(set, told));
+}
+
 /* Three events, on an array that nearly fills the L1D. */
 static void large_set(void)
 {
@@ -219,13 +234,11 @@ static void failed_read(void)
 int main(int argc, char **argv)
 {
     static const struct named_program programs[] = {
-        PROGRAM(removed_event), PROGRAM(multiplexed),
-        PROGRAM(late_set_up),   PROGRAM(first_region),
-        PROGRAM(first_call),    PROGRAM(large_set),
-        PROGRAM(short_region),  PROGRAM(inner_regions),
-        PROGRAM(two_kinds),     PROGRAM(long_names),
-        PROGRAM(count_much),    PROGRAM(stopped_elsewhere),
-        PROGRAM(failed_read),   {0},
+        PROGRAM(removed_event),     PROGRAM(multiplexed),  PROGRAM(late_set_up),
+        PROGRAM(late_event),        PROGRAM(first_region), PROGRAM(first_call),
+        PROGRAM(large_set),         PROGRAM(short_region), PROGRAM(inner_regions),
+        PROGRAM(two_kinds),         PROGRAM(long_names),   PROGRAM(count_much),
+        PROGRAM(stopped_elsewhere), PROGRAM(failed_read),  {0},
     };
 
     memset(array, 1, sizeof array); /* or all its pages are Linux's one page of zeros */

@@ -79,8 +79,7 @@ static void leave_api(void)
     if (audited->outermost && (audited->has_added || !audited->has_read) &&
         audited->api.work.of[TALLY_INSTRUCTIONS] - audited->before.work.of[TALLY_INSTRUCTIONS] >=
             SET_UP_INSTRUCTIONS)
-        audit_ring_tell(AUDIT_SET_UP, names_demangle(audited->outermost->name),
-                        cache_note_evictions());
+        cache_note_evictions(audited->outermost->name);
     audited->api_slot = NO_SLOT;
     cache_count_clean(&audited->clean);
 }

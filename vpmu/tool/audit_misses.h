@@ -34,8 +34,9 @@ static inline void misses_count(bool is_clean, enum tally tally)
     (is_clean ? counts->clean : counts->seen)[tally - TALLY_FIRST_OF_CACHES]++;
 }
 
-/* The API's set-up has evicted that line of the program's. False if that was known. */
-bool misses_note_eviction(uint64_t line);
+/* After that function of the API's set-up, the program's line is gone. The first such call counts.
+ */
+void misses_note_eviction(uint64_t line, const char *function);
 
 /* Passes all since the last call on, as the running thread's. */
 void misses_tell(void);

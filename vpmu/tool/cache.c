@@ -139,10 +139,8 @@ void cache_empty_all(void)
     show_running(&clean, true);
 }
 
-uint64_t cache_note_evictions(void)
+void cache_note_evictions(const char *function)
 {
-    uint64_t count = 0;
-
     for (enum level level = 0; level < LEVEL_LLC; level++) {
         const struct cache *kept = &clean.levels[level];
 
@@ -151,11 +149,10 @@ uint64_t cache_note_evictions(void)
                  tag++) {
                 if (*tag &&
                     find_way(seen.levels[level].tags + first, kept->ways, *tag) == kept->ways)
-                    count += misses_note_eviction(*tag);
+                    misses_note_eviction(*tag, function);
             }
         }
     }
-    return count;
 }
 
 static __attribute__((noinline)) void evict_from_others(struct hierarchy *caches, uint64_t line)

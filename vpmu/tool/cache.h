@@ -25,9 +25,8 @@ void cache_count_clean(struct tallies *tallies);
 /* Under --audit: empties both sets, as the running thread sees them. */
 void cache_empty_all(void);
 
-/* Passes the lines that only the clean L1D or L2 still has to misses_note_eviction. Gives how many
- * were new to it. */
-uint64_t cache_note_evictions(void);
+/* Passes the lines that only the clean L1D or L2 still has to misses_note_eviction. */
+void cache_note_evictions(const char *function);
 
 /* Translated code calls the rest, and they add to `totals`. */
 void cache_load(uint64_t address, uint64_t bytes);
