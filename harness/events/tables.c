@@ -136,7 +136,7 @@ static int find_in(const struct vendor_table *table, struct rdpmc_event *event,
 static bool is_in_later_list(const char *name, size_t position)
 {
     struct finding finding = {.name = name};
-    struct rdpmc_event event;
+    struct rdpmc_event event = {0};
     struct rdpmc_error ignored;
 
     while (!finding.listed && ++position < list_count(lists))
