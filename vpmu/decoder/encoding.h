@@ -46,6 +46,14 @@ enum implied {
     IMPLIED_F2
 };
 
+/* The byte that says so without VEX or EVEX; 0 for none. */
+static inline uint8_t prefix_of(enum implied implied)
+{
+    static const uint8_t prefixes[] = {0, PREFIX_OPERAND_SIZE, PREFIX_REP, PREFIX_REPNE};
+
+    return prefixes[implied];
+}
+
 enum vector_length {
     LENGTH_128,
     LENGTH_256,

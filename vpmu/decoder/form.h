@@ -8,6 +8,7 @@
 
 #define LANES_MAX 16 /* of a gather or a scatter */
 #define VECTOR_BYTES 64
+#define ARITHMETIC_FLAGS 0x8d5 /* those that a form with SETS_FLAGS writes */
 
 /* Of the register that a field names. */
 enum __attribute__((packed)) use {

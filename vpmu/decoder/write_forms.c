@@ -9,7 +9,6 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define EVEX_MAPS 7
-#define ARITHMETIC_FLAGS 0x8d5
 #define ROWS_MAX 1024 /* of one opcode, before they are merged */
 
 struct fields {
@@ -32,11 +31,10 @@ static ZydisDecoder decoder;
 /* Memory is 1(%rax,%r10), and vvvv is register 0, which is also what an unused one must hold. */
 static bool decode_with(struct fields f, bool has_high_reg, struct decoded *out)
 {
-    static const uint8_t prefixes[] = {0, PREFIX_OPERAND_SIZE, PREFIX_REP, PREFIX_REPNE};
     uint8_t bytes[INSTRUCTION_BYTES_MAX] = {0}, *next = bytes;
 
     if (f.scheme == LEGACY) {
-        *next = prefixes[f.implied];
+        *next = prefix_of(f.implied);
         next += f.implied != IMPLIED_NONE;
         *next++ = PREFIX_REX | f.w << 3 | 2;
         *next++ = ESCAPE;

@@ -8,7 +8,6 @@
 #define STUB_BYTES_MAX 256
 #define POOL_BYTES 65536
 #define STUB_ALIGNMENT 8
-#define ARITHMETIC_FLAGS 0x8d5
 #define MOD_DISPLACEMENT_32 2
 #define EVEX_TAIL_KEPT 0xf7 /* z, L'L, b and aaa */
 
@@ -45,7 +44,6 @@ static void put(struct code *code, const uint8_t *bytes, uint32_t count)
 
 static void assemble(struct code *code, struct fields f)
 {
-    static const uint8_t prefixes[] = {0, PREFIX_OPERAND_SIZE, PREFIX_REP, PREFIX_REPNE};
     const uint8_t x = f.is_register ? f.rm >> 4 : f.index >> 3 & 1;
     const uint8_t rxb = (f.reg >> 3 & 1) << 2 | x << 1 | (f.rm >> 3 & 1);
     const uint8_t last = f.w << 7 | (~f.vvvv & 15) << 3 | f.implied;
@@ -57,7 +55,7 @@ static void assemble(struct code *code, struct fields f)
         PUT(code, PREFIX_VEX_3, (~rxb & 7) << 5 | f.map, last | f.length << 2);
     } else {
         if (f.implied)
-            PUT(code, prefixes[f.implied]);
+            PUT(code, prefix_of(f.implied));
         PUT(code, PREFIX_REX | f.w << 3 | rxb);
         if (f.map != MAP_ONE_BYTE)
             PUT(code, ESCAPE);
