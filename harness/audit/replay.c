@@ -99,9 +99,9 @@ static void take_set_up(struct replayed_thread *thread, const struct audit_recor
 
     LIST_FOR_EACH (set, thread->process->running)
         is_counting |= (*set)->latest.thread == thread->who.number;
-    if (is_counting && record->number > thread->evicted) {
+    if (is_counting && record->number > thread->set_up_misses) {
         thread->set_up = text_intern(record->text);
-        thread->evicted = record->number;
+        thread->set_up_misses = record->number;
     }
 }
 

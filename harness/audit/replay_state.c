@@ -83,7 +83,7 @@ void replay_add_call(struct replay *replay, struct replayed_thread *thread,
 
     call->who = thread->who;
     call->set_up = thread->set_up;
-    thread->evicted = 0;
+    thread->set_up_misses = 0;
     if (!call->event_count)
         replay_skip(replay, name, "its events are not known");
     else if (call->begin->thread != call->end->thread)

@@ -47,7 +47,7 @@ struct replayed_thread {
 
     /* The function of set-up that has caused most misses in the open windows, and how many. */
     const char *set_up;
-    uint64_t evicted;
+    uint64_t set_up_misses;
 
     /* While the program has no region. */
     const char *program;

@@ -3,7 +3,7 @@
  * Goldmont's dTLB misses, and the LLC- and node- events, which on Intel need an offcore mask. */
 #include "generic_codes.h"
 
-#include "papi_component/events/generic.h"
+#include "papi_component/events/event.h"
 #include "text/text.h"
 
 #define NEHALEM " nehalem westmere "
@@ -108,11 +108,11 @@ static const struct {
     {"branch-load-misses", 0x00c3, ZEN},
 };
 
-uint64_t generic_code(const struct rdpmc_event *event, const struct rdpmc_core *core)
+uint64_t generic_code(const char *name, const struct rdpmc_core *core)
 {
     static const char *const vendors[] = {
         [RDPMC_VENDOR_OTHER] = "?", [RDPMC_VENDOR_INTEL] = INTEL, [RDPMC_VENDOR_AMD] = AMD};
-    const char *name = rdpmc_generic_name(event), *word = text_printf(" %s ", core->name);
+    const char *word = text_printf(" %s ", core->name);
 
     for (size_t i = 0; name && i < G_N_ELEMENTS(codes); i++) {
         if (text_equal(name, codes[i].name) &&

@@ -2,9 +2,10 @@
 #ifndef GENERIC_CODES_H
 #define GENERIC_CODES_H
 
-#include "papi_component/events/event.h"
+#include "papi_component/events/core.h"
 
-/* 0 if the event is not generic, or Linux has no one code for it on this core. */
-uint64_t generic_code(const struct rdpmc_event *event, const struct rdpmc_core *core);
+/* `name` is as rdpmc_generic_name gives it. 0 if that is NULL, or Linux has no one code for it on
+ * this core. */
+uint64_t generic_code(const char *name, const struct rdpmc_core *core);
 
 #endif

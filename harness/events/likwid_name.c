@@ -4,7 +4,6 @@
 #include "generic_codes.h"
 #include "likwid_table.h"
 #include "papi_component/events/code.h"
-#include "papi_component/events/generic.h"
 #include "papi_component/events/parse.h"
 
 #include <errno.h>
@@ -146,7 +145,6 @@ static int find_elsewhere(struct lookup *lookup, struct rdpmc_event *event, char
                           struct rdpmc_error *error)
 {
     const enum rdpmc_alias alias = rdpmc_alias_named(name);
-    struct rdpmc_event generic;
 
     event->config = alias == RDPMC_ALIAS_COUNT ? 0 : core->aliases[alias].config;
     for (size_t i = 0; i < G_N_ELEMENTS(architectural); i++) {
@@ -156,8 +154,7 @@ static int find_elsewhere(struct lookup *lookup, struct rdpmc_event *event, char
             return rdpmc_fail(
                 error, -EOPNOTSUPP,
                 "it is a register of its own, APERF or MPERF, which rdpmc cannot read");
-        rdpmc_generic_parse(&generic, architectural[i].generic, core, error);
-        event->config = generic_code(&generic, core);
+        event->config = generic_code(architectural[i].generic, core);
     }
     if (event->config)
         return 0;
@@ -231,10 +228,11 @@ int likwid_name_parse(struct lookup *lookup, struct rdpmc_event *event, const ch
     int status = read_options(&chosen, words[2], error);
 
     *event = (struct rdpmc_event){.kind = RDPMC_EVENT_RAW};
+    if (status)
+        return status;
     /* With a whole code, the name only carries it. */
-    if (status ||
-        (chosen.has[CONFIG] && (chosen.has[UMASK] || !strcasecmp(words[0], "GENERIC_EVENT"))))
-        return status ? status : apply(&chosen, event, cpu->core, error);
+    if (chosen.has[CONFIG] && (chosen.has[UMASK] || !strcasecmp(words[0], "GENERIC_EVENT")))
+        return apply(&chosen, event, cpu->core, error);
 
     const struct likwid_answer answer = likwid_table_ask(words[0], cpu);
     if (answer.code) {

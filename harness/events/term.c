@@ -2,6 +2,7 @@
 #include "term.h"
 
 #include "generic_codes.h"
+#include "papi_component/events/generic.h"
 #include "papi_component/events/parse.h"
 #include "papi_component/events/pfm.h"
 #include "spelling.h"
@@ -33,8 +34,9 @@ static void complete(struct term *term, const char *name, const struct rdpmc_cor
     snprintf(term->name, sizeof term->name, "%s", name);
     if (term->event.domain == RDPMC_DOMAIN_UNSET && term->event.kind != RDPMC_EVENT_BARE)
         term->event.domain = domain;
-    term->raw =
-        term->event.kind == RDPMC_EVENT_RAW ? term->event.config : generic_code(&term->event, core);
+    term->raw = term->event.kind == RDPMC_EVENT_RAW
+                    ? term->event.config
+                    : generic_code(rdpmc_generic_name(&term->event), core);
     term->alias = rdpmc_alias_named(name);
     for (uint32_t alias = 0; term->alias == RDPMC_ALIAS_COUNT && alias < RDPMC_ALIAS_COUNT;
          alias++) {

@@ -49,8 +49,7 @@ static struct host describe_host(const struct session *session)
 
 #define AVX2_PATH                                                                                  \
     "This CPU has AVX-512, but the simulated one shows only AVX2. Code built for AVX-512 runs as " \
-    "it "                                                                                          \
-    "is; a library that chooses at run time, such as libc or a BLAS, takes its AVX2 path."
+    "it is; a library that chooses at run time, such as libc or a BLAS, takes its AVX2 path."
 
 void describe_clock(struct result *result, const struct session *session)
 {
