@@ -9,7 +9,7 @@ needs_virtual_pmu
 if [ -n "$skip_reason" ]; then
     check "the virtual PMU's cases" true
 else
-    for program in counts events tasks msrs faults avx512_counts avx512_state rare; do
+    for program in counts events tasks msrs faults avx512_counts avx512_state rare floating; do
         path=$BUILD/tests/vpmu/$program
         "$path" >cases || exit 99
         while read -r -a words; do

@@ -46,6 +46,7 @@ runs_alike() {
 check "random AVX-512 instructions give the native registers, memory and faults" runs_alike avx512 zmm 550
 check "random SSE and AVX instructions clear or keep the upper halves of zmm" runs_alike older zmm 550
 check "they obey MXCSR without AVX-512 too" runs_alike older ymm 550
+check "x87's instructions give the native results, with all 80 bits" runs_alike x87 ymm 80
 
 newer_run_alike() {
     needs_host_flag clflushopt
@@ -62,7 +63,13 @@ holds_natively() {
     done <cases
 }
 check "the results expected of rare instructions are this CPU's" holds_natively rare result
-check "so is the state expected of AVX-512" holds_natively avx512_state ''
+check "so are those expected of floating point" holds_natively floating result
+
+state_holds_natively() {
+    needs_host_flag avx512bw
+    holds_natively avx512_state ''
+}
+check "so is the state expected of AVX-512" state_holds_natively
 
 # stops_at ASSEMBLY [FLAG...]: on line 3 of app.c, in the function main.
 stops_at() {

@@ -12,8 +12,6 @@
 #define STATUS_LESS 0x0100
 #define STATUS_EQUAL 0x4000
 #define STATUS_TOP 0x3800
-#define MXCSR_UPWARD 0x4000
-#define MXCSR_MASKS_DIVISION 0x200
 
 struct registers {
     uint64_t rax, rbx, rcx, rsi, rdi, flags;
@@ -93,38 +91,6 @@ static void results_of_x87(void)
     EXPECT_EQUAL(r.rax & (STATUS_ORDER | STATUS_TOP), STATUS_LESS);
 }
 
-/* Valgrind by itself always rounds to nearest. */
-static void results_follow_the_rounding_mode(void)
-{
-    volatile double one = 1, three = 3, below, above;
-
-    below = one / three;
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | MXCSR_UPWARD);
-    above = one / three;
-    EXPECT(above > below);
-}
-
-static volatile int traps;
-
-static void mask_and_resume(int number, siginfo_t *information, void *context)
-{
-    fpregset_t saved = ((ucontext_t *)context)->uc_mcontext.fpregs;
-
-    EXPECT(number == SIGFPE && information->si_code == FPE_FLTDIV && !traps++);
-    saved->mxcsr |= MXCSR_MASKS_DIVISION;
-}
-
-static void results_of_an_unmasked_exception(void)
-{
-    volatile double zero = 0, quotient;
-
-    sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = mask_and_resume, .sa_flags = SA_SIGINFO},
-              NULL);
-    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() & ~MXCSR_MASKS_DIVISION);
-    quotient = 1 / zero;
-    EXPECT(traps == 1 && quotient == __builtin_inf());
-}
-
 static sigjmp_buf after_signal;
 
 static void on_signal(int number)
@@ -176,9 +142,7 @@ const struct guest_case guest_cases[] = {
     CASE(results_of_enter, ""),
     CASE(results_of_string_instructions, ""),
     CASE(results_of_x87, ""),
-    CASE(results_follow_the_rounding_mode, ""),
     CASE(results_of_code_that_replaces_a_refused_instruction, ""),
-    CASE(results_of_an_unmasked_exception, ""),
     CASE(they_count_their_accesses, ""),
     CASE(clflushopt_evicts_and_clwb_keeps, ""),
     {0},

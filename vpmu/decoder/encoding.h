@@ -20,6 +20,8 @@
 #define ESCAPE 0x0f
 #define ESCAPE_38 0x38
 #define ESCAPE_3A 0x3a
+#define X87_FIRST 0xd8
+#define X87_LAST 0xdf
 
 #define MOD_REGISTER 3
 #define RM_SIB 4

@@ -53,6 +53,7 @@
     X(VAES, "vaes", 7, 0, ECX, 9)                                                                  \
     X(VPCLMULQDQ, "vpclmulqdq", 7, 0, ECX, 10)                                                     \
     X(WAITPKG, "waitpkg", 7, 0, ECX, 5)                                                            \
+    X(X87, "80387", 1, 0, EDX, 0)                                                                  \
     X(XSAVEC, "xsavec", 13, 1, EAX, 1)                                                             \
     X(XSAVEOPT, "xsaveopt", 13, 1, EAX, 0)
 

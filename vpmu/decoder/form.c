@@ -42,7 +42,7 @@ const struct form *form_of(const struct encoding *e)
     const uint32_t key = key_of(e->scheme, e->map, e->code, e->implied);
     size_t low = 0, high = FORMS;
 
-    if (e->map == MAP_ONE_BYTE || e->is_unusual)
+    if (e->is_unusual)
         return NULL;
     while (low < high) {
         const size_t middle = (low + high) / 2;

@@ -36,8 +36,9 @@ enum form_trait {
     STORES = 1 << 2,
     USES_MXCSR = 1 << 3,
     SETS_FLAGS = 1 << 4,
-    COMPARES_STRINGS = 1 << 5, /* it may read EAX and EDX, and write ECX */
-    SPECIAL = 1 << 6           /* it has effects that the table cannot describe */
+    IMPLIES_GENERALS = 1 << 5, /* it may use RAX, RCX and RDX, which no field names */
+    SPECIAL = 1 << 6,          /* it has effects that the table cannot describe */
+    READS_FLAGS = 1 << 7
 };
 
 struct form {
@@ -58,11 +59,11 @@ struct access {
 /* NULL if the table has none. */
 const struct form *form_of(const struct encoding *encoding);
 
-/* Valgrind compares strings only in the commonest ways, and its gather loads from the stack for
- * the lanes that are not selected. */
+/* Valgrind compares strings, which implies general registers, only in the commonest ways. Its
+ * gather loads from the stack for the lanes that are not selected. */
 static inline bool form_overrides_valgrind(const struct form *form)
 {
-    return form->traits & COMPARES_STRINGS || form->masking == SCATTERED;
+    return form->traits & IMPLIES_GENERALS || form->masking == SCATTERED;
 }
 
 static inline bool form_is_avx512(const struct form *form, const struct encoding *encoding)

@@ -37,8 +37,9 @@ static bool decode_with(struct fields f, bool has_high_reg, struct decoded *out)
         *next = prefix_of(f.implied);
         next += f.implied != IMPLIED_NONE;
         *next++ = PREFIX_REX | f.w << 3 | 2;
-        *next++ = ESCAPE;
-        if (f.map != MAP_0F)
+        if (f.map != MAP_ONE_BYTE)
+            *next++ = ESCAPE;
+        if (f.map > MAP_0F)
             *next++ = f.map == MAP_0F38 ? ESCAPE_38 : ESCAPE_3A;
     } else {
         *next++ = f.scheme == VEX ? PREFIX_VEX_3 : PREFIX_EVEX;
@@ -76,6 +77,8 @@ static enum extension extension_of(const struct decoded *d)
     const char *set = ZydisISASetGetString(d->instruction.meta.isa_set);
     enum extension found = ISA_COUNT;
 
+    if (d->instruction.opcode_map == ZYDIS_OPCODE_MAP_DEFAULT)
+        return ISA_X87;
     for (uint32_t each = 0; each < ISA_COUNT; each++) {
         const size_t length = strlen(extension_names[each]);
 
@@ -153,9 +156,16 @@ static bool note_register(struct form *form, const struct decoded *d,
     const enum use use = use_of(operand);
 
     if (ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_FLAGS) {
+        if (operand->actions == ZYDIS_OPERAND_ACTION_READ)
+            return form->traits |= READS_FLAGS;
         form->traits |= SETS_FLAGS;
         return !flags->tested && (flags->modified | flags->set_0 | flags->set_1 |
                                   flags->undefined) == ARITHMETIC_FLAGS;
+    }
+    /* x87's own registers are on the host when it runs. */
+    if (form->extension == ISA_X87) {
+        form->traits |= operand->reg.value == ZYDIS_REGISTER_AX ? IMPLIES_GENERALS : 0;
+        return true;
     }
     if (operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_REG)
         return (form->reg = use);
@@ -165,7 +175,7 @@ static bool note_register(struct form *form, const struct decoded *d,
     if (operand->encoding == ZYDIS_OPERAND_ENCODING_NDSNDD ||
         operand->reg.value == ZYDIS_REGISTER_XMM0)
         return (form->vvvv = use) && use < R_IN;
-    return operand->encoding == ZYDIS_OPERAND_ENCODING_MASK || form->traits & COMPARES_STRINGS ||
+    return operand->encoding == ZYDIS_OPERAND_ENCODING_MASK || form->traits & IMPLIES_GENERALS ||
            operand->reg.value == ZYDIS_REGISTER_MXCSR;
 }
 
@@ -251,7 +261,7 @@ static bool describe(struct fields f, struct row *row)
     if (form->extension == ISA_COUNT)
         return false;
     if (IS_NAMED(&d, "pcmpestr", "pcmpistr", "vpcmpestr", "vpcmpistr"))
-        form->traits |= COMPARES_STRINGS;
+        form->traits |= IMPLIES_GENERALS;
     for (uint32_t i = 0; i < d.instruction.operand_count; i++) {
         const ZydisDecodedOperand *operand = &d.operands[i];
 
@@ -261,10 +271,10 @@ static bool describe(struct fields f, struct row *row)
             form->immediate_bytes++;
         else
             is_plain &= operand->encoding == ZYDIS_OPERAND_ENCODING_MODRM_RM && operand->size &&
-                        operand->size <= VECTOR_BYTES * 8;
+                        operand->size <= UINT8_MAX * 8;
     }
     /* With memory as its only operand, it acts on a line of the cache or on a whole area. */
-    if (!is_plain || (!f.is_register && !form->reg && !form->vvvv) ||
+    if (!is_plain || (!f.is_register && !form->reg && !form->vvvv && form->extension != ISA_X87) ||
         d.instruction.meta.category == ZYDIS_CATEGORY_CLZERO) {
         form->reg = form->vvvv = form->rm = UNUSED;
         form->traits = (form->traits & (MEMORY | REGISTER)) | SPECIAL;
@@ -380,6 +390,8 @@ int main(void)
     printf(
         "// Rows of struct form. Do not edit: tools/write-forms made them with Zydis %u.%u.%u.\n",
         ZYDIS_VERSION_MAJOR(version), ZYDIS_VERSION_MINOR(version), ZYDIS_VERSION_PATCH(version));
+    for (uint32_t code = X87_FIRST; code <= X87_LAST; code++)
+        print_opcode((struct fields){LEGACY, MAP_ONE_BYTE, .code = code});
     for (uint32_t scheme = LEGACY; scheme <= EVEX; scheme++) {
         for (uint32_t map = MAP_0F; map <= (scheme == EVEX ? EVEX_MAPS : MAP_0F3A); map++) {
             for (uint32_t rest = 0; rest < 256 * 4; rest++)

@@ -7,6 +7,7 @@
 #include "save_area.h"
 #include "translator.h"
 #include "vector_state.h"
+#include "x87.h"
 
 translator_function __wrap_disInstr_AMD64;
 
@@ -47,6 +48,12 @@ static bool can_run(const struct form *form, const struct encoding *e)
             form->extension == ISA_CLWB);
 }
 
+/* Valgrind must not run one that the table lacks, since it has other registers. */
+static bool is_x87(const struct encoding *e)
+{
+    return e->map == MAP_ONE_BYTE && e->code >= X87_FIRST && e->code <= X87_LAST;
+}
+
 /* With length 0 it is refused. It then claims all the bytes that it might have, so that Valgrind
  * notices if the program overwrites them. */
 static struct decoder_result go_on(const struct instruction *in, uint32_t length)
@@ -79,7 +86,9 @@ struct decoder_result __wrap_disInstr_AMD64(IRSB *block, const UChar *code, Long
     uint32_t length = save_area_emit(&in, form);
     if (!length)
         length = rare_emit(&in);
-    if (length || is_beyond)
+    if (!length)
+        length = x87_emit(&in);
+    if (length || is_beyond || is_x87(e))
         return go_on(&in, length);
 
     const struct decoder_result result = translator_run(&in, code + offset);

@@ -28,8 +28,8 @@ static void emit_default(IRSB *block, IRExpr *guard)
               guard);
 }
 
-/* Valgrind computes for x87 with SSE; and the guest's exception flags must be in their place before
- * anything reads them. */
+/* Valgrind converts MMX's integers with SSE; and the guest's exception flags must be in their place
+ * before anything reads them. */
 static bool needs_default(const IRSB *block, const IRStmt *statement)
 {
     if (statement->tag == Ist_Dirty)

@@ -7,6 +7,8 @@
 
 /* Of the calls that leave the host's MXCSR as it is. */
 #define NATIVE_CALL_NAME "native"
+#define NATIVE_CALL(function, arguments)                                                           \
+    emit_with_registers(unsafeIRDirty_0_N(0, NATIVE_CALL_NAME, function, arguments))
 
 /* In the front end: the next stub needs the guest's. */
 void host_mxcsr_request(IRSB *block);

@@ -13,6 +13,7 @@
 #include "privilege.h"
 #include "process.h"
 #include "refusal.h"
+#include "x87.h"
 
 #define CLIENT_REQUEST_INSTRUCTIONS 5
 
@@ -20,7 +21,7 @@ struct translation {
     IRSB *out;
     struct tallies unadded;
     uint64_t fetched_line;
-    bool has_guests_mxcsr;
+    bool has_guests_mxcsr, uses_x87;
 
     /* The instruction in hand */
     uint64_t address;
@@ -370,6 +371,7 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
 
         if (!host_mxcsr_prepare(t.out, statement, &t.has_guests_mxcsr))
             continue;
+        x87_prepare(t.out, statement, &t.uses_x87);
         if (statement->tag == Ist_IMark) {
             end_instruction(&t, statement->Ist.IMark.addr, NULL);
             addStmtToIRSB(t.out, statement);
@@ -388,6 +390,7 @@ IRSB *instrument_block(VgCallbackClosure *closure, IRSB *in, const VexGuestLayou
         }
     }
     host_mxcsr_finish_block(t.out, t.has_guests_mxcsr);
+    x87_finish_block(t.out, t.uses_x87);
     finish_block(&t);
     return t.out;
 }

@@ -18,6 +18,7 @@
 #include "process.h"
 #include "syscall.h"
 #include "vector_state.h"
+#include "x87.h"
 #include "zero_page.h"
 
 #include <linux/auxvec.h>
@@ -108,6 +109,7 @@ static void on_first_instruction(ThreadId thread)
     has_begun = true;
     VG_(extend_stack)(thread, VG_PGROUNDUP(limit) + STACK_GUARD_BYTES);
     vector_state_set_mxcsr(thread, MXCSR_DEFAULT);
+    x87_restore_thread(thread, &x87_initial);
     audit_begin_process();
 }
 

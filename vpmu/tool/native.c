@@ -8,9 +8,7 @@
 #include "machine.h"
 #include "stub.h"
 #include "vector_state.h"
-
-#define NATIVE_CALL(function, arguments)                                                           \
-    emit_with_registers(unsafeIRDirty_0_N(0, NATIVE_CALL_NAME, function, arguments))
+#include "x87.h"
 
 /* A helper takes six words at most. */
 union lanes {
@@ -69,6 +67,22 @@ static IRExpr *emit_mask(IRSB *block, const struct form *form, const struct enco
     return emit_value(block, Ity_I64, mask);
 }
 
+static uint64_t arithmetic_flags(const struct registers *registers)
+{
+    return LibVEX_GuestAMD64_get_rflags(&registers->vex) & ARITHMETIC_FLAGS;
+}
+
+static IRExpr *emit_argument(IRSB *block, uint64_t address, const struct form *form,
+                             const struct encoding *e)
+{
+    const struct operand operand = form_operand(form, e);
+
+    if (form->traits & READS_FLAGS)
+        return emit_result(block, NATIVE_CALL(arithmetic_flags, mkIRExprVec_1(IRExpr_GSPTR())));
+    return e->is_register ? emit_constant(0)
+                          : emit_address(block, &operand, address + form_length(form, e));
+}
+
 static void clear_upper_halves(IRSB *block, const struct form *form, const struct encoding *e)
 {
     if (form->reg == V_OUT)
@@ -84,15 +98,15 @@ void native_emit(IRSB *block, uint64_t address, const struct form *form, const s
     const union lanes lanes = {{form_reach(form, e), e->vector_index, form->traits & STORES}};
     const bool has_access = !e->is_register && lanes.reach.bytes;
     const bool has_lanes = has_access && lanes.reach.masking != WHOLE;
-    const struct operand operand = form_operand(form, e);
-    IRExpr *memory = e->is_register ? emit_constant(0)
-                                    : emit_address(block, &operand, address + form_length(form, e));
+    IRExpr *memory = emit_argument(block, address, form, e);
     /* A gather clears its mask. */
     IRExpr *mask = has_lanes ? emit_mask(block, form, e) : NULL;
     IRDirty *call = NATIVE_CALL(stub_for(form, e), mkIRExprVec_2(IRExpr_GSPTR(), memory));
 
     if (form->traits & USES_MXCSR)
         host_mxcsr_request(block);
+    if (form->extension == ISA_X87)
+        x87_request(block);
     if (has_access && !has_lanes) {
         call->mFx = lanes.stores ? Ifx_Write : Ifx_Read;
         call->mAddr = memory;

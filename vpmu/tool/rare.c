@@ -1,8 +1,6 @@
 /* Registers change only after the last access, so that an instruction can restart after a fault. */
 #include "rare.h"
 
-#include "x87.h"
-
 #define ENTER_LEVELS 32
 
 enum one_byte_code {
@@ -181,6 +179,6 @@ uint32_t rare_emit(const struct instruction *in)
     case LODS ... LODS + 1: /* Valgrind ignores its repeat */
         return e->implied >= IMPLIED_F3 ? emit_string(in) : 0;
     default:
-        return x87_emit(in);
+        return 0;
     }
 }

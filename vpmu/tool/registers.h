@@ -32,9 +32,24 @@ struct wide_registers {
     union vector high[ZMM_REGISTERS - YMM_REGISTERS];
 };
 
+#define X87_REGISTERS 8
+
+/* As the start of fxsave's area. */
+struct x87_registers {
+    uint16_t control, status;
+    uint8_t in_use; /* a bit for each register */
+    uint8_t last_instruction[19];
+    uint32_t mxcsr, mxcsr_mask; /* not x87's, but they lie here */
+    struct {
+        uint64_t mantissa;
+        uint16_t exponent, unused[3];
+    } stack[X87_REGISTERS]; /* from its top */
+};
+
 struct registers {
     VexGuestAMD64State vex;
     _Alignas(16) uint32_t mxcsr; /* Valgrind keeps only the rounding mode */
+    struct x87_registers x87;    /* Valgrind's are doubles, and serve only MMX */
     _Alignas(16) struct wide_registers wide;
 };
 

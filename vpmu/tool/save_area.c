@@ -6,6 +6,7 @@
 
 #include "refusal.h"
 #include "vector_state.h"
+#include "x87.h"
 
 #define REFERENCE_MAGIC 0x7866323135787661
 #define MXCSR_RESERVED 0xffff0000
@@ -38,9 +39,8 @@ struct reference {
 };
 
 struct area {
-    uint8_t x87_control[24];
-    uint32_t mxcsr;
-    uint8_t registers[388];
+    struct x87_registers x87;
+    uint8_t xmm[256];
     struct reference reference;
     uint8_t unused[64];
     uint64_t components, compaction;
@@ -110,12 +110,14 @@ static void save_wide(const struct registers *registers, struct area *area, uint
     area->reference = (struct reference){REFERENCE_MAGIC, address, serials, area->components};
 }
 
-static void save(const struct registers *registers, struct area *area, uint64_t is_legacy)
+static void save(struct registers *registers, struct area *area, uint64_t is_legacy)
 {
     const uint32_t components = requested(registers, is_legacy);
 
+    if (components & X87)
+        x87_save(registers, &area->x87);
     if (components & (SSE | AVX))
-        area->mxcsr = registers->mxcsr;
+        area->x87.mxcsr = registers->mxcsr;
     if (components & WIDE && vector_state_is_wide())
         save_wide(registers, area, components);
 }
@@ -133,10 +135,14 @@ static uint64_t restore_wide(struct registers *registers, const struct area *are
     return !saved;
 }
 
-static uint64_t restored_mxcsr(const struct registers *registers, const struct area *area,
-                               uint64_t is_legacy)
+/* Gives the MXCSR to load. */
+static uint64_t restore(struct registers *registers, const struct area *area, uint64_t is_legacy)
 {
-    return requested(registers, is_legacy) & (SSE | AVX) ? area->mxcsr : registers->mxcsr;
+    const uint32_t components = requested(registers, is_legacy);
+
+    if (components & X87)
+        x87_restore(registers, is_legacy || area->components & X87 ? &area->x87 : &x87_initial);
+    return components & (SSE | AVX) ? area->x87.mxcsr : registers->mxcsr;
 }
 
 static void clear_header(struct area *area)
@@ -148,14 +154,15 @@ static void finish_restore(const struct instruction *in, IRExpr *area, bool is_l
                            uint64_t next)
 {
     IRDirty *mxcsr =
-        CALL_OF(restored_mxcsr, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)));
+        CALL_OF(restore, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(is_legacy)));
 
     if (!is_legacy && vector_state_is_wide())
         emit_exit_if(
             in->block,
             CALL_OF(restore_wide, mkIRExprVec_3(IRExpr_GSPTR(), area, emit_constant(in->address))),
             Ijk_NoDecode, in->address);
-    vector_state_load_mxcsr(in->block, emit_result(in->block, emit_with_registers(mxcsr)), next);
+    vector_state_load_mxcsr(in->block, emit_result(in->block, emit_with_registers(mxcsr)), true,
+                            next);
 }
 
 static void emit_ldmxcsr(const struct instruction *in, IRExpr *memory, uint64_t next)
@@ -168,7 +175,7 @@ static void emit_ldmxcsr(const struct instruction *in, IRExpr *memory, uint64_t 
               IRExpr_Binop(Iop_CmpNE64, emit_constant(0),
                            IRExpr_Binop(Iop_And64, value, emit_constant(MXCSR_RESERVED))),
               Ijk_SigSEGV, in->address);
-    vector_state_load_mxcsr(block, value, next);
+    vector_state_load_mxcsr(block, value, false, next);
 }
 
 /* xsaveopt and xsavec run as xsave. With no component above AVX, xsavec has the same layout. */

@@ -145,7 +145,7 @@ static void move_operands(struct code *code, bool stores, const struct form *for
     move_operand(code, stores, form->vvvv, e->vvvv, RAX, e);
     if (e->is_register)
         move_operand(code, stores, form->rm, e->rm, RCX, e);
-    for (enum general each = RAX; form->traits & COMPARES_STRINGS && each <= RDX; each++)
+    for (enum general each = RAX; form->traits & IMPLIES_GENERALS && each <= RDX; each++)
         move_general(code, stores, each, general_offset(each));
     /* It writes a pair. */
     if (form->extension == ISA_AVX512_VP2INTERSECT)
@@ -188,6 +188,8 @@ stub_function *stub_for(const struct form *form, const struct encoding *e)
     struct code code = {.length = 0};
 
     move_operands(&code, false, form, e);
+    if (form->traits & READS_FLAGS)
+        PUT(&code, 0x56, 0x9d); /* push %rsi; popf */
     put_instruction(&code, form, e);
     move_operands(&code, true, form, e);
     if (form->traits & SETS_FLAGS)

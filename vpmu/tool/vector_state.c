@@ -3,13 +3,13 @@
 
 #include "pub_tool_machine.h"
 
-#define MXCSR_MASKS 0x1f80 /* of the six exceptions */
+#define MXCSR_FLAGS 0x3f /* of the six exceptions */
 #define MXCSR_ROUNDING_SHIFT 13
 #define MXCSR_ROUNDING (3 << MXCSR_ROUNDING_SHIFT)
 #define FIRST_SHADOW 1
 #define MXCSR_IN_SHADOW (REGISTERS_OFFSET(mxcsr) - sizeof(VexGuestAMD64State))
 
-static bool is_wide, has_changed_mxcsr;
+static bool is_wide, has_set_mxcsr;
 
 uint32_t vector_state_mxcsr(ThreadId thread)
 {
@@ -34,7 +34,7 @@ bool vector_state_is_wide(void)
 
 bool vector_state_needs_mxcsr(void)
 {
-    return is_wide || has_changed_mxcsr;
+    return is_wide || has_set_mxcsr;
 }
 
 /* The helpers give whether the mode has changed. */
@@ -53,12 +53,12 @@ static uint64_t become_wide(struct registers *registers)
     return change_mode(registers, &is_wide);
 }
 
-static uint64_t load_mxcsr(struct registers *registers, uint64_t value)
+static uint64_t load_mxcsr(struct registers *registers, uint64_t value, uint64_t is_restored)
 {
     registers->mxcsr = (uint16_t)value;
     registers->vex.guest_SSEROUND = (value & MXCSR_ROUNDING) >> MXCSR_ROUNDING_SHIFT;
-    return (value & (MXCSR_MASKS | MXCSR_ROUNDING)) != MXCSR_DEFAULT &&
-           change_mode(registers, &has_changed_mxcsr);
+    return (!is_restored || (registers->mxcsr & ~MXCSR_FLAGS) != MXCSR_DEFAULT) &&
+           change_mode(registers, &has_set_mxcsr);
 }
 
 void vector_state_become_wide(IRSB *block, uint64_t next)
@@ -66,10 +66,11 @@ void vector_state_become_wide(IRSB *block, uint64_t next)
     emit_exit_if(block, CALL_OF(become_wide, mkIRExprVec_1(IRExpr_GSPTR())), Ijk_InvalICache, next);
 }
 
-void vector_state_load_mxcsr(IRSB *block, IRExpr *value, uint64_t next)
+void vector_state_load_mxcsr(IRSB *block, IRExpr *value, bool is_restored, uint64_t next)
 {
-    emit_exit_if(block, CALL_OF(load_mxcsr, mkIRExprVec_2(IRExpr_GSPTR(), value)), Ijk_InvalICache,
-                 next);
+    IRExpr **arguments = mkIRExprVec_3(IRExpr_GSPTR(), value, emit_constant(is_restored));
+
+    emit_exit_if(block, CALL_OF(load_mxcsr, arguments), Ijk_InvalICache, next);
 }
 
 void vector_state_clear_upper(IRSB *block, uint32_t number)

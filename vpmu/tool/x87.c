@@ -1,112 +1,187 @@
-/* Valgrind keeps x87's registers as doubles. */
+/* MMX stays with Valgrind, which keeps its values in FPREG and marks their use in FPTAG. On a CPU
+ * they are x87's mantissas, so they are merged before x87's registers are next used. */
 #include "x87.h"
 
-#define STACK_DEPTH 8
-#define CONTROL_OF_VALGRIND 0x27f
-#define CONTROL_ROUNDING_SHIFT 10
-#define STATUS_C0 (1 << 8)
-#define STATUS_C2 (1 << 10)
-#define STATUS_C3 (1 << 14)
+#include "pub_tool_machine.h"
 
-struct decimal {
-    uint8_t bytes[10];
+#include "host_mxcsr.h"
+
+#define CONTROL_DEFAULT 0x37f
+#define CONTROL_OF_VALGRIND 0x27f /* its dispatcher checks for this */
+#define STATUS_TOP 0x3800
+#define TAG_BITS 2
+#define TAG_EMPTY 3
+#define EXPONENT_OF_MMX 0xffff
+#define FWAIT 0x9b
+#define EMMS 0x77 /* after 0F */
+
+/* Unlike fxsave, fnsave and frstor leave SSE's registers alone. */
+struct fnsave_area {
+    uint32_t control, status, tags, last_instruction[4];
+    uint8_t stack[X87_REGISTERS][10];
 };
 
-/* An empty register reads as NaN. */
-static double top_of(const VexGuestAMD64State *x87)
-{
-    const uint32_t top = x87->guest_FTOP % STACK_DEPTH;
-    double value = __builtin_nan("");
+const struct x87_registers x87_initial = {.control = CONTROL_DEFAULT, .mxcsr = MXCSR_DEFAULT};
 
-    if (x87->guest_FPTAG[top])
-        __builtin_memcpy(&value, &x87->guest_FPREG[top], sizeof value);
-    return value;
+static bool are_on_host;
+
+static void copy(struct x87_registers *to, const struct x87_registers *from)
+{
+    to->control = from->control;
+    to->status = from->status;
+    to->in_use = from->in_use;
+    __builtin_memcpy(to->stack, from->stack, sizeof to->stack);
 }
 
-static void pop(VexGuestAMD64State *x87)
+static void move_to_host(const struct x87_registers *x87)
 {
-    x87->guest_FPTAG[x87->guest_FTOP++ % STACK_DEPTH] = 0;
+    struct fnsave_area area = {x87->control, .status = x87->status};
+
+    for (uint32_t i = 0; i < X87_REGISTERS; i++) {
+        area.tags |= (x87->in_use >> i & 1 ? 0 : TAG_EMPTY) << TAG_BITS * i;
+        __builtin_memcpy(area.stack[i], &x87->stack[i], sizeof area.stack[i]);
+    }
+    __asm__ volatile("frstor %0" : : "m"(area));
+    are_on_host = true;
 }
 
-static void load_decimal(VexGuestAMD64State *x87, const struct decimal *decimal)
+static void move_from_host(struct registers *registers)
 {
-    const struct decimal copy = *decimal;
-    const uint32_t top = (x87->guest_FTOP - 1) % STACK_DEPTH;
+    static const uint16_t control = CONTROL_OF_VALGRIND;
+    struct x87_registers *x87 = &registers->x87;
+    struct fnsave_area area;
 
-    __asm__ volatile("fbld %1; fstpl %0" : "=m"(x87->guest_FPREG[top]) : "m"(copy) : "memory");
-    x87->guest_FPTAG[top] = 1;
-    x87->guest_FTOP--;
+    if (!are_on_host)
+        return;
+    are_on_host = false;
+    __asm__ volatile("fnsave %0; fldcw %1" : "=m"(area) : "m"(control));
+    x87->control = area.control;
+    x87->status = area.status;
+    x87->in_use = 0;
+    for (uint32_t i = 0; i < X87_REGISTERS; i++) {
+        x87->in_use |= ((area.tags >> TAG_BITS * i & TAG_EMPTY) != TAG_EMPTY) << i;
+        __builtin_memcpy(&x87->stack[i], area.stack[i], sizeof area.stack[i]);
+    }
 }
 
-static void store_decimal(VexGuestAMD64State *x87, volatile struct decimal *decimal)
+static void merge_mmx(struct registers *registers)
 {
-    const uint16_t usual = CONTROL_OF_VALGRIND;
-    const uint16_t guests = usual | (x87->guest_FPROUND & 3) << CONTROL_ROUNDING_SHIFT;
-    const double value = top_of(x87);
-    struct decimal result;
+    VexGuestAMD64State *mmx = &registers->vex;
+    struct x87_registers *x87 = &registers->x87;
 
-    __asm__("fldcw %1; fldl %2; fbstp %0; fldcw %3"
-            : "=m"(result)
-            : "m"(guests), "m"(value), "m"(usual));
-    *decimal = result;
-    __asm__ volatile("" ::: "memory"); /* a fault must come before the pop */
-    pop(x87);
+    if (!mmx->guest_FPTAG[0])
+        return;
+    move_from_host(registers);
+    x87->status &= ~STATUS_TOP;
+    x87->in_use = UINT8_MAX;
+    for (uint32_t i = 0; i < X87_REGISTERS; i++) {
+        x87->stack[i].mantissa = mmx->guest_FPREG[i];
+        x87->stack[i].exponent = EXPONENT_OF_MMX;
+        mmx->guest_FPTAG[i] = 0;
+    }
 }
 
-static void compare(VexGuestAMD64State *x87, int64_t integer, uint64_t pops)
+static void take_guests(struct registers *registers)
 {
-    const double top = top_of(x87), other = (double)integer;
-
-    x87->guest_FC3210 = top > other    ? 0
-                        : top < other  ? STATUS_C0
-                        : top == other ? STATUS_C3
-                                       : STATUS_C0 | STATUS_C2 | STATUS_C3;
-    if (pops)
-        pop(x87);
+    merge_mmx(registers);
+    if (!are_on_host)
+        move_to_host(&registers->x87);
 }
 
-static void emit_compare(IRSB *block, IRExpr *integer, bool pops)
+void x87_request(IRSB *block)
 {
-    IRExpr **arguments = mkIRExprVec_3(IRExpr_GSPTR(), integer, emit_constant(pops));
-
-    emit_call(block, emit_with_registers(CALL_OF(compare, arguments)), NULL);
+    emit_call(block, NATIVE_CALL(take_guests, mkIRExprVec_1(IRExpr_GSPTR())), NULL);
 }
 
-static void emit_decimal(IRSB *block, IRExpr *memory, bool stores)
+static void run_fwait(void)
 {
-    IRExpr **arguments = mkIRExprVec_2(IRExpr_GSPTR(), memory);
-    IRDirty *call = stores ? CALL_OF(store_decimal, arguments) : CALL_OF(load_decimal, arguments);
+    __asm__ volatile("fwait");
+}
 
-    call->mFx = stores ? Ifx_Write : Ifx_Read;
-    call->mAddr = memory;
-    call->mSize = sizeof(struct decimal);
-    emit_call(block, emit_with_registers(call), NULL);
+static void run_emms(void)
+{
+    __asm__ volatile("emms");
 }
 
 uint32_t x87_emit(const struct instruction *in)
 {
     const struct encoding *e = &in->encoding;
-    const uint8_t reg = e->reg % 8, modrm = e->bytes[e->code_end];
-    const bool is_ficom = (e->code == 0xda || e->code == 0xde) && (reg == 2 || reg == 3);
-    const bool is_decimal = e->code == 0xdf && (reg == 4 || reg == 6);
+    const bool is_fwait = e->map == MAP_ONE_BYTE && e->code == FWAIT;
+    const bool is_emms = e->map == MAP_0F && e->code == EMMS && !e->implied;
 
-    if (e->code == 0xd9 && modrm == 0xd0) /* fnop */
-        return e->operand_end;
-    if (e->code == 0xd9 && modrm == 0xe4) { /* ftst */
-        emit_compare(in->block, emit_constant(0), false);
-        return e->operand_end;
-    }
-    if (e->is_register || !(is_ficom || is_decimal))
+    if (e->scheme != LEGACY || e->is_unusual || !(is_fwait || is_emms))
         return 0;
+    x87_request(in->block);
+    emit_call(in->block, NATIVE_CALL(is_fwait ? run_fwait : run_emms, mkIRExprVec_0()), NULL);
+    return e->code_end;
+}
 
-    IRExpr *memory = emit_address(in->block, &e->operand, in->address + e->operand_end);
-    if (is_decimal)
-        emit_decimal(in->block, memory, reg == 6);
-    else if (e->code == 0xda)
-        emit_compare(in->block, IRExpr_Unop(Iop_32Sto64, IRExpr_Load(Iend_LE, Ity_I32, memory)),
-                     reg == 3);
-    else
-        emit_compare(in->block, IRExpr_Unop(Iop_16Sto64, IRExpr_Load(Iend_LE, Ity_I16, memory)),
-                     reg == 3);
-    return e->operand_end;
+static void emit_move_from_host(IRSB *out, IRExpr *guard)
+{
+    emit_call(out, NATIVE_CALL(move_from_host, mkIRExprVec_1(IRExpr_GSPTR())), guard);
+}
+
+void x87_prepare(IRSB *out, const IRStmt *statement, bool *is_used)
+{
+    if (statement->tag == Ist_Dirty && statement->Ist.Dirty.details->cee->addr == take_guests)
+        *is_used = true;
+    else if (statement->tag == Ist_Exit && *is_used)
+        emit_move_from_host(out, statement->Ist.Exit.guard);
+}
+
+void x87_finish_block(IRSB *out, bool is_used)
+{
+    if (is_used)
+        emit_move_from_host(out, NULL);
+}
+
+void x87_save(struct registers *registers, struct x87_registers *to)
+{
+    move_from_host(registers);
+    merge_mmx(registers);
+    copy(to, &registers->x87);
+}
+
+void x87_restore(struct registers *registers, const struct x87_registers *from)
+{
+    move_from_host(registers);
+    copy(&registers->x87, from);
+    for (uint32_t i = 0; i < X87_REGISTERS; i++) {
+        registers->vex.guest_FPREG[i] = from->stack[i].mantissa;
+        registers->vex.guest_FPTAG[i] = 0;
+    }
+}
+
+/* Valgrind hands out its own registers and each shadow apart. */
+#define PART_BYTES sizeof(VexGuestAMD64State)
+#define PARTS 2
+_Static_assert(REGISTERS_OFFSET(wide) <= PARTS * PART_BYTES, "x87's lie in the first shadow");
+
+static void read_thread(ThreadId thread, struct registers *registers)
+{
+    for (Int part = 0; part < PARTS; part++)
+        VG_(get_shadow_regs_area)
+    (thread, (UChar *)registers + part * PART_BYTES, part, 0, PART_BYTES);
+}
+
+void x87_save_thread(ThreadId thread, const struct vki_ucontext *context, struct x87_registers *to)
+{
+    struct registers registers;
+
+    read_thread(thread, &registers);
+    if (are_on_host)
+        copy(&registers.x87, (const struct x87_registers *)context->uc_mcontext.fpstate);
+    are_on_host = false;
+    x87_save(&registers, to);
+}
+
+void x87_restore_thread(ThreadId thread, const struct x87_registers *from)
+{
+    struct registers registers;
+
+    read_thread(thread, &registers);
+    x87_restore(&registers, from);
+    for (Int part = 0; part < PARTS; part++)
+        VG_(set_shadow_regs_area)
+    (thread, part, 0, PART_BYTES, (UChar *)&registers + part * PART_BYTES);
 }

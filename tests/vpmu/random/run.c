@@ -13,11 +13,16 @@
 
 #include "trial.h"
 
-#define MXCSR_TO_ZERO 0x6000
+#define X87_MASKS 0x3f
 #define WORDS(array) (sizeof(array) / sizeof(uint64_t))
 
 uint64_t vectors[32][8], masks[8], general[16], flags, own_stack;
 uint32_t mxcsr, has_zmm;
+/* As fnsave writes it. */
+struct {
+    uint32_t control, status, tags, last_instruction[4];
+    uint8_t stack[8][10];
+} x87;
 const uint64_t code_address = CODE_ADDRESS;
 
 void enter(void);
@@ -31,7 +36,7 @@ void leave(void);
 __asm__(".pushsection .text\n"
         "enter:\n"
         EACH("rbx,rbp,r12,r13,r14,r15", "push %\\r")
-        "mov %rsp, own_stack(%rip); ldmxcsr mxcsr(%rip)\n"
+        "mov %rsp, own_stack(%rip); ldmxcsr mxcsr(%rip); frstor x87(%rip)\n"
         EACH(YMMS, "vmovdqu vectors + 64 * i(%rip), %ymm\\r")
         "cmpl $0, has_zmm(%rip); je 1f\n"
         EACH(ZMMS, "vmovdqu64 vectors + 64 * i(%rip), %zmm\\r")
@@ -46,7 +51,7 @@ __asm__(".pushsection .text\n"
         "cmpl $0, has_zmm(%rip); je 1f\n"
         EACH(ZMMS, "vmovdqu64 %zmm\\r, vectors + 64 * i(%rip)")
         EACH("0,1,2,3,4,5,6,7", "kmovq %k\\r, masks + 8 * i(%rip)")
-        "1: stmxcsr mxcsr(%rip); push $0x1f80; ldmxcsr (%rsp); pop %rax; vzeroupper\n"
+        "1: fnsave x87(%rip); stmxcsr mxcsr(%rip); push $0x1f80; ldmxcsr (%rsp); pop %rax; vzeroupper\n"
         EACH("r15,r14,r13,r12,rbp,rbx", "pop %\\r")
         "ret\n"
         ".popsection\n");
@@ -95,6 +100,34 @@ static uint32_t hash(const uint64_t *words, size_t count)
     return sum;
 }
 
+/* In one trial of eight, some exceptions are unmasked, and so may be pending. */
+static void fill_x87(uint64_t *seed)
+{
+    static const uint16_t exponents[] = {0x3fff, 0xbfff, 0x4005, 0xc01f, 0x3ff0, 0, 0x7fff, 0x7ffe};
+    const uint64_t bits = next_random(seed);
+
+    memset(&x87, 0, sizeof x87);
+    x87.control = (uint16_t)bits | (bits >> 61 ? X87_MASKS : 0);
+    x87.status = (uint16_t)(bits >> 16);
+    x87.tags = (uint16_t)(bits >> 32); /* a quarter of the registers are empty */
+    for (size_t i = 0; i < 8; i++) {
+        const uint64_t kind = next_random(seed);
+        const uint64_t mantissa = next_random(seed) << kind % 64 | (uint64_t)(kind % 17 != 0) << 63;
+
+        memcpy(mempcpy(x87.stack[i], &mantissa, sizeof mantissa), &exponents[kind >> 61], 2);
+    }
+}
+
+/* On the virtual PMU, the last instruction's address is that of a copy. */
+static uint32_t hash_x87(void)
+{
+    uint64_t words[WORDS(x87) + 1] = {0};
+
+    memset(x87.last_instruction, 0, sizeof x87.last_instruction);
+    memcpy(words, &x87, sizeof x87);
+    return hash(words, WORDS(words));
+}
+
 static void prepare(const struct trial *trial)
 {
     const uint8_t jump[] = {0xff, 0x25, 0, 0, 0, 0}; /* through the word that follows */
@@ -108,6 +141,7 @@ static void prepare(const struct trial *trial)
     flags = next_random(&seed) & ARITHMETIC_FLAGS;
     fill((uint64_t *)vectors, WORDS(vectors), &seed);
     fill((uint64_t *)DATA_ADDRESS, DATA_BYTES / sizeof(uint64_t), &seed);
+    fill_x87(&seed);
     if (trial->index_register != NO_INDEX)
         memcpy(vectors[trial->index_register], trial->indices, sizeof trial->indices);
 }
@@ -120,9 +154,9 @@ static void run(const struct trial *trial)
     printf("%s\t%s\t", trial->text, predictions[trial->prediction]);
     if (!sigsetjmp(after_signal, 0)) {
         enter();
-        printf("ran\tgeneral %08x vectors %08x masks %08x flags %03" PRIx64 " mxcsr %04x",
+        printf("ran\tgeneral %08x vectors %08x masks %08x flags %03" PRIx64 " mxcsr %04x x87 %08x",
                hash(general, WORDS(general)), hash((uint64_t *)vectors, WORDS(vectors)),
-               hash(masks, WORDS(masks)), flags & trial->defined_flags, mxcsr);
+               hash(masks, WORDS(masks)), flags & trial->defined_flags, mxcsr, hash_x87());
     } else if (caught.si_signo == SIGILL) {
         printf("illegal\tat %" PRIx64, caught_at);
     } else {
@@ -149,8 +183,6 @@ int main(int argc, char **argv)
         sigaction(SIGSEGV, &action, NULL) || sigaction(SIGBUS, &action, NULL) ||
         sigaction(SIGILL, &action, NULL) || sigaction(SIGFPE, &action, NULL))
         err(EXIT_FAILURE, "cannot set up");
-    /* The virtual PMU keeps exception flags from the first change of the rounding mode on. */
-    __builtin_ia32_ldmxcsr(MXCSR_DEFAULT | MXCSR_TO_ZERO);
     while (fread(&trial, sizeof trial, 1, stdin))
         run(&trial);
     return EXIT_SUCCESS;

@@ -17,6 +17,7 @@ enum family {
     AVX512,
     NEWER, /* what else Valgrind lacks */
     OLDER, /* SSE, AVX and AVX2 */
+    X87,
     FAMILIES
 };
 
@@ -45,7 +46,11 @@ static void draw_bytes(uint8_t bytes[16], enum family family)
         bytes[i] = below(256);
     if (!below(16))
         *next++ = below(2) ? PREFIX_ADDRESS_SIZE : PREFIX_GS;
-    if (family == AVX512 && below(8)) {
+    if (family == X87) {
+        if (!below(4))
+            *next++ = PREFIX_REX | below(16);
+        *next = X87_FIRST + below(8);
+    } else if (family == AVX512 && below(8)) {
         next[0] = PREFIX_EVEX;
         next[1] = (next[1] & 0xf0) | maps[below(sizeof maps)];
         next[2] |= 4 | vvvv;
@@ -97,6 +102,10 @@ static enum family family_of(const struct decoded *d)
     case SET(VAES):
     case SET(VPCLMULQDQ):
         return NEWER;
+    case SET(FCMOV):
+    case SET(SSE3X87):
+    case SET(X87):
+        return X87;
     case SET(AES):
     case SET(AVX):
     case SET(AVX2):
@@ -318,14 +327,14 @@ static bool draw_trial(struct trial *trial, enum family family)
 
 int main(int argc, char **argv)
 {
-    static const char *const names[] = {"avx512", "newer", "older"};
+    static const char *const names[] = {"avx512", "newer", "older", "x87"};
     enum family family = 0;
     struct trial trial;
 
     while (argc == 4 && family < FAMILIES && strcmp(argv[1], names[family]) != 0)
         family++;
     if (argc != 4 || family == FAMILIES)
-        errx(EXIT_FAILURE, "usage: write avx512|newer|older SEED DRAWS");
+        errx(EXIT_FAILURE, "usage: write avx512|newer|older|x87 SEED DRAWS");
     state = strtoull(argv[2], NULL, 10);
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (uint64_t left = strtoull(argv[3], NULL, 10); left; left--) {
