@@ -174,8 +174,18 @@ static void results_of_x87_survive_a_fault(void)
 
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unprotect, .sa_flags = SA_SIGINFO},
               NULL);
+    fesetround(FE_UPWARD);
     __asm__ volatile("fildq %1; fistpq %0" : "=m"(*page) : "m"((uint64_t){ALL_BITS}));
-    EXPECT(traps == 1 && *page == ALL_BITS);
+    EXPECT(traps == 1 && *page == ALL_BITS && fegetround() == FE_UPWARD);
+
+    /* Now it is not x87 that faults, and in another block. The first round translates both. */
+    for (volatile int round = 0; round < 3; round++) {
+        uint64_t value = ALL_BITS;
+
+        mprotect(page, PAGE_BYTES, PROT_NONE);
+        __asm__ volatile("fildq %1; jmp 1f; 1: movq $0, %0; fistpq %1" : "=m"(*page), "+m"(value));
+        EXPECT(traps == 2 + round && value == ALL_BITS && fegetround() == FE_UPWARD);
+    }
 }
 
 static void clear_and_resume(int number, siginfo_t *information, void *context)

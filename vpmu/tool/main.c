@@ -133,7 +133,8 @@ static void on_thread_start(ThreadId thread, ULong blocks)
 /* Valgrind's scheduler takes over at least every 100,000 blocks. */
 static void on_thread_stop(ThreadId thread, ULong blocks)
 {
-    (void)thread, (void)blocks;
+    (void)blocks;
+    x87_stop_thread(thread);
     process_settle_if_due();
 }
 

@@ -8,6 +8,7 @@
 
 #define CONTROL_DEFAULT 0x37f
 #define CONTROL_OF_VALGRIND 0x27f /* its dispatcher checks for this */
+#define STATUS_PENDING 0x80
 #define STATUS_TOP 0x3800
 #define TAG_BITS 2
 #define TAG_EMPTY 3
@@ -23,7 +24,14 @@ struct fnsave_area {
 
 const struct x87_registers x87_initial = {.control = CONTROL_DEFAULT, .mxcsr = MXCSR_DEFAULT};
 
-static bool are_on_host;
+/* Parked, they are on the host, except for the control word. */
+static enum {
+    IN_MEMORY,
+    PARKED,
+    ON_HOST
+} place;
+
+static const uint16_t valgrinds_control = CONTROL_OF_VALGRIND;
 
 static void copy(struct x87_registers *to, const struct x87_registers *from)
 {
@@ -42,20 +50,19 @@ static void move_to_host(const struct x87_registers *x87)
         __builtin_memcpy(area.stack[i], &x87->stack[i], sizeof area.stack[i]);
     }
     __asm__ volatile("frstor %0" : : "m"(area));
-    are_on_host = true;
 }
 
 static void move_from_host(struct registers *registers)
 {
-    static const uint16_t control = CONTROL_OF_VALGRIND;
     struct x87_registers *x87 = &registers->x87;
     struct fnsave_area area;
 
-    if (!are_on_host)
+    if (place == IN_MEMORY)
         return;
-    are_on_host = false;
-    __asm__ volatile("fnsave %0; fldcw %1" : "=m"(area) : "m"(control));
-    x87->control = area.control;
+    __asm__ volatile("fnsave %0; fldcw %1" : "=m"(area) : "m"(valgrinds_control));
+    if (place == ON_HOST)
+        x87->control = area.control;
+    place = IN_MEMORY;
     x87->status = area.status;
     x87->in_use = 0;
     for (uint32_t i = 0; i < X87_REGISTERS; i++) {
@@ -84,8 +91,27 @@ static void merge_mmx(struct registers *registers)
 static void take_guests(struct registers *registers)
 {
     merge_mmx(registers);
-    if (!are_on_host)
+    if (place == IN_MEMORY)
         move_to_host(&registers->x87);
+    else if (place == PARKED)
+        __asm__ volatile("fldcw %0" : : "m"(registers->x87.control));
+    place = ON_HOST;
+}
+
+/* fldcw would raise a pending exception. */
+static void park(struct registers *registers)
+{
+    uint16_t status;
+
+    if (place != ON_HOST)
+        return;
+    __asm__ volatile("fnstsw %0" : "=a"(status));
+    if (status & STATUS_PENDING) {
+        move_from_host(registers);
+        return;
+    }
+    __asm__ volatile("fnstcw %0; fldcw %1" : "=m"(registers->x87.control) : "m"(valgrinds_control));
+    place = PARKED;
 }
 
 void x87_request(IRSB *block)
@@ -116,9 +142,9 @@ uint32_t x87_emit(const struct instruction *in)
     return e->code_end;
 }
 
-static void emit_move_from_host(IRSB *out, IRExpr *guard)
+static void emit_park(IRSB *out, IRExpr *guard)
 {
-    emit_call(out, NATIVE_CALL(move_from_host, mkIRExprVec_1(IRExpr_GSPTR())), guard);
+    emit_call(out, NATIVE_CALL(park, mkIRExprVec_1(IRExpr_GSPTR())), guard);
 }
 
 void x87_prepare(IRSB *out, const IRStmt *statement, bool *is_used)
@@ -126,13 +152,13 @@ void x87_prepare(IRSB *out, const IRStmt *statement, bool *is_used)
     if (statement->tag == Ist_Dirty && statement->Ist.Dirty.details->cee->addr == take_guests)
         *is_used = true;
     else if (statement->tag == Ist_Exit && *is_used)
-        emit_move_from_host(out, statement->Ist.Exit.guard);
+        emit_park(out, statement->Ist.Exit.guard);
 }
 
 void x87_finish_block(IRSB *out, bool is_used)
 {
     if (is_used)
-        emit_move_from_host(out, NULL);
+        emit_park(out, NULL);
 }
 
 void x87_save(struct registers *registers, struct x87_registers *to)
@@ -164,14 +190,36 @@ static void read_thread(ThreadId thread, struct registers *registers)
     (thread, (UChar *)registers + part * PART_BYTES, part, 0, PART_BYTES);
 }
 
+static void write_thread(ThreadId thread, const struct registers *registers)
+{
+    for (Int part = 0; part < PARTS; part++)
+        VG_(set_shadow_regs_area)
+        (thread, part, 0, PART_BYTES, (const UChar *)registers + part * PART_BYTES);
+}
+
+void x87_stop_thread(ThreadId thread)
+{
+    struct registers registers;
+
+    if (place == IN_MEMORY)
+        return;
+    read_thread(thread, &registers);
+    move_from_host(&registers);
+    write_thread(thread, &registers);
+}
+
 void x87_save_thread(ThreadId thread, const struct vki_ucontext *context, struct x87_registers *to)
 {
     struct registers registers;
 
     read_thread(thread, &registers);
-    if (are_on_host)
+
+    const uint16_t control = registers.x87.control;
+    if (place != IN_MEMORY)
         copy(&registers.x87, (const struct x87_registers *)context->uc_mcontext.fpstate);
-    are_on_host = false;
+    if (place == PARKED)
+        registers.x87.control = control;
+    place = IN_MEMORY;
     x87_save(&registers, to);
 }
 
@@ -181,7 +229,5 @@ void x87_restore_thread(ThreadId thread, const struct x87_registers *from)
 
     read_thread(thread, &registers);
     x87_restore(&registers, from);
-    for (Int part = 0; part < PARTS; part++)
-        VG_(set_shadow_regs_area)
-    (thread, part, 0, PART_BYTES, (UChar *)&registers + part * PART_BYTES);
+    write_thread(thread, &registers);
 }

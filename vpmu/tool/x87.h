@@ -1,5 +1,6 @@
-/* x87's registers. Valgrind would compute with doubles, so x87's instructions run on the host. A
- * block moves the registers there for its first such instruction, and back when it ends. */
+/* x87's registers. Valgrind would compute with doubles, so x87's instructions run on the host.
+ * Moving the registers is slow, so they stay there from a thread's first such instruction until it
+ * stops. Between blocks the host has Valgrind's control word. */
 #ifndef VPMU_X87_H
 #define VPMU_X87_H
 
@@ -17,6 +18,8 @@ uint32_t x87_emit(const struct instruction *instruction);
  * start of a block. */
 void x87_prepare(IRSB *out, const IRStmt *statement, bool *is_used);
 void x87_finish_block(IRSB *out, bool is_used);
+/* When it has left Valgrind's dispatcher, which resets the host's x87 on each entry. */
+void x87_stop_thread(ThreadId thread);
 
 /* These four leave MXCSR alone, and include MMX's use of the registers. */
 void x87_save(struct registers *registers, struct x87_registers *to);
