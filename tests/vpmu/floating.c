@@ -77,6 +77,7 @@ static void results_raise_their_flags(void)
     EXPECT(quotient > 0 && fetestexcept(FE_ALL_EXCEPT) == FE_DIVBYZERO);
     most *= 2;
     EXPECT_EQUAL(fetestexcept(FE_ALL_EXCEPT), FE_DIVBYZERO | FE_OVERFLOW | FE_INEXACT);
+    EXPECT(most > LDBL_MAX);
 }
 
 static int mantissa_bits(void)
@@ -151,7 +152,7 @@ static void use_x87(int number)
 
 static void results_of_x87_and_mmx_survive_signals(void)
 {
-    signal(SIGALRM, use_x87);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = use_x87}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{.tv_usec = 2000}, {.tv_usec = 2000}}, NULL);
     fesetround(FE_UPWARD);
     EXPECT_EQUAL(ACROSS_SIGNALS("fildq %0", "fistpq"), ALL_BITS);

@@ -185,16 +185,18 @@ _Static_assert(REGISTERS_OFFSET(wide) <= PARTS * PART_BYTES, "x87's lie in the f
 
 static void read_thread(ThreadId thread, struct registers *registers)
 {
-    for (Int part = 0; part < PARTS; part++)
-        VG_(get_shadow_regs_area)
-    (thread, (UChar *)registers + part * PART_BYTES, part, 0, PART_BYTES);
+    UChar *bytes = (UChar *)registers;
+
+    for (Int part = 0; part < PARTS; part++, bytes += PART_BYTES)
+        VG_(get_shadow_regs_area)(thread, bytes, part, 0, PART_BYTES);
 }
 
 static void write_thread(ThreadId thread, const struct registers *registers)
 {
-    for (Int part = 0; part < PARTS; part++)
-        VG_(set_shadow_regs_area)
-        (thread, part, 0, PART_BYTES, (const UChar *)registers + part * PART_BYTES);
+    const UChar *bytes = (const UChar *)registers;
+
+    for (Int part = 0; part < PARTS; part++, bytes += PART_BYTES)
+        VG_(set_shadow_regs_area)(thread, part, 0, PART_BYTES, bytes);
 }
 
 void x87_stop_thread(ThreadId thread)

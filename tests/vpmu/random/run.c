@@ -121,7 +121,7 @@ static void fill_x87(uint64_t *seed)
 /* On the virtual PMU, the last instruction's address is that of a copy. */
 static uint32_t hash_x87(void)
 {
-    uint64_t words[WORDS(x87) + 1] = {0};
+    uint64_t words[(sizeof x87 + 7) / 8] = {0};
 
     memset(x87.last_instruction, 0, sizeof x87.last_instruction);
     memcpy(words, &x87, sizeof x87);
