@@ -17,6 +17,7 @@ cd "$scratch" || exit 99
 checks=0 skip_reason=''
 
 # check DESCRIPTION COMMAND...: the command runs under `set -e`, so each of its lines asserts.
+# Status 77 is a skip, whose reason is the last line of output.
 check() {
     local description=$1 status=77
     shift
@@ -26,7 +27,7 @@ check() {
     else
         (
             set -eE
-            trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+            trap '[ $? = 77 ] || echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
             "$@"
         ) >"$scratch/.output" 2>&1 </dev/null
         status=$?
